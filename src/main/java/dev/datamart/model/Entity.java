@@ -1,0 +1,51 @@
+package dev.datamart.model;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A validated table declaration of any of the four kinds. All identifiers are in lower case. */
+public record Entity(
+        EntityId id,
+        String schema,
+        String table,
+        Shape shape,
+        List<String> datasources,
+        Access access,
+        Policy policy,
+        List<RetentionRule> retention,
+        boolean keepDeleted,
+        @Nullable ViewQuery query) {
+    public Entity {
+        datasources = List.copyOf(datasources);
+        retention = List.copyOf(retention);
+    }
+
+    public EntityKind kind() {
+        return id.kind();
+    }
+
+    /** The datasources that must hold tables: the listed ones, then those that only receive cooled history. */
+    public List<String> placedOn() {
+        return Stream.concat(
+                        datasources.stream(),
+                        retention.stream().filter(RetentionRule::cools).map(RetentionRule::coolTo))
+                .distinct()
+                .toList();
+    }
+
+    public Optional<RetentionRule> ruleFor(String datasource) {
+        return retention.stream()
+                .filter(rule -> rule.datasource().equals(datasource))
+                .findFirst();
+    }
+
+    public Entity withShape(Shape other) {
+        return new Entity(id, schema, table, other, datasources, access, policy, retention, keepDeleted, query);
+    }
+
+    public Entity withPolicy(Policy other) {
+        return new Entity(id, schema, table, shape, datasources, access, other, retention, keepDeleted, query);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.datamart.model;
+
+/** Why an entity is or is not ready. The labels are public API. */
+public enum Reason {
+    // Ordered by what a person must hear first when several apply.
+    INVALID_SPEC("InvalidSpec", State.STALLED),
+    CONFLICT("Conflict", State.STALLED),
+    NOT_ADOPTED("NotAdopted", State.STALLED),
+    DIVERGED("Diverged", State.STALLED),
+    UNSUPPORTED_CHANGE("UnsupportedChange", State.STALLED),
+    PERMISSION_DENIED("PermissionDenied", State.STALLED),
+    DELETION_BLOCKED("DeletionBlocked", State.STALLED),
+    DRIFTED("Drifted", State.STALLED),
+    PAUSED("Paused", State.SUSPENDED),
+    AWAITING_APPROVAL("AwaitingApproval", State.SUSPENDED),
+    DATASOURCE_NOT_FOUND("DatasourceNotFound", State.RECONCILING),
+    DATASOURCE_UNAVAILABLE("DatasourceUnavailable", State.RECONCILING),
+    LOCK_TIMEOUT("LockTimeout", State.RECONCILING),
+    WAITING_FOR_SOURCE("WaitingForSource", State.RECONCILING),
+    WAITING_FOR_WRITE("WaitingForWrite", State.RECONCILING),
+    APPLYING("Applying", State.RECONCILING),
+    CONVERGED("Converged", State.READY);
+
+    /** What the reason asks of whom. */
+    public enum State {
+        READY,
+        /** The operator retries by itself. */
+        RECONCILING,
+        /** Waits for a decision. */
+        SUSPENDED,
+        /** Needs a person. */
+        STALLED
+    }
+
+    private final String label;
+    private final State state;
+
+    Reason(String label, State state) {
+        this.label = label;
+        this.state = state;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    public State state() {
+        return state;
+    }
+}

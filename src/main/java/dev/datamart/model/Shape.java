@@ -1,0 +1,31 @@
+package dev.datamart.model;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The structure of an entity, the same on every datasource.
+ *
+ * @param distributedBy already defaulted to the key; empty spreads rows at random
+ */
+public record Shape(
+        String description,
+        List<Column> columns,
+        List<String> primaryKey,
+        List<String> distributedBy,
+        List<Index> indexes) {
+    public Shape {
+        columns = List.copyOf(columns);
+        primaryKey = List.copyOf(primaryKey);
+        distributedBy = List.copyOf(distributedBy);
+        indexes = List.copyOf(indexes);
+    }
+
+    public Optional<Column> column(String name) {
+        return columns.stream().filter(column -> column.name().equals(name)).findFirst();
+    }
+
+    public List<String> columnNames() {
+        return columns.stream().map(Column::name).toList();
+    }
+}
