@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# Two ClickHouse nodes, each one shard of the cluster "marts".
+
+clickhouse_start() {
+  local nodes node login
+  need curl
+  nodes=$(processes_of "$1")
+  login=(type=ClickHouse username=datamart "password=$(password_of adqm)")
+  for node in $nodes; do
+    running "$node" || clickhouse_spawn "$node"
+  done
+  for node in $nodes; do
+    await "$node" clickhouse_answers "$node"
+    write_properties "$node" "${login[@]}" cluster=marts "endpoints=127.0.0.1:$(port_of "$node")"
+  done
+  [[ $1 != adqm ]] ||
+    write_properties adqm "${login[@]}" cluster=marts "endpoints=127.0.0.1:$(port_of adqm-0),127.0.0.1:$(port_of adqm-1)"
+}
+
+clickhouse_spawn() {
+  local node=$1 directory=$STATE/$1 library
+  need python3
+  library=$(chdb_library)
+  mkdir -p "$directory/data"
+  clickhouse_config "$node" >"$directory/config.xml"
+  clickhouse_users >"$directory/users.xml"
+  spawn "$node" TERM "$directory" python3 -I "$ROOT/hack/lib/clickhouse-server.py" "$library" \
+    --config-file "$directory/config.xml" --path "$directory/data" --log-level warning \
+    --listen_host 127.0.0.1 --http_port "$(port_of "$node")" --tcp_port "$(port_of "$node-native")"
+}
+
+clickhouse_config() {
+  cat <<XML
+<clickhouse>
+  <logger><level>warning</level><console>true</console></logger>
+  <timezone>UTC</timezone>
+  <users_config>users.xml</users_config>
+  <macros><shard>${1#adqm-}</shard><replica>$1</replica></macros>
+  <remote_servers>
+    <marts>
+      $(clickhouse_shard adqm-0)
+      $(clickhouse_shard adqm-1)
+    </marts>
+  </remote_servers>
+</clickhouse>
+XML
+}
+
+clickhouse_shard() {
+  echo "<shard><replica><host>127.0.0.1</host><port>$(port_of "$1-native")</port>" \
+    "<user>datamart</user><password>$(password_of adqm)</password></replica></shard>"
+}
+
+# clickhouse-local itself logs in as "default", without a password, so that user may do no more than serve.
+# The password of "odd" holds what a URL, a form or SQL would have to escape.
+clickhouse_users() {
+  cat <<XML
+<clickhouse>
+  <profiles><default/></profiles>
+  <users>
+    <default>
+      <password/>
+      <grants>
+        <query>GRANT SYSTEM LISTEN ON *.*</query>
+        <query>GRANT SELECT ON system.numbers</query>
+      </grants>
+    </default>
+    <datamart><password>$(password_of adqm)</password></datamart>
+    <odd><password>p@ s:/?#%+=&amp;'</password></odd>
+  </users>
+</clickhouse>
+XML
+}
+
+clickhouse_answers() { clickhouse_sql "$1" --max-time 5 <<<'SELECT 1'; }
+
+# clickhouse_sql NODE [CURL_OPTION...]: one statement, as HTTP allows. The server holds the answer back until the
+# query ends, so that the status is true.
+clickhouse_sql() (
+  answer=$(mktemp "$STATE/answer.XXXXXX")
+  trap 'rm -f "$answer"' EXIT
+  status=$(loopback_curl --data-binary @- --output "$answer" --write-out '%{http_code}' "${@:2}" \
+    --config <(echo "user = datamart:$(password_of adqm)") \
+    "http://127.0.0.1:$(port_of "$1")/?wait_end_of_query=1&default_format=TabSeparatedRaw") || exit
+  [[ $status == 200 ]] || die "$(<"$answer")"
+  cat "$answer"
+)

@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# The download cache, which all of a user's sandboxes share, and the versions that go into it.
+
+if [[ -n ${DATAMART_SANDBOX_CACHE:-} ]]; then
+  CACHE=$(realpath -m -- "$DATAMART_SANDBOX_CACHE")
+elif ((EUID == 0)); then
+  # Not root's home, which the servers that run as "nobody" cannot enter.
+  CACHE=/var/cache/datamart-sandbox
+else
+  CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/datamart-sandbox
+fi
+
+declare -A CONDA_PACKAGES=(
+  [actionlint]=actionlint=1.7.12
+  [etcd]=etcd=3.4.16
+  [helm]=kubernetes-helm=3.19.0
+  [kube-apiserver]=kubernetes-server=1.34.3
+  [kubectl]=kubernetes-client=1.34.3
+  [lua]=lua=5.1.5
+  [openssl]=openssl=3.6.5
+  [psql]=postgresql=18.6
+  [shellcheck]=shellcheck=0.11.0
+)
+# The engine that chdb 3.4.0 ships.
+CHDB_LIBRARY_VERSION=26.7.3-stable.1
+
+open_cache() { mkdir -p "$CACHE"/{locks,logs,ports}; }
+
+# cached ITEM INSTALLER ARGUMENT: prints the item's directory, after "INSTALLER DIRECTORY LOG ARGUMENT" has filled it.
+# Conda packages cannot be moved once installed, so an install is committed by a marker, not by a rename.
+cached() {
+  if [[ ! -e $CACHE/$1/.complete ]]; then
+    open_cache
+    locked "$CACHE/locks/$2" install_item "$@" >&2
+  fi
+  echo "$CACHE/$1"
+}
+
+install_item() {
+  local directory=$CACHE/$1 log=$CACHE/logs/$1.log
+  [[ ! -e $directory/.complete ]] || return 0
+  say "installing $1 into $CACHE (once)"
+  rm -rf "$directory" "$log"
+  "$2" "$directory" "$log" "$3" </dev/null
+  touch "$directory/.complete"
+}
+
+conda_program() {
+  local package=${CONDA_PACKAGES[$1]} directory
+  directory=$(cached "${package/=/-}" install_conda_package "$package")
+  echo "$directory/bin/$1"
+}
+
+install_conda_package() {
+  need micromamba
+  logged "$2" "could not install $3 from conda-forge" \
+    micromamba create --yes --root-prefix "$CACHE/mamba" --prefix "$1" --override-channels --channel conda-forge "$3"
+}
+
+chdb_library() {
+  local platform directory
+  case $HOSTTYPE in
+    x86_64) platform=x64 ;;
+    aarch64) platform=arm64 ;;
+    *) die "there is no ClickHouse library for $HOSTTYPE" ;;
+  esac
+  directory=$(cached "chdb-$CHDB_LIBRARY_VERSION" install_npm_package "@chdb/lib-linux-$platform-gnu@$CHDB_LIBRARY_VERSION")
+  echo "$directory/package/libchdb.so"
+}
+
+install_npm_package() (
+  need npm
+  mkdir "$1"
+  cd "$1" || exit
+  logged "$2" "could not download $3 with npm" npm pack "$3"
+  tar -xzf ./*.tgz
+  rm ./*.tgz
+)
+
+tool() {
+  case $1 in
+    kubectl | helm | psql | shellcheck | actionlint | lua | openssl) conda_program "$1" ;;
+    *) die "unknown tool '$1'; choose kubectl, helm, psql, shellcheck, actionlint, lua or openssl" ;;
+  esac
+}
