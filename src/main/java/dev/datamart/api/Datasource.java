@@ -1,0 +1,36 @@
+package dev.datamart.api;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Categories;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.ShortNames;
+import io.fabric8.kubernetes.model.annotation.Version;
+
+/** A database that entities can be placed on. */
+@Group(Api.GROUP)
+@Version(Api.VERSION)
+@ShortNames("dsrc")
+@Categories(Api.CATEGORY)
+@JsonClassDescription(
+        "A PostgreSQL, Greenplum, ClickHouse or Tarantool database that tables can be placed on, and how to log in to it. Deleting a Datasource touches no table.")
+@AdditionalPrinterColumn(name = "Type", jsonPath = ".spec.type")
+@AdditionalPrinterColumn(name = "Version", jsonPath = ".status.serverVersion")
+@AdditionalPrinterColumn(name = "Ready", jsonPath = Rules.READY + ".status")
+@AdditionalPrinterColumn(name = "Reason", jsonPath = Rules.READY + ".reason")
+@AdditionalPrinterColumn(
+        name = "Age",
+        jsonPath = ".metadata.creationTimestamp",
+        type = AdditionalPrinterColumn.Type.DATE)
+@AdditionalPrinterColumn(name = "Message", jsonPath = Rules.READY + ".message", priority = 1)
+public final class Datasource extends CustomResource<DatasourceSpec, DatasourceStatus> implements Namespaced {
+    private static final long serialVersionUID = 1L;
+
+    /** The spec with its defaults, or {@link InvalidSpecException}. */
+    public DatasourceConfig toConfig() {
+        return DatasourceMapping.toConfig(
+                getMetadata() == null ? null : getMetadata().getName(), Field.SPEC.required(getSpec()));
+    }
+}

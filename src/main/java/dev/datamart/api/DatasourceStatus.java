@@ -1,0 +1,25 @@
+package dev.datamart.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the last health check of a Datasource found. */
+public record DatasourceStatus(
+        Long observedGeneration,
+        List<StatusCondition> conditions,
+
+        @JsonPropertyDescription("The version that the server reports.") @Nullable
+        String serverVersion,
+
+        @JsonPropertyDescription("How the connection is protected.") @Nullable
+        String tls)
+        implements ResourceStatus {
+    public static final DatasourceStatus EMPTY = new DatasourceStatus(Api.UNOBSERVED, List.of(), null, null);
+
+    public DatasourceStatus {
+        observedGeneration = Objects.requireNonNullElse(observedGeneration, Api.UNOBSERVED);
+        conditions = Lists.present(conditions);
+    }
+}

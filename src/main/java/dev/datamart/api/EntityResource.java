@@ -1,0 +1,64 @@
+package dev.datamart.api;
+
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityId;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Policy;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.CustomResource;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** A resource that declares a table or view. */
+@ValidationRule(
+        value = "has(self.spec.tableName) || (self.metadata.name.matches('^[a-z]') && size(self.metadata.name) <= "
+                + Limits.IDENTIFIER + ")",
+        fieldPath = ".spec.tableName",
+        message = EntityMapping.NEEDS_TABLE_NAME)
+@AdditionalPrinterColumn(name = "Ready", jsonPath = Rules.READY + ".status")
+@AdditionalPrinterColumn(name = "Reason", jsonPath = Rules.READY + ".reason")
+@AdditionalPrinterColumn(name = "Datasources", jsonPath = ".spec.datasources")
+@AdditionalPrinterColumn(
+        name = "Age",
+        jsonPath = ".metadata.creationTimestamp",
+        type = AdditionalPrinterColumn.Type.DATE)
+@AdditionalPrinterColumn(name = "Message", jsonPath = Rules.READY + ".message", priority = 1)
+public abstract class EntityResource<S extends EntitySpec> extends CustomResource<S, EntityStatus>
+        implements Namespaced {
+    private static final long serialVersionUID = 1L;
+
+    EntityResource() {}
+
+    /** A manifest without a namespace counts as being in {@code default}. */
+    public EntityId id() {
+        ObjectMeta metadata = Objects.requireNonNullElseGet(getMetadata(), ObjectMeta::new);
+        return new EntityId(
+                EntityKind.ofLabel(getKind()),
+                Objects.requireNonNullElse(metadata.getNamespace(), "default"),
+                Objects.requireNonNullElse(metadata.getName(), ""));
+    }
+
+    /** The spec with its defaults, or {@link InvalidSpecException} for anything that is wrong on every DBMS. */
+    public Entity toEntity() {
+        return EntityMapping.toEntity(id(), Field.SPEC.required(getSpec()));
+    }
+
+    /** Never throws: a setting that cannot be read counts as its most careful value. */
+    public Policy policy() {
+        return getSpec() == null ? Policy.DEFAULT : PolicyMapping.careful(getSpec());
+    }
+
+    /** Every Datasource that the spec refers to. Never throws. */
+    public List<String> datasourceNames() {
+        return getSpec() == null ? List.of() : EntityMapping.referenced(getSpec());
+    }
+
+    /** Enough to find and delete the tables of an invalid spec; empty when they cannot be named. Never throws. */
+    public Optional<Entity> toBareEntity() {
+        return Optional.ofNullable(getSpec()).flatMap(present -> EntityMapping.toBareEntity(id(), present));
+    }
+}
