@@ -1,0 +1,62 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: datamart-operator
+  namespace: datamart-system
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: datamart-operator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: datamart-operator
+    spec:
+      serviceAccountName: datamart-operator
+      # A Service named datamart would otherwise add DATAMART_* variables, which are the operator's settings.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: operator
+          image: datamart-operator:0.1.0
+          env:
+            - name: DATAMART_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            # The JVM's default heap, a quarter of the limit, is too small for thousands of resources.
+            - name: JAVA_TOOL_OPTIONS
+              value: -Xmx256m -XX:+UseSerialGC
+          ports:
+            - name: http
+              containerPort: 8080
+          startupProbe:
+            httpGet: {path: /q/health/live, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /q/health/live, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /q/health/ready, port: http}
+            timeoutSeconds: 5
+          resources:
+            requests: {cpu: 100m, memory: 512Mi}
+            limits: {memory: 512Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tmp
+          emptyDir: {}
