@@ -8,7 +8,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** A part of a spec or status: absent fields stay absent, and fields of a newer CRD are skipped. */
+/** A resource or a part of one: absent fields stay absent, and fields of a newer CRD are skipped. */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @JacksonAnnotationsInside

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 public record ClickHouseSpec(
         @Size(max = Limits.RESOURCE_NAME)
         @Pattern(Syntax.KEY_FORM)
-        @JsonPropertyDescription(
-                "The cluster, as system.clusters names it, that tables are distributed over. Default: none, for a single node.")
+        @JsonPropertyDescription("The cluster, as system.clusters names it, that tables are distributed over. Default:"
+                + " none, for a single node.")
         @Nullable
         String cluster,
 

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** A column as a manifest declares it. */
 @ApiObject
 @ValidationRule(
-        value =
-                "self.type.replace(' ', '').matches('(?i)^(BOOL|BOOLEAN|INT|INT32|INT64|INTEGER|BIGINT|FLOAT|DOUBLE|TEXT|LINK|UUID|DATE|JSON|BYTES|VARCHAR"
-                        + "|(VAR)?CHAR[(][0-9]+[)]|TIME(STAMP(TZ)?)?([(][0-6][)])?|(DECIMAL|NUMERIC)[(][0-9]+(,[0-9]+)?[)])$')",
+        value = "self.type.replace(' ', '').matches('(?i)^(BOOL|BOOLEAN|INT|INT32|INT64|INTEGER|BIGINT|FLOAT"
+                + "|DOUBLE|TEXT|LINK|UUID|DATE|JSON|BYTES|VARCHAR"
+                + "|(VAR)?CHAR[(][0-9]+[)]|TIME(STAMP(TZ)?)?([(][0-6][)])?|(DECIMAL|NUMERIC)[(][0-9]+(,[0-9]+)?[)])$')",
         fieldPath = ".type",
         message = "unknown type: use " + ColumnSpec.TYPES)
 public record ColumnSpec(
@@ -29,7 +29,8 @@ public record ColumnSpec(
         @Required
         @Size(max = Limits.WORD)
         @JsonPropertyDescription(TYPES
-                + ", in any case. INT, INTEGER and INT64 mean BIGINT; TEXT and LINK mean VARCHAR; CHAR(n) means VARCHAR(n); BOOL and NUMERIC(p,s) work too. A DECIMAL has up to "
+                + ", in any case. INT, INTEGER and INT64 mean BIGINT; TEXT and LINK mean VARCHAR; CHAR(n)"
+                + " means VARCHAR(n); BOOL and NUMERIC(p,s) work too. A DECIMAL has up to "
                 + LogicalType.MAX_PRECISION + " digits.")
         @Nullable
         String type,
@@ -40,8 +41,8 @@ public record ColumnSpec(
 
         @JsonProperty("default")
         @Size(max = Limits.TEXT)
-        @JsonPropertyDescription(
-                "The value for rows that give none: a literal of the column's type in a quoted string, such as \"0\" or \"2026-01-31\", and never an expression. Default: none.")
+        @JsonPropertyDescription("The value for rows that give none: a literal of the column's type in a quoted string,"
+                + " such as \"0\" or \"2026-01-31\", and never an expression. Default: none.")
         @Nullable
         String defaultValue,
 
@@ -51,9 +52,10 @@ public record ColumnSpec(
         @Size(max = Limits.IDENTIFIER)
         @Pattern(Syntax.IDENTIFIER_FORM)
         @JsonPropertyDescription(
-                "The column's former name, so that it is renamed with its data. Without this, a new name means one column dropped and another added.")
+                "The column's former name, so that it is renamed with its data. Without this, a new name"
+                        + " means one column dropped and another added.")
         @Nullable
         String renamedFrom) {
-    static final String TYPES =
-            "BOOLEAN, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, JSON or BYTES";
+    static final String TYPES = "BOOLEAN, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE,"
+            + " TIME, TIMESTAMP, TIMESTAMPTZ, JSON or BYTES";
 }

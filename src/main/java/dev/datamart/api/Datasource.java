@@ -10,12 +10,13 @@ import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 
 /** A database that entities can be placed on. */
+@ApiObject
 @Group(Api.GROUP)
 @Version(Api.VERSION)
 @ShortNames("dsrc")
 @Categories(Api.CATEGORY)
-@JsonClassDescription(
-        "A PostgreSQL, Greenplum, ClickHouse or Tarantool database that tables can be placed on, and how to log in to it. Deleting a Datasource touches no table.")
+@JsonClassDescription("A PostgreSQL, Greenplum, ClickHouse or Tarantool database that tables can be placed on,"
+        + " and how to log in to it. Deleting a Datasource touches no table.")
 @AdditionalPrinterColumn(name = "Type", jsonPath = ".spec.type")
 @AdditionalPrinterColumn(name = "Version", jsonPath = ".status.serverVersion")
 @AdditionalPrinterColumn(name = "Ready", jsonPath = Rules.READY + ".status")

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** How to reach one database. */
 @ApiObject
 @ValidationRule(
-        value =
-                "self.type.lowerAscii() in ['postgresql', 'greenplum', 'clickhouse', 'tarantool', 'adp', 'adb', 'adqm', 'adg']",
+        value = "self.type.lowerAscii() in ['postgresql', 'greenplum', 'clickhouse', 'tarantool', 'adp',"
+                + " 'adb', 'adqm', 'adg']",
         fieldPath = ".type",
         message = "unknown type: use " + DatasourceType.NAMES)
 @ValidationRule(
@@ -44,8 +44,8 @@ import org.jspecify.annotations.Nullable;
         message = Durations.FIX)
 @ValidationRule(value = "self.type == oldSelf.type", fieldPath = ".type", message = Rules.IMMUTABLE)
 @ValidationRule(
-        value =
-                "has(self.database) ? has(oldSelf.database) && self.database == oldSelf.database : !has(oldSelf.database)",
+        value = "has(self.database) ? has(oldSelf.database) && self.database == oldSelf.database :"
+                + " !has(oldSelf.database)",
         fieldPath = ".database",
         message = Rules.IMMUTABLE)
 @ValidationRule(
@@ -67,28 +67,34 @@ public record DatasourceSpec(
         @Size(min = 1, max = Limits.ENDPOINTS)
         @Items(maxLength = Limits.ENDPOINT, pattern = Syntax.ENDPOINT_FORM, unique = true)
         @JsonPropertyDescription(
-                "The servers, as host or host:port. PostgreSQL and Greenplum: the writable one is used. ClickHouse: every node, by its HTTP port. Tarantool: every instance. Default port: the DBMS's usual one.")
+                "The servers, as host or host:port. PostgreSQL and Greenplum: the writable one is used."
+                        + " ClickHouse: every node, by its HTTP port. Tarantool: every instance. Default port: the"
+                        + " DBMS's usual one.")
         @Nullable
         List<String> endpoints,
 
         @Size(max = Limits.SERVER_NAME)
         @Pattern(Syntax.SERVER_NAME_FORM)
         @JsonPropertyDescription(
-                "The existing database to connect to. Required for PostgreSQL and Greenplum, and only for them. Immutable.")
+                "The existing database to connect to. Required for PostgreSQL and Greenplum, and only for"
+                        + " them. Immutable.")
         @Nullable
         String database,
 
         @Size(max = Limits.RESOURCE_NAME)
         @Pattern(Syntax.ALIAS_FORM)
-        @JsonPropertyDescription(
-                "Ends the names of tables that hold history cooled from here, as adp does in orders_history_adp. Folded to lower case. Immutable. Default: the resource's name with - and . as _.")
+        @JsonPropertyDescription("Ends the names of tables that hold history cooled from here, as adp does in"
+                + " orders_history_adp. Folded to lower case. Immutable. Default: the resource's name with"
+                + " - and . as _.")
         @Nullable
         String alias,
 
         @Size(max = Limits.IDENTIFIER)
         @Pattern(Syntax.SCHEMA_FORM)
         @JsonPropertyDescription(
-                "ClickHouse and Tarantool only: starts the names of databases and spaces, as test does in test__shop, so that environments can share a server. Folded to lower case. Immutable. Default: none.")
+                "ClickHouse and Tarantool only: starts the names of databases and spaces, as test does in"
+                        + " test__shop, so that environments can share a server. Folded to lower case. Immutable."
+                        + " Default: none.")
         @Nullable
         String prefix,
 
@@ -113,7 +119,8 @@ public record DatasourceSpec(
 
         @Size(max = Limits.WORD)
         @JsonPropertyDescription(
-                "How long a statement waits for a lock before it gives way and is tried later, from 1ms to 1h. Other queries can queue behind it that long. Default: "
+                "How long a statement waits for a lock before it gives way and is tried later, from 1ms"
+                        + " to 1h. Other queries can queue behind it that long. Default: "
                         + DatasourceMapping.LOCK_TIMEOUT + ".")
         @Nullable
         String lockTimeout,

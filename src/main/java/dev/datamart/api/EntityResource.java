@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** A resource that declares a table or view. */
+@ApiObject
 @ValidationRule(
         value = "has(self.spec.tableName) || (self.metadata.name.matches('^[a-z]') && size(self.metadata.name) <= "
                 + Limits.IDENTIFIER + ")",

@@ -11,8 +11,8 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @Version(Api.VERSION)
 @ShortNames("lt")
 @Categories(Api.CATEGORY)
-@JsonClassDescription(
-        "A table that keeps every version of its rows, laid out on each of its datasources. Old versions can be cooled or deleted by retention rules.")
+@JsonClassDescription("A table that keeps every version of its rows, laid out on each of its datasources. Old"
+        + " versions can be cooled or deleted by retention rules.")
 public final class LogicalTable extends EntityResource<LogicalTableSpec> {
     private static final long serialVersionUID = 1L;
 }

@@ -44,7 +44,8 @@ final class RetentionMapping {
         field.child("deleteAfter")
                 .check(
                         coolAfter == null || deleteAfter == null || deleteAfter.compareTo(coolAfter) > 0,
-                        "would delete versions before they cool: make it longer than coolAfter, or remove one of the two");
+                        "would delete versions before they cool: make it longer than coolAfter, or remove one of"
+                                + " the two");
         return new RetentionRule(
                 datasource,
                 coolAfter,

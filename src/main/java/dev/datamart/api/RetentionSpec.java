@@ -34,7 +34,8 @@ public record RetentionSpec(
 
         @Size(max = Limits.WORD)
         @JsonPropertyDescription(
-                "The age, such as 90d, at which a closed version moves to the cold table. PostgreSQL and Greenplum only. Default: never.")
+                "The age, such as 90d, at which a closed version moves to the cold table. PostgreSQL and"
+                        + " Greenplum only. Default: never.")
         @Nullable
         String coolAfter,
 
@@ -47,7 +48,8 @@ public record RetentionSpec(
 
         @Size(max = Limits.WORD)
         @JsonPropertyDescription(
-                "The age, such as 5y, at which a closed version is deleted for good, hot or cold. Must be above coolAfter. Default: never.")
+                "The age, such as 5y, at which a closed version is deleted for good, hot or cold. Must be"
+                        + " above coolAfter. Default: never.")
         @Nullable
         String deleteAfter,
 
@@ -65,7 +67,7 @@ public record RetentionSpec(
         Long batchSize,
 
         @Size(max = Limits.WORD)
-        @JsonPropertyDescription(
-                "A time, such as 2024-01-31T00:00:00Z, from which to age versions that older Prostore closed with a counter instead of a time. Default: such versions stay.")
+        @JsonPropertyDescription("A time, such as 2024-01-31T00:00:00Z, from which to age versions that older Prostore"
+                + " closed with a counter instead of a time. Default: such versions stay.")
         @Nullable
         String legacyClosedBefore) {}

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 public record StatusCondition(
         @Required
         @JsonPropertyDescription(
-                "Ready: all is as declared. Reconciling: the operator is working or retrying. Stalled: a person must act.")
+                "Ready: all is as declared. Reconciling: the operator is working or retrying. Stalled: a"
+                        + " person must act.")
         String type,
 
         @Required @JsonPropertyDescription("True, False or Unknown.")

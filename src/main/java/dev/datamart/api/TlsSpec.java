@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
         message = DatasourceMapping.UNUSED_CLIENT)
 public record TlsSpec(
         @OneOf(TlsMode.class)
-        @JsonPropertyDescription(
-                "Disable: no encryption. Require: encryption, without checking the server. VerifyFull: the server's certificate and host name are checked too. A mode that the DBMS cannot honour is refused. Default: VerifyFull.")
+        @JsonPropertyDescription("Disable: no encryption. Require: encryption, without checking the server. VerifyFull:"
+                + " the server's certificate and host name are checked too. A mode that the DBMS cannot"
+                + " honour is refused. Default: VerifyFull.")
         @Nullable
         String mode,
 

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The kinds whose tables carry system columns, and so need a key and reserve names. */
 @ValidationRule(
-        value =
-                "self.columns.all(c, !(c.name.lowerAscii() in ['sys_from', 'sys_to', 'sys_op', 'sys_close_date', 'sign', 'bucket_id']))",
+        value = "self.columns.all(c, !(c.name.lowerAscii() in ['sys_from', 'sys_to', 'sys_op',"
+                + " 'sys_close_date', 'sign', 'bucket_id']))",
         fieldPath = ".columns",
         message = "a column has a reserved name: rename it, since the layout uses " + VersionedSpec.RESERVED)
 sealed interface VersionedSpec extends EntitySpec permits LogicalTableSpec, SnapshotTableSpec, MaterializedViewSpec {

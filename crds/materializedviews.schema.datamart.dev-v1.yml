@@ -1,0 +1,387 @@
+# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest -Dgenerate`.
+---
+apiVersion: "apiextensions.k8s.io/v1"
+kind: "CustomResourceDefinition"
+metadata:
+  name: "materializedviews.schema.datamart.dev"
+spec:
+  group: "schema.datamart.dev"
+  names:
+    kind: "MaterializedView"
+    categories:
+    - "datamart"
+    plural: "materializedviews"
+    shortNames:
+    - "mv"
+    singular: "materializedview"
+  scope: "Namespaced"
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: "Ready"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: "Reason"
+      priority: 0
+      type: "string"
+    - jsonPath: ".spec.datasources"
+      name: "Datasources"
+      priority: 0
+      type: "string"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      name: "Message"
+      priority: 1
+      type: "string"
+    name: "v1alpha1"
+    schema:
+      openAPIV3Schema:
+        description: "A versioned table for the result of a query over other tables of its schema, laid out on each of its datasources."
+        properties:
+          spec:
+            description: "What is wanted. The operator never writes here."
+            properties:
+              access:
+                description: "Roles that get access to this table, in addition to those of the Datasource. Only grants that the operator made are ever revoked."
+                properties:
+                  readers:
+                    description: "Existing database roles that may read the read views and proxy tables. Case matters. Default: none."
+                    items:
+                      maxLength: 63
+                      pattern: "^[^\\x00-\\x1f\\x7f]+$"
+                      type: "string"
+                    maxItems: 128
+                    type: "array"
+                  writers:
+                    description: "Existing database roles that may read, and also write proxy tables. Case matters. Default: none."
+                    items:
+                      maxLength: 63
+                      pattern: "^[^\\x00-\\x1f\\x7f]+$"
+                      type: "string"
+                    maxItems: 128
+                    type: "array"
+                type: "object"
+              adopt:
+                description: "Whether to take over existing tables that nothing owns. Default: false, which stalls the resource as NotAdopted when it meets any."
+                type: "boolean"
+              columns:
+                description: "The table's columns. They are matched by name, so reordering them changes nothing."
+                items:
+                  properties:
+                    default:
+                      description: "The value for rows that give none: a literal of the column's type in a quoted string, such as \"0\" or \"2026-01-31\", and never an expression. Default: none."
+                      maxLength: 4096
+                      type: "string"
+                    description:
+                      description: "Becomes the column's comment. Default: none."
+                      maxLength: 4096
+                      type: "string"
+                    name:
+                      description: "The column's name, folded to lower case. Except in a ProxyTable, the layout reserves sys_from, sys_to, sys_op, sys_close_date, sign and bucket_id."
+                      maxLength: 128
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                      type: "string"
+                    nullable:
+                      description: "Whether the column takes NULL. Default: true, except that a key column never does."
+                      type: "boolean"
+                    renamedFrom:
+                      description: "The column's former name, so that it is renamed with its data. Without this, a new name means one column dropped and another added."
+                      maxLength: 128
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                      type: "string"
+                    type:
+                      description: "BOOLEAN, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, JSON or BYTES, in any case. INT, INTEGER and INT64 mean BIGINT; TEXT and LINK mean VARCHAR; CHAR(n) means VARCHAR(n); BOOL and NUMERIC(p,s) work too. A DECIMAL has up to 38 digits."
+                      maxLength: 64
+                      type: "string"
+                  required:
+                  - "name"
+                  - "type"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - fieldPath: ".type"
+                    message: "unknown type: use BOOLEAN, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, JSON or BYTES"
+                    rule: "self.type.replace(' ', '').matches('(?i)^(BOOL|BOOLEAN|INT|INT32|INT64|INTEGER|BIGINT|FLOAT|DOUBLE|TEXT|LINK|UUID|DATE|JSON|BYTES|VARCHAR|(VAR)?CHAR[(][0-9]+[)]|TIME(STAMP(TZ)?)?([(][0-6][)])?|(DECIMAL|NUMERIC)[(][0-9]+(,[0-9]+)?[)])$')"
+                maxItems: 1000
+                minItems: 1
+                type: "array"
+                x-kubernetes-list-map-keys:
+                - "name"
+                x-kubernetes-list-type: "map"
+              datasources:
+                description: "The Datasources of this namespace that hold the table. Removing one follows deletionPolicy."
+                items:
+                  maxLength: 253
+                  pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                  type: "string"
+                maxItems: 16
+                minItems: 1
+                type: "array"
+                x-kubernetes-list-type: "set"
+              deletionPolicy:
+                description: "What happens to the tables when the resource is deleted or a datasource is removed from it. Retain: they stay. Delete: they are dropped with their rows. Default: Retain."
+                enum:
+                - "Retain"
+                - "Delete"
+                type: "string"
+              description:
+                description: "Becomes the table's comment. Default: none."
+                maxLength: 4096
+                type: "string"
+              distributedBy:
+                description: "The key columns that decide a row's shard or segment. Default: the whole key; without a key, rows are spread at random."
+                items:
+                  maxLength: 128
+                  pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                  type: "string"
+                maxItems: 32
+                type: "array"
+              driftPolicy:
+                description: "What happens when something else changes the tables. Repair: they are changed back. Report: the resource stalls as Drifted. Default: Repair."
+                enum:
+                - "Repair"
+                - "Report"
+                type: "string"
+              droppedColumns:
+                description: "Columns, no longer declared, that may be dropped with their data without further approval. Default: none."
+                items:
+                  maxLength: 128
+                  pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                  type: "string"
+                maxItems: 1000
+                type: "array"
+              indexes:
+                description: "Secondary indexes; data-skipping indexes on ClickHouse. Default: none."
+                items:
+                  properties:
+                    columns:
+                      description: "The declared columns to index, in order. None may be JSON."
+                      items:
+                        maxLength: 128
+                        pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                        type: "string"
+                      maxItems: 32
+                      minItems: 1
+                      type: "array"
+                    name:
+                      description: "The index's name, unique within the table and folded to lower case."
+                      maxLength: 128
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                      type: "string"
+                  required:
+                  - "columns"
+                  - "name"
+                  type: "object"
+                maxItems: 64
+                type: "array"
+                x-kubernetes-list-map-keys:
+                - "name"
+                x-kubernetes-list-type: "map"
+              management:
+                description: "What the operator writes. Full: structure and rows. Schema: structure only, while something else moves the rows. Observe: nothing; it compares and reports. Default: Full."
+                enum:
+                - "Full"
+                - "Schema"
+                - "Observe"
+                type: "string"
+              primaryKey:
+                description: "The columns that identify a row, in order. None may be JSON or BYTES. Only a ProxyTable that is not on Tarantool can do without."
+                items:
+                  maxLength: 128
+                  pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                  type: "string"
+                maxItems: 32
+                minItems: 1
+                type: "array"
+              query:
+                description: "One SELECT, in the dialect of sourceDatasource, over tables and views of the same schema by their plain names. It returns the declared columns."
+                maxLength: 65536
+                minLength: 1
+                type: "string"
+              requireApproval:
+                description: "Which plans wait in status.plan for the annotation schema.datamart.dev/approve. Risky: those that can lose data, or rewrite or block a filled table. Always: all. Never: none, even if data is lost. Default: Risky."
+                enum:
+                - "Risky"
+                - "Always"
+                - "Never"
+                type: "string"
+              schema:
+                description: "The logical database: a schema on PostgreSQL and Greenplum, a database on ClickHouse, the start of space names on Tarantool. Created when missing. Folded to lower case; has no __ and does not end in _. Immutable."
+                maxLength: 128
+                pattern: "^[A-Za-z](_?[A-Za-z0-9])*$"
+                type: "string"
+              sourceDatasource:
+                description: "The PostgreSQL or Greenplum Datasource that the query runs on."
+                maxLength: 253
+                pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                type: "string"
+              syncInterval:
+                description: "The shortest time between two syncs, such as 30s or 15m. Default: 5s."
+                maxLength: 64
+                type: "string"
+              tableName:
+                description: "The name that the physical tables' names start with, folded to lower case. Immutable. Default: the resource's name with - and . as _."
+                maxLength: 128
+                pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                type: "string"
+            required:
+            - "columns"
+            - "datasources"
+            - "primaryKey"
+            - "query"
+            - "schema"
+            - "sourceDatasource"
+            type: "object"
+            x-kubernetes-validations:
+            - fieldPath: ".syncInterval"
+              message: "write a duration such as 500ms, 30s, 15m, 12h, 90d, 2w, 1y or PT1H30M"
+              rule: "!has(self.syncInterval) || self.syncInterval.matches('^([0-9]+(ms|s|m|h|d|w|y)|P([0-9]+Y)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?)$')"
+            - fieldPath: ".schema"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "self.schema == oldSelf.schema"
+            - fieldPath: ".tableName"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "has(self.tableName) ? has(oldSelf.tableName) && self.tableName == oldSelf.tableName : !has(oldSelf.tableName)"
+            - fieldPath: ".primaryKey"
+              message: "names a column that is not declared: add it to spec.columns, or correct the name"
+              rule: "!has(self.primaryKey) || [self.columns.map(c, c.name.lowerAscii())].all(names, self.primaryKey.all(k, k.lowerAscii() in names))"
+            - fieldPath: ".distributedBy"
+              message: "names a column outside the key: use only columns of spec.primaryKey"
+              rule: "!has(self.distributedBy) || self.distributedBy.all(d, has(self.primaryKey) && self.primaryKey.exists(k, k.lowerAscii() == d.lowerAscii()))"
+            - fieldPath: ".columns"
+              message: "a column has a reserved name: rename it, since the layout uses sys_from, sys_to, sys_op, sys_close_date, sign and bucket_id"
+              rule: "self.columns.all(c, !(c.name.lowerAscii() in ['sys_from', 'sys_to', 'sys_op', 'sys_close_date', 'sign', 'bucket_id']))"
+          status:
+            default:
+              observedGeneration: -1
+            description: "What the operator last saw and did."
+            properties:
+              conditions:
+                description: "The resource's state. Start with Ready, whose message says what is wrong."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: "When the condition's status last changed, in RFC 3339."
+                      type: "string"
+                    message:
+                      description: "What happened, where, and what to do about it."
+                      type: "string"
+                    observedGeneration:
+                      description: "The metadata.generation that the condition is about."
+                      type: "integer"
+                    reason:
+                      description: "The cause in one word, such as Converged or InvalidSpec."
+                      type: "string"
+                    status:
+                      description: "True, False or Unknown."
+                      type: "string"
+                    type:
+                      description: "Ready: all is as declared. Reconciling: the operator is working or retrying. Stalled: a person must act."
+                      type: "string"
+                  required:
+                  - "lastTransitionTime"
+                  - "message"
+                  - "reason"
+                  - "status"
+                  - "type"
+                  type: "object"
+                type: "array"
+                x-kubernetes-list-map-keys:
+                - "type"
+                x-kubernetes-list-type: "map"
+              datasources:
+                description: "The state on each datasource."
+                items:
+                  properties:
+                    lastCommittedCn:
+                      description: "The number of the last write committed there, in microseconds since 1970."
+                      type: "integer"
+                    message:
+                      description: "What stands in the way, when they do not."
+                      type: "string"
+                    name:
+                      description: "The Datasource's name."
+                      type: "string"
+                    ready:
+                      description: "Whether the tables there match the spec."
+                      type: "boolean"
+                    tables:
+                      description: "The physical tables that the resource has there."
+                      items:
+                        type: "string"
+                      type: "array"
+                  required:
+                  - "name"
+                  type: "object"
+                type: "array"
+              handled:
+                description: "The last value of each annotation that the operator has acted on."
+                properties:
+                  approve:
+                    description: "Of schema.datamart.dev/approve, which releases a held plan."
+                    type: "string"
+                  reconcile:
+                    description: "Of schema.datamart.dev/reconcile, which asks for a look at the tables now."
+                    type: "string"
+                  takeOver:
+                    description: "Of schema.datamart.dev/take-over, which claims tables from another owner."
+                    type: "string"
+                type: "object"
+              observedGeneration:
+                default: -1
+                description: "The metadata.generation that this status is about; -1 until the operator has seen the resource."
+                type: "integer"
+              plan:
+                description: "The changes that wait for approval. Absent when there are none."
+                properties:
+                  dependentViews:
+                    description: "The views that depend on the table."
+                    items:
+                      type: "string"
+                    type: "array"
+                  id:
+                    description: "Put this in the annotation schema.datamart.dev/approve to release the plan. It changes when the steps or the tables do."
+                    type: "string"
+                  omittedSteps:
+                    description: "How many more steps the plan has than fit here."
+                    maximum: 2.147483647E9
+                    minimum: 0.0
+                    type: "integer"
+                  steps:
+                    description: "What would run, in order."
+                    items:
+                      properties:
+                        datasource:
+                          description: "The Datasource that the step runs on."
+                          type: "string"
+                        hazards:
+                          description: "What the step risks, such as deleting data. Absent for a harmless step."
+                          items:
+                            type: "string"
+                          type: "array"
+                        statement:
+                          description: "What the step runs."
+                          type: "string"
+                      required:
+                      - "datasource"
+                      - "statement"
+                      type: "object"
+                    type: "array"
+                required:
+                - "id"
+                type: "object"
+            type: "object"
+        required:
+        - "spec"
+        type: "object"
+        x-kubernetes-validations:
+        - fieldPath: ".spec.tableName"
+          message: "set it, since the resource's name does not start with a letter or has more than 128 characters"
+          rule: "has(self.spec.tableName) || (self.metadata.name.matches('^[a-z]') && size(self.metadata.name) <= 128)"
+    served: true
+    storage: true
+    subresources:
+      status: {}

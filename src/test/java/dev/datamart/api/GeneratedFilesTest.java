@@ -1,0 +1,93 @@
+package dev.datamart.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Keeps crds/ and docs/reference.md equal to what the Java types give. */
+class GeneratedFilesTest {
+    static final String COMMAND = "mvn test -Dtest=GeneratedFilesTest -Dgenerate";
+
+    private static final String HEADER = "# Generated from dev.datamart.api by `" + COMMAND + "`.\n";
+    private static final Path DIRECTORY = Path.of("crds");
+    private static final List<CustomResourceDefinition> CRDS = Crds.all();
+
+    // Strings stay quoted, since YAML readers disagree on what a bare word means.
+    private static final ObjectMapper YAML =
+            YAMLMapper.builder().disable(YAMLGenerator.Feature.SPLIT_LINES).build();
+
+    @Test
+    void committedCrdsAreCurrent() throws IOException {
+        List<Path> files = new ArrayList<>();
+        StringBuilder kustomization = new StringBuilder(
+                HEADER + "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources:\n");
+        for (CustomResourceDefinition crd : CRDS) {
+            String name = crd.getMetadata().getName() + "-v1.yml";
+            files.add(assertCurrent(DIRECTORY.resolve(name), HEADER + YAML.writeValueAsString(crd)));
+            kustomization.append("  - ").append(name).append('\n');
+        }
+        files.add(assertCurrent(DIRECTORY.resolve("kustomization.yaml"), kustomization.toString()));
+        try (Stream<Path> present = Files.list(DIRECTORY)) {
+            assertThat(present).containsExactlyInAnyOrderElementsOf(files);
+        }
+    }
+
+    @Test
+    void committedReferenceIsCurrent() throws IOException {
+        assertCurrent(Path.of("docs", "reference.md"), ReferencePage.of(CRDS));
+    }
+
+    @Test
+    void everyKindAndFieldIsDescribed() {
+        assertThat(CRDS)
+                .allSatisfy(crd -> assertThat(Crds.schema(crd).getDescription()).isNotBlank());
+        assertThat(fields())
+                .allSatisfy(field -> assertThat(field.schema().getDescription())
+                        .as(field.path())
+                        .isNotBlank());
+    }
+
+    @Test
+    void everySpecValueIsBoundedAndHasNoDefault() {
+        assertThat(fields().filter(field -> field.isIn("spec"))).isNotEmpty().allSatisfy(field -> {
+            assertThat(isBounded(field.schema())).as(field.path()).isTrue();
+            assertThat(field.schema().getDefault()).as(field.path()).isNull();
+        });
+    }
+
+    private static boolean isBounded(JSONSchemaProps schema) {
+        return switch (schema.getType()) {
+            case "array" -> schema.getMaxItems() != null && isBounded(Crds.element(schema));
+            case "string" -> schema.getMaxLength() != null || !schema.getEnum().isEmpty();
+            case "integer", "number" -> schema.getMinimum() != null && schema.getMaximum() != null;
+            default -> true;
+        };
+    }
+
+    private static Stream<SchemaField> fields() {
+        return CRDS.stream().flatMap(crd -> SchemaField.of(crd).stream());
+    }
+
+    private static Path assertCurrent(Path file, String expected) throws IOException {
+        if (Boolean.getBoolean("generate")) {
+            Files.writeString(file, expected);
+        }
+        assertThat(file)
+                .as("%s is stale: run %s", file, COMMAND)
+                .usingCharset(StandardCharsets.UTF_8)
+                .hasContent(expected);
+        return file;
+    }
+}
