@@ -37,7 +37,8 @@ class DatasourceMappingTest {
     void everyGivenFieldArrives() {
         Datasource datasource = Manifests.datasource("ClickHouse", """
                 endpoints: ['a:65535', '[::1]:8123'], alias: Main, prefix: Test, lockTimeout: 500ms, maxConnections: 2,
-                credentials: {secretName: s, usernameKey: u, passwordKey: p}, tls: {caSecretName: ca, clientSecretName: me},
+                credentials: {secretName: s, usernameKey: u, passwordKey: p},
+                tls: {caSecretName: ca, clientSecretName: me},
                 clickhouse: {cluster: Marts, replicated: true}, access: {readers: [r], writers: [w]}
                 """);
 

@@ -53,7 +53,8 @@ class EntityMappingTest {
                 schema: Shop, tableName: Order, description: "it's", keepDeleted: true,
                 columns: [
                   {name: Desc, type: int}, {name: User, type: uuid},
-                  {name: MixedCase, type: 'Decimal(10, 2)', nullable: false, default: '-1', description: Net, renamedFrom: Old}],
+                  {name: MixedCase, type: 'Decimal(10, 2)', nullable: false, default: '-1',
+                   description: Net, renamedFrom: Old}],
                 primaryKey: [USER, desc], distributedBy: [DESC], indexes: [{name: ByCase, columns: [MIXEDCASE, desc]}],
                 access: {readers: [BI team], writers: [etl@corp]}
                 """).toEntity();
@@ -78,7 +79,8 @@ class EntityMappingTest {
     void bothWaysOfReadingAValidPolicyAgree() {
         EntityResource<?> table = Manifests.entity(
                 "LogicalTable",
-                "management: Schema, requireApproval: Never, droppedColumns: [Gone], driftPolicy: Report, deletionPolicy: Delete, adopt: true");
+                "management: Schema, requireApproval: Never, droppedColumns: [Gone],"
+                        + " driftPolicy: Report, deletionPolicy: Delete, adopt: true");
 
         assertThat(table.toEntity().policy())
                 .isEqualTo(new Policy(
@@ -95,8 +97,8 @@ class EntityMappingTest {
     void retentionRulesKeepWhatIsGivenAndDefaultTheRest() {
         Entity entity = Manifests.entity("LogicalTable", """
                 datasources: [adp, adb], retention: [
-                  {datasource: adp, coolAfter: 90d, coolTo: cold, deleteAfter: 5y, schedule: ' 30  2 29 2 *', batchSize: 7,
-                   legacyClosedBefore: '2024-01-31T03:00:00+03:00'},
+                  {datasource: adp, coolAfter: 90d, coolTo: cold, deleteAfter: 5y, schedule: ' 30  2 29 2 *',
+                   batchSize: 7, legacyClosedBefore: '2024-01-31T03:00:00+03:00'},
                   {datasource: adb, coolAfter: PT15M}]
                 """).toEntity();
 
@@ -176,7 +178,8 @@ class EntityMappingTest {
     void unreadableSettingGivesNoConsent() {
         Policy policy = Manifests.entity(
                         "LogicalTable",
-                        "management: full, requireApproval: never, driftPolicy: repair, deletionPolicy: delete, droppedColumns: [a b]")
+                        "management: full, requireApproval: never, driftPolicy: repair,"
+                                + " deletionPolicy: delete, droppedColumns: [a b]")
                 .policy();
 
         assertThat(policy)

@@ -18,8 +18,8 @@ final class Manifests {
     private static final ObjectMapper YAML = new YAMLMapper();
     private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
 
-    private static final String TABLE =
-            "schema: shop, columns: [{name: id, type: BIGINT}, {name: note, type: TEXT}], primaryKey: [id], datasources: [adp]";
+    private static final String TABLE = "schema: shop, columns: [{name: id, type: BIGINT}, {name: note, type: TEXT}],"
+            + " primaryKey: [id], datasources: [adp]";
     private static final String SERVER = "endpoints: [db], credentials: {secretName: login}";
 
     private Manifests() {}

@@ -13,18 +13,18 @@ final class ReferencePage {
             <!-- Generated from dev.datamart.api by `%s`. -->
 
             Every kind is namespaced, has `apiVersion: %s/%s`, and is listed by `kubectl get %s`.
-            References never leave the namespace. `kubectl explain logicaltable.spec` shows the same text as the tables below.
+            References never leave the namespace. `kubectl explain logicaltable.spec` shows the same text as this page.
 
             ## Names, durations and limits
 
-            - An identifier (schema, table, column, index, prefix) is an ASCII letter, then letters, digits or `_`. It is folded to
-              lower case and always quoted, so `order` and `user` work.
-            - A duration is a whole number with `ms`, `s`, `m`, `h`, `d`, `w` or `y` (365 days), or ISO-8601 without months, up to
-              1000 years. A retention age refuses `m`, which reads like months: write `PT15M` for minutes.
-            - The Limit columns hold on every DBMS. A DBMS can allow less: PostgreSQL's names have at most 63 bytes, including the
-              suffixes of physical tables.
-            - What the API server can check is rejected by `kubectl apply`. The rest, such as a default that does not fit its
-              type, makes the resource `Stalled` with reason `InvalidSpec`. Both name the field.
+            - An identifier (schema, table, column, index, prefix) is an ASCII letter, then letters, digits or `_`.
+              It is folded to lower case and always quoted, so `order` and `user` work.
+            - A duration is a whole number with `ms`, `s`, `m`, `h`, `d`, `w` or `y` (365 days), or ISO-8601 without
+              months, up to 1000 years. A retention age refuses `m`, which reads like months: write `PT15M` instead.
+            - The Limit columns hold on every DBMS. A DBMS can allow less: PostgreSQL's names have at most 63 bytes,
+              including the suffixes of physical tables.
+            - What the API server can check is rejected by `kubectl apply`. The rest, such as a default that does
+              not fit its type, makes the resource `Stalled` with reason `InvalidSpec`. Both name the field.
             """;
 
     private final StringBuilder page =
