@@ -1,9 +1,7 @@
 package dev.datamart.model;
 
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** How the layout names an entity's physical tables. Each starts with the entity's table name. */
 public final class TableNames {
@@ -41,13 +39,5 @@ public final class TableNames {
     /** What the names of two entities have in common whenever their physical names can meet. */
     public static String root(String table) {
         return SUFFIX.matcher(table).replaceFirst("");
-    }
-
-    /** The table names of all entities that could own a physical name. */
-    public static List<String> possibleOwners(String physicalName) {
-        return IntStream.rangeClosed(1, physicalName.length())
-                .filter(end -> end == physicalName.length() || physicalName.charAt(end) == '_')
-                .mapToObj(end -> physicalName.substring(0, end))
-                .toList();
     }
 }

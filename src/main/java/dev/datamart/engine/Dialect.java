@@ -1,0 +1,33 @@
+package dev.datamart.engine;
+
+import dev.datamart.model.Entity;
+import dev.datamart.model.Placement;
+import dev.datamart.model.Structure;
+import dev.datamart.plan.Migration;
+import dev.datamart.plan.Step;
+import dev.datamart.plan.StoredTypes;
+import java.util.List;
+
+/** What one DBMS makes of an entity. Pure: it reaches no server, and equal input gives equal output. */
+public interface Dialect extends StoredTypes {
+    /**
+     * The tables, views and grants that the entity should have.
+     *
+     * @param existing what is there; where the layout accepts several forms, it takes the one that exists
+     * @throws dev.datamart.model.InvalidSpecException when this DBMS cannot hold the entity
+     */
+    Structure layout(Entity entity, Placement placement, Structure existing);
+
+    /**
+     * The steps that make the changes. After a crash behind any of them, a new comparison must lead to the same end.
+     *
+     * @throws dev.datamart.plan.UnsupportedChangeException when this DBMS cannot make one safely
+     */
+    List<Step> steps(Migration migration);
+
+    /** The repeatable statements that make a schema and its bookkeeping. {@link Node#lock} runs them when needed. */
+    List<String> prepareSchema(String schema);
+
+    /** Whether history can be cooled from and to this DBMS. */
+    boolean cools();
+}

@@ -1,0 +1,19 @@
+package dev.datamart.engine;
+
+import java.util.List;
+
+/**
+ * The connections of one Datasource. Making one reaches no server. Safe for concurrent use.
+ * All failures of a server, here and in what it hands out, are {@link EngineException}s.
+ */
+public interface Engine extends AutoCloseable {
+    /** For the version that the last probe found; before any probe, for the newest. */
+    Dialect dialect();
+
+    /** The servers that each have a catalog of their own. */
+    List<Node> nodes();
+
+    /** Takes no more work. A statement that is running may finish. */
+    @Override
+    void close();
+}

@@ -1,0 +1,21 @@
+package dev.datamart.engine;
+
+import dev.datamart.plan.Probe;
+
+/** One server with a catalog of its own. */
+public interface Node {
+    /** Its address, for messages. */
+    String name();
+
+    /** Logs in and checks that this is the server which the settings describe. Ends within the connect timeout. */
+    ServerInfo probe();
+
+    /** Reads the real catalog and the bookkeeping, with a number of queries that does not grow with the tables. Writes nothing. */
+    Catalog read(Scope scope);
+
+    /** Whether the table has such a row. It may read the whole table. */
+    boolean finds(String schema, Probe probe);
+
+    /** Makes the schema and its bookkeeping if they are missing, and takes the entity's lock where the DBMS has one. */
+    Session lock(String schema, String table);
+}

@@ -1,0 +1,27 @@
+package dev.datamart.engine;
+
+import dev.datamart.plan.Step;
+
+/**
+ * Changes to one entity on one node. Where the DBMS has transactions, each of them takes the entity's lock, and fails
+ * as {@code FENCED} unless owner and epoch are still those that this session last read or recorded.
+ */
+public interface Session extends AutoCloseable {
+    /** The entity's part of the catalog, read under the lock. Called before anything else. */
+    Catalog read();
+
+    /** Writes the entity's row of the bookkeeping. */
+    void record(Claim claim);
+
+    /** Removes the entity's rows from the bookkeeping. */
+    void release();
+
+    void run(Step step);
+
+    /** Makes durable whatever is not yet. */
+    void commit();
+
+    /** Rolls back what was not committed, where the DBMS can. Never throws. */
+    @Override
+    void close();
+}

@@ -1,0 +1,37 @@
+package dev.datamart.plan;
+
+import dev.datamart.model.Entity;
+import dev.datamart.model.Structure;
+import java.util.List;
+
+/** All that differs for one entity on one node, for a dialect to turn into steps. */
+public record Migration(Entity entity, Structure desired, Observed observed, List<Change> changes, List<Check> checks) {
+    public Migration {
+        changes = List.copyOf(changes);
+        checks = List.copyOf(checks);
+    }
+
+    public <T extends Change> List<T> all(Class<T> kind) {
+        return changes.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    public <T extends Change> List<T> all(Class<T> kind, String object) {
+        return all(kind).stream()
+                .filter(change -> change.object().equals(object))
+                .toList();
+    }
+
+    /** The name that a column of the table has before the plan. */
+    public String formerName(String table, String column) {
+        return all(Change.RenameColumn.class, table).stream()
+                .filter(rename -> rename.to().equals(column))
+                .map(Change.RenameColumn::from)
+                .findFirst()
+                .orElse(column);
+    }
+
+    /** Whether it can be judged, and run, while other nodes cannot be asked. */
+    public boolean standsAlone() {
+        return checks.isEmpty() && changes.stream().allMatch(Change::standsAlone);
+    }
+}

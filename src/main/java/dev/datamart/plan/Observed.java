@@ -1,0 +1,36 @@
+package dev.datamart.plan;
+
+import dev.datamart.model.Column;
+import dev.datamart.model.Shape;
+import dev.datamart.model.Structure;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entity's side of a node's catalog.
+ *
+ * @param recorded the shape last applied here. It tells apart logical types that the DBMS stores alike.
+ */
+public record Observed(
+        Structure structure,
+        Holdings holdings,
+        @Nullable Shape recorded,
+        List<Dependent> dependents,
+        List<Leftover> leftovers) {
+    public static final Observed NOTHING = new Observed(Structure.EMPTY, Holdings.NONE, null, List.of(), List.of());
+
+    public Observed {
+        dependents = List.copyOf(dependents);
+        leftovers = List.copyOf(leftovers);
+    }
+
+    /** The column as it was last applied, under its present or its former name. */
+    public Optional<Column> recordedColumn(Column declared) {
+        if (recorded == null) {
+            return Optional.empty();
+        }
+        Optional<Column> same = recorded.column(declared.name());
+        return same.isPresent() || declared.renamedFrom() == null ? same : recorded.column(declared.renamedFrom());
+    }
+}
