@@ -1,0 +1,78 @@
+package dev.datamart.converge;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.model.Reason;
+import dev.datamart.plan.Plan;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a pass ended.
+ *
+ * @param problems the most pressing first; none when the entity is ready
+ * @param plan the steps that did not run, when they wait for a person or are only reported
+ * @param owned whether every node was seen, and none names another owner
+ */
+public record Outcome(
+        List<Problem> problems,
+        List<OnDatasource> datasources,
+        @Nullable Plan plan,
+        Work work,
+        boolean owned,
+        List<Watch> watches) {
+    public Outcome {
+        problems = problems.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Problem::reason))
+                .toList();
+        datasources = List.copyOf(datasources);
+        watches = List.copyOf(watches);
+    }
+
+    /**
+     * The entity on one datasource.
+     *
+     * @param tables those that it has there, as far as is known
+     * @param lastCn the last operation that all its nodes have; null when some could not be asked
+     */
+    public record OnDatasource(
+            String name,
+            boolean ready,
+            String message,
+            List<String> tables,
+            @Nullable Long lastCn) {}
+
+    /**
+     * What a pass did.
+     *
+     * @param statements how many ran on each datasource
+     * @param repaired whether any of them undid drift
+     * @param recreated tables and columns that were gone and came back without their values, each with its datasource
+     */
+    public record Work(Map<String, Integer> statements, boolean repaired, List<String> recreated) {
+        public static final Work NONE = new Work(Map.of(), false, List.of());
+    }
+
+    /** For a pass that ended before it could look at any datasource. What is known of them is kept. */
+    public static Outcome stopped(Problem problem, Memory memory) {
+        List<OnDatasource> known = memory.tables().entrySet().stream()
+                .map(entry -> new OnDatasource(entry.getKey(), false, "not checked", entry.getValue(), null))
+                .toList();
+        return new Outcome(List.of(problem), known, null, Work.NONE, false, List.of());
+    }
+
+    public Reason reason() {
+        return problems.isEmpty() ? Reason.CONVERGED : problems.get(0).reason();
+    }
+
+    public String message() {
+        if (problems.isEmpty()) {
+            return "The tables match the spec on "
+                    + datasources.stream().map(OnDatasource::name).collect(joining(", "));
+        }
+        return problems.stream().map(Problem::toString).collect(joining(". "));
+    }
+}

@@ -1,0 +1,13 @@
+package dev.datamart.converge;
+
+import dev.datamart.plan.Step;
+import java.time.Duration;
+
+/** Hears of each statement, on the thread that runs it. */
+public interface PassListener {
+    PassListener NONE = new PassListener() {};
+
+    default void starting(String datasource, Step step) {}
+
+    default void finished(String datasource, Duration took) {}
+}

@@ -1,0 +1,180 @@
+package dev.datamart.converge;
+
+import dev.datamart.engine.Catalog;
+import dev.datamart.engine.Claim;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.Scope;
+import dev.datamart.model.Entity;
+import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.Placement;
+import dev.datamart.model.Policy;
+import dev.datamart.model.RetentionRule;
+import dev.datamart.model.Structure;
+import dev.datamart.model.TableNames;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Reads an entity's tables on every node where it should have some, or still has. */
+final class Survey {
+    private final Job job;
+    private final Entity entity;
+    private final Set<String> datasources = new LinkedHashSet<>();
+    private final List<Site> sites = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>();
+
+    private Survey(Job job) {
+        this.job = job;
+        this.entity = job.entity();
+    }
+
+    /** Throws {@link InvalidSpecException} for what only the datasources can show to be wrong. */
+    static Survey of(Job job) {
+        Survey survey = new Survey(job);
+        job.entity().placedOn().forEach(survey::visit);
+        survey.former().forEach(survey::visit);
+        // One order for everyone, so that of two entities which want the same tables the first gets them on all nodes.
+        survey.sites.sort(Comparator.comparing(site -> site.member().identity()));
+        return survey;
+    }
+
+    /** The names of the datasources that were looked at, declared ones first. */
+    List<String> datasources() {
+        return List.copyOf(datasources);
+    }
+
+    List<Site> sites() {
+        return sites;
+    }
+
+    /** Why some nodes could not be read. */
+    List<Problem> problems() {
+        return problems;
+    }
+
+    /** Datasources that the spec no longer names, but that have cold tables to keep in step or tables to drop. */
+    private List<String> former() {
+        Set<String> former = new TreeSet<>();
+        job.memory().tables().forEach((name, tables) -> {
+            if (drops() ? !tables.isEmpty() : !coldSources(tables).isEmpty()) {
+                former.add(name);
+            }
+        });
+        sites.forEach(site -> site.catalog()
+                .claim(entity.table())
+                .map(Claim::applied)
+                .ifPresent(applied -> former.addAll(applied.coldIn())));
+        former.removeAll(datasources);
+        return former.stream().filter(job.sources()::exists).toList();
+    }
+
+    private boolean drops() {
+        return entity.policy().deletion() == Policy.Deletion.DELETE;
+    }
+
+    private void visit(String name) {
+        datasources.add(name);
+        try {
+            Source source = job.sources().get(name);
+            List<String> coldSources = declaredColdSources(source);
+            // Refuse a spec that this DBMS cannot hold even while it is down.
+            source.dialect().layout(entity, placement(source, coldSources), Structure.EMPTY);
+            problems.addAll(source.problems());
+            for (Source.Member member : source.members()) {
+                if (isNew(source, member)) {
+                    read(source, member, coldSources);
+                }
+            }
+        } catch (Obstacle obstacle) {
+            problems.add(new Problem(
+                    name, obstacle.problem().reason(), obstacle.problem().message()));
+        }
+    }
+
+    /** A former datasource may be a declared one under another name, and its tables are then not former at all. */
+    private boolean isNew(Source source, Source.Member member) {
+        Optional<Site> twin = sites.stream()
+                .filter(site -> site.member().identity().equals(member.identity()))
+                .findFirst();
+        if (twin.isPresent()
+                && entity.placedOn().contains(source.name())
+                && !twin.get().source().name().equals(source.name())) {
+            throw new InvalidSpecException(
+                    "spec.datasources",
+                    twin.get().source().name() + " and " + source.name()
+                            + " reach the same database; use only one of them");
+        }
+        return twin.isEmpty();
+    }
+
+    private void read(Source source, Source.Member member, List<String> declaredCold) {
+        try {
+            Catalog catalog = member.node().read(Scope.of(entity.schema(), entity.table()));
+            List<String> owned = catalog.claim(entity.table())
+                    .map(claim -> claim.holdings().objects())
+                    .orElse(List.of());
+            List<String> coldSources = new ArrayList<>(declaredCold);
+            coldSources.addAll(coldSources(catalog.structure().only(owned).tableNames()));
+            Placement placement = placement(source, coldSources);
+            Structure desired = source.dialect().layout(entity, placement, catalog.structure());
+            if (observes()) {
+                desired = new Structure(desired.tables(), List.of(), List.of());
+            }
+            Set<String> names = new TreeSet<>(owned);
+            names.addAll(desired.names());
+            sites.add(new Site(source, member, placement, desired, catalog.about(entity.table(), names), names));
+        } catch (EngineException failure) {
+            problems.add(source.problemOf(member.node(), failure));
+        }
+    }
+
+    private boolean observes() {
+        return entity.policy().management() == Policy.Management.OBSERVE;
+    }
+
+    private Placement placement(Source source, List<String> coldSources) {
+        boolean retains = entity.policy().management() == Policy.Management.FULL
+                && entity.ruleFor(source.name()).isPresent();
+        return new Placement(
+                entity.datasources().contains(source.name()),
+                coldSources,
+                retains,
+                entity.access().plus(source.access()));
+    }
+
+    private List<String> declaredColdSources(Source destination) {
+        List<String> aliases = new ArrayList<>();
+        for (RetentionRule rule : entity.retention()) {
+            boolean receives = rule.cools() && rule.coolTo().equals(destination.name());
+            boolean gives = rule.cools() && rule.datasource().equals(destination.name());
+            String field = "spec.retention[" + entity.retention().indexOf(rule) + "]";
+            if ((receives || gives) && !destination.dialect().cools()) {
+                throw new InvalidSpecException(
+                        field,
+                        "history cools only between PostgreSQL and Greenplum, and " + destination.name()
+                                + " is neither; use deleteAfter alone there");
+            }
+            if (receives) {
+                String alias = job.sources().get(rule.datasource()).alias();
+                if (aliases.contains(alias)) {
+                    throw new InvalidSpecException(
+                            field,
+                            "two datasources with the alias " + alias + " cool to " + destination.name()
+                                    + "; give one another alias");
+                }
+                aliases.add(alias);
+            }
+        }
+        return aliases;
+    }
+
+    private List<String> coldSources(List<String> tables) {
+        return tables.stream()
+                .flatMap(table -> TableNames.coldSource(entity.table(), table).stream())
+                .toList();
+    }
+}
