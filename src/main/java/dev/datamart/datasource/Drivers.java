@@ -1,0 +1,27 @@
+package dev.datamart.datasource;
+
+import dev.datamart.api.DatasourceType;
+import dev.datamart.engine.Driver;
+import dev.datamart.engine.postgres.PostgresDriver;
+import dev.datamart.model.InvalidSpecException;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** The one list of engines. */
+public final class Drivers {
+    private static final Map<DatasourceType, Driver> DRIVERS = new EnumMap<>(DatasourceType.class);
+
+    static {
+        DRIVERS.put(DatasourceType.POSTGRESQL, new PostgresDriver());
+    }
+
+    private Drivers() {}
+
+    public static Driver of(DatasourceType type) {
+        Driver driver = DRIVERS.get(type);
+        if (driver == null) {
+            throw new InvalidSpecException("spec.type", "this build has no engine for " + type.label());
+        }
+        return driver;
+    }
+}

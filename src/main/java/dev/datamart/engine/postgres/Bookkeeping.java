@@ -1,0 +1,130 @@
+package dev.datamart.engine.postgres;
+
+import dev.datamart.engine.Claim;
+import dev.datamart.engine.ClaimRow;
+import dev.datamart.engine.Scope;
+import dev.datamart.model.Digest;
+import dev.datamart.model.TableNames;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+
+/** The statements on a schema's {@code _datamart} tables. */
+final class Bookkeeping {
+    static final String OPERATIONS = "_datamart_operations";
+
+    private static final String COLUMNS =
+            "table_name, format, installation, kind, namespace, name, epoch, last_cn, history_from, state";
+
+    private Bookkeeping() {}
+
+    static String createSchema(String schema) {
+        return "CREATE SCHEMA IF NOT EXISTS " + Sql.name(schema);
+    }
+
+    static List<String> createTables(String schema) {
+        return List.of("""
+                CREATE TABLE IF NOT EXISTS %s (
+                  table_name text COLLATE "C" PRIMARY KEY,
+                  format integer NOT NULL,
+                  installation text NOT NULL,
+                  kind text NOT NULL,
+                  namespace text NOT NULL,
+                  name text NOT NULL,
+                  epoch bigint NOT NULL,
+                  last_cn bigint NOT NULL,
+                  history_from bigint NOT NULL,
+                  state text NOT NULL
+                )""".formatted(entities(schema)), """
+                CREATE TABLE IF NOT EXISTS %s (
+                  table_name text COLLATE "C",
+                  cn bigint,
+                  format integer NOT NULL,
+                  phase text NOT NULL,
+                  state text NOT NULL,
+                  PRIMARY KEY (table_name, cn)
+                )""".formatted(Sql.name(schema, OPERATIONS)));
+    }
+
+    /** Makes what is missing. Only then does it need the right to create, or wait for others who do the same. */
+    static void prepare(Transaction transaction, String schema) {
+        String found = """
+                SELECT count(c.oid) FROM pg_namespace n
+                LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname IN ('%s', '%s')
+                WHERE n.nspname = %s GROUP BY n.oid""".formatted(ClaimRow.TABLE, OPERATIONS, Sql.literal(schema));
+        List<Integer> tables = transaction.query(found, row -> row.getInt(1));
+        if (tables.equals(List.of(2))) {
+            return;
+        }
+        transaction.execute(lock(schema, ""));
+        if (tables.isEmpty()) {
+            transaction.execute(createSchema(schema));
+        }
+        createTables(schema).forEach(transaction::execute);
+        transaction.commit();
+    }
+
+    /** The lock key is shared with every other version of the operator that may run against this database. */
+    static String lock(String schema, String table) {
+        return "SELECT pg_advisory_xact_lock(" + Digest.number("datamart/" + schema + "/" + TableNames.root(table))
+                + ")";
+    }
+
+    static String select(Scope scope) {
+        return "SELECT " + COLUMNS + " FROM " + entities(scope.schema()) + " WHERE "
+                + CatalogReader.within(scope, "table_name");
+    }
+
+    static String select(String schema, String table) {
+        return "SELECT " + COLUMNS + " FROM " + entities(schema) + where(table);
+    }
+
+    static Claim claim(ResultSet row) throws SQLException {
+        return new ClaimRow(
+                        row.getString(1),
+                        row.getInt(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getString(5),
+                        row.getString(6),
+                        row.getLong(7),
+                        row.getLong(8),
+                        row.getLong(9),
+                        row.getString(10))
+                .toClaim();
+    }
+
+    /** A delete and an insert, which the entity's lock makes safe, and which every server version has. */
+    static String record(String schema, Claim claim) {
+        ClaimRow row = ClaimRow.of(claim);
+        return "DELETE FROM %s%s; INSERT INTO %s (%s) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)"
+                .formatted(
+                        entities(schema),
+                        where(claim.table()),
+                        entities(schema),
+                        COLUMNS,
+                        Sql.literal(row.tableName()),
+                        row.format(),
+                        Sql.literal(row.installation()),
+                        Sql.literal(row.kind()),
+                        Sql.literal(row.namespace()),
+                        Sql.literal(row.name()),
+                        row.epoch(),
+                        row.lastCn(),
+                        row.historyFrom(),
+                        Sql.literal(row.state()));
+    }
+
+    static String release(String schema, String table) {
+        return "DELETE FROM " + entities(schema) + where(table) + "; DELETE FROM " + Sql.name(schema, OPERATIONS)
+                + where(table);
+    }
+
+    private static String entities(String schema) {
+        return Sql.name(schema, ClaimRow.TABLE);
+    }
+
+    private static String where(String table) {
+        return " WHERE table_name = " + Sql.literal(table);
+    }
+}

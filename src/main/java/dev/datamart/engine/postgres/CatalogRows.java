@@ -1,0 +1,160 @@
+package dev.datamart.engine.postgres;
+
+import dev.datamart.engine.Catalog;
+import dev.datamart.engine.Claim;
+import dev.datamart.model.Grant;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.PhysicalIndex;
+import dev.datamart.model.PhysicalKey;
+import dev.datamart.model.PhysicalTable;
+import dev.datamart.model.PhysicalView;
+import dev.datamart.model.Structure;
+import dev.datamart.plan.Dependent;
+import dev.datamart.plan.Leftover;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Assembles the results of {@code catalog.sql} into a catalog. */
+final class CatalogRows {
+    private static final class Relation {
+        private final String kind;
+        private final String comment;
+        private final SortedMap<Integer, PhysicalColumn> columns = new TreeMap<>();
+        private final SortedMap<String, PhysicalIndex> indexes = new TreeMap<>();
+        private final List<String> reads = new ArrayList<>();
+        private final SortedMap<String, SortedSet<String>> dependents = new TreeMap<>();
+        private PhysicalKey key = PhysicalKey.NONE;
+
+        Relation(String kind, String comment) {
+            this.kind = kind;
+            this.comment = comment;
+        }
+
+        /** An index on an expression has position 0, which names no column. */
+        String columnAt(int position) {
+            PhysicalColumn column = columns.get(position);
+            return column == null ? "" : column.name();
+        }
+    }
+
+    /** Takes a row that belongs to a relation. */
+    private interface Part {
+        void add(Relation relation, ResultSet row) throws SQLException;
+    }
+
+    private final SortedMap<String, Relation> relations = new TreeMap<>();
+    private final SortedSet<Grant> grants = new TreeSet<>(
+            Comparator.comparing(Grant::object).thenComparing(Grant::role).thenComparing(Grant::privilege));
+    private final SortedSet<Leftover> leftovers =
+            new TreeSet<>(Comparator.comparing(Leftover::table).thenComparing(Leftover::name));
+    private final SortedMap<String, Claim> claims = new TreeMap<>();
+    private boolean hasBookkeeping;
+
+    /** One for each query, in their order. */
+    List<Transaction.RowConsumer> consumers() {
+        return List.of(
+                row -> relations.put(row.getString(1), new Relation(row.getString(2), row.getString(3))),
+                of(CatalogRows::addColumn),
+                of(CatalogRows::addIndex),
+                of((relation, row) -> relation.reads.add(row.getString(2))),
+                of((relation, row) -> relation.dependents
+                        .computeIfAbsent(row.getString(2), name -> new TreeSet<>())
+                        .add(relation.columnAt(row.getInt(3)))),
+                row -> grants.addAll(Grants.observed(
+                        row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5))),
+                row -> leftovers.add(new Leftover(row.getString(1), row.getString(2))),
+                row -> hasBookkeeping = true);
+    }
+
+    boolean hasBookkeeping() {
+        return hasBookkeeping;
+    }
+
+    void add(Claim claim) {
+        claims.put(claim.table(), claim);
+    }
+
+    Catalog catalog() {
+        List<PhysicalTable> tables = new ArrayList<>();
+        List<PhysicalView> views = new ArrayList<>();
+        List<Dependent> dependents = new ArrayList<>();
+        relations.forEach((name, relation) -> {
+            List<PhysicalColumn> columns = List.copyOf(relation.columns.values());
+            if (relation.kind.equals("v")) {
+                views.add(new PhysicalView(
+                        name,
+                        columns.stream().map(PhysicalColumn::name).toList(),
+                        ReadView.definition(relation.reads)));
+            } else {
+                tables.add(new PhysicalTable(
+                        name,
+                        columns,
+                        relation.key,
+                        List.copyOf(relation.indexes.values()),
+                        List.of(),
+                        storage(relation.kind),
+                        relation.comment));
+            }
+            relation.dependents.forEach(
+                    (dependent, used) -> dependents.add(new Dependent(name, dependent, List.copyOf(used))));
+        });
+        return new Catalog(
+                new Structure(tables, views, List.copyOf(grants)),
+                List.copyOf(claims.values()),
+                dependents,
+                List.copyOf(leftovers));
+    }
+
+    /** Under a lock each query has a snapshot of its own, so it can name a relation that an earlier one did not. */
+    private Transaction.RowConsumer of(Part part) {
+        return row -> {
+            Relation relation = relations.get(row.getString(1));
+            if (relation != null) {
+                part.add(relation, row);
+            }
+        };
+    }
+
+    private static void addColumn(Relation relation, ResultSet row) throws SQLException {
+        String type = PostgresTypes.normalise(row.getString(4));
+        relation.columns.put(
+                row.getInt(2),
+                new PhysicalColumn(
+                        row.getString(3),
+                        type,
+                        !row.getBoolean(5),
+                        PostgresDefaults.observed(type, row.getString(6)),
+                        row.getString(7)));
+    }
+
+    private static void addIndex(Relation relation, ResultSet row) throws SQLException {
+        String name = row.getString(2);
+        List<String> columns = Arrays.stream(row.getString(5).split(" "))
+                .map(position -> relation.columnAt(Integer.parseInt(position)))
+                .toList();
+        if (row.getBoolean(3)) {
+            relation.key = new PhysicalKey(name, columns);
+        } else {
+            relation.indexes.put(name, new PhysicalIndex(name, columns, row.getString(6), row.getBoolean(4)));
+        }
+    }
+
+    private static String storage(String kind) {
+        return switch (kind) {
+            case "r" -> "";
+            case "p" -> PostgresLayout.PARTITIONED;
+            case "m" -> "materialized view";
+            case "f" -> "foreign table";
+            case "S" -> "sequence";
+            default -> "composite type";
+        };
+    }
+}

@@ -1,0 +1,82 @@
+package dev.datamart.engine.postgres;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.datamart.model.Column;
+import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.LogicalType;
+import dev.datamart.model.Values;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Brings declared defaults, and those that the server prints, to one form: a value's canonical text. */
+final class PostgresDefaults {
+    /** Starts a default that is no literal. No literal can start so, because none holds a NUL. */
+    private static final String EXPRESSION = "\0";
+
+    private static final Pattern LITERAL = Pattern.compile(
+            "\\(*(?:'((?:[^']++|'')*+)'|(-?[0-9][0-9.e+-]*|true|false|NULL))\\)*(?:::[a-z ]+(?:\\([0-9,]+\\))?[a-z ]*\\)*)*");
+    private static final ObjectMapper JSONB = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
+
+    private PostgresDefaults() {}
+
+    static @Nullable String declared(Column column) {
+        try {
+            return column.defaultValue() == null ? null : normal(column.type(), column.defaultValue());
+        } catch (IllegalArgumentException e) {
+            throw new InvalidSpecException(
+                    "spec.columns", "the default of " + column.name() + " is beyond what jsonb holds");
+        }
+    }
+
+    static @Nullable String observed(String physicalType, @Nullable String printed) {
+        if (printed == null) {
+            return null;
+        }
+        Matcher literal = LITERAL.matcher(printed);
+        Optional<LogicalType> type = PostgresTypes.logical(physicalType);
+        if (!literal.matches() || type.isEmpty()) {
+            return EXPRESSION + printed;
+        }
+        if ("NULL".equals(literal.group(2))) {
+            return null;
+        }
+        String text =
+                literal.group(1) == null ? literal.group(2) : literal.group(1).replace("''", "'");
+        try {
+            return normal(type.get(), Values.canonical(type.get(), text));
+        } catch (IllegalArgumentException e) {
+            return EXPRESSION + printed;
+        }
+    }
+
+    static boolean isExpression(@Nullable String value) {
+        return value != null && value.startsWith(EXPRESSION);
+    }
+
+    static String sql(String value) {
+        return isExpression(value) ? value.substring(EXPRESSION.length()) : Sql.literal(value);
+    }
+
+    /** {@code jsonb} keeps neither spacing, nor the order of keys, nor exponents. */
+    private static String normal(LogicalType type, String canonical) {
+        try {
+            return type.kind() == LogicalType.Kind.JSON
+                    ? JSONB.writeValueAsString(JSONB.readTree(canonical))
+                    : canonical;
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.datamart.engine.postgres;
+
+import dev.datamart.engine.Dialect;
+import dev.datamart.model.Entity;
+import dev.datamart.model.LogicalType;
+import dev.datamart.model.Placement;
+import dev.datamart.model.Structure;
+import dev.datamart.plan.Change;
+import dev.datamart.plan.Migration;
+import dev.datamart.plan.Step;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** PostgreSQL's layout and DDL. */
+final class PostgresDialect implements Dialect {
+    @Override
+    public Structure layout(Entity entity, Placement placement, Structure existing) {
+        return new PostgresLayout(entity, placement, existing).structure();
+    }
+
+    @Override
+    public List<Step> steps(Migration migration) {
+        String schema = migration.entity().schema();
+        List<ReadView> views = migration.desired().views().stream()
+                .map(view -> new ReadView(migration, view))
+                .toList();
+        List<TableSteps> tables = migration.desired().tables().stream()
+                .map(table -> new TableSteps(migration, table))
+                .toList();
+
+        List<Step> steps = new ArrayList<>();
+        migration.all(Change.DropView.class).forEach(drop -> steps.add(drop(migration, "VIEW", drop)));
+        migration.all(Change.DropTable.class).forEach(drop -> steps.add(drop(migration, "TABLE", drop)));
+        views.forEach(view -> steps.addAll(view.before()));
+        tables.forEach(table -> steps.addAll(table.joined()));
+        views.forEach(view -> steps.addAll(view.after()));
+        migration.all(Change.AddGrant.class).forEach(add -> steps.add(Grants.grant(schema, add.grant())));
+        migration.all(Change.RevokeGrant.class).forEach(revoke -> steps.add(Grants.revoke(schema, revoke.grant())));
+        tables.forEach(table -> steps.addAll(table.afterwards()));
+        steps.sort(Comparator.comparing(step -> step.mode() == Step.Mode.BACKGROUND));
+        return steps;
+    }
+
+    private static Step drop(Migration migration, String kind, Change change) {
+        Dependents.refuseAny(migration, change.object(), change.object() + " must be dropped");
+        return Step.of("DROP " + kind + " " + Sql.name(migration.entity().schema(), change.object()))
+                .with(change.hazards());
+    }
+
+    @Override
+    public List<String> prepareSchema(String schema) {
+        return Stream.concat(Stream.of(Bookkeeping.createSchema(schema)), Bookkeeping.createTables(schema).stream())
+                .toList();
+    }
+
+    @Override
+    public boolean cools() {
+        return true;
+    }
+
+    @Override
+    public boolean stores(String physicalType, LogicalType type) {
+        return PostgresTypes.stores(physicalType, type);
+    }
+
+    @Override
+    public Optional<LogicalType> logicalType(String physicalType) {
+        return PostgresTypes.logical(physicalType);
+    }
+}

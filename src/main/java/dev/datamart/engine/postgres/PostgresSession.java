@@ -1,0 +1,94 @@
+package dev.datamart.engine.postgres;
+
+import dev.datamart.engine.Catalog;
+import dev.datamart.engine.Claim;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.Scope;
+import dev.datamart.engine.Session;
+import dev.datamart.plan.Step;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Changes one entity, in transactions that each take its advisory lock and check who owns it. */
+final class PostgresSession implements Session {
+    private static final Pattern INDEXED_TABLE = Pattern.compile(" ON (\"[^\"]+\"\\.\"[^\"]+\")");
+
+    private final Transaction transaction;
+    private final CatalogReader reader;
+    private final String schema;
+    private final String table;
+    private Optional<Claim> tenure = Optional.empty();
+
+    PostgresSession(Transaction transaction, CatalogReader reader, String schema, String table) {
+        this.transaction = transaction;
+        this.reader = reader;
+        this.schema = schema;
+        this.table = table;
+    }
+
+    @Override
+    public Catalog read() {
+        Bookkeeping.prepare(transaction, schema);
+        transaction.execute(Bookkeeping.lock(schema, table));
+        Catalog catalog = reader.read(transaction, Scope.of(schema, table));
+        tenure = catalog.claim(table);
+        return catalog;
+    }
+
+    @Override
+    public void record(Claim claim) {
+        fenced().execute(Bookkeeping.record(schema, claim));
+        tenure = Optional.of(claim);
+    }
+
+    @Override
+    public void release() {
+        fenced().execute(Bookkeeping.release(schema, table));
+        tenure = Optional.empty();
+    }
+
+    @Override
+    public void run(Step step) {
+        switch (step.mode()) {
+            case JOINED -> fenced().executeLong(step.statement());
+            case APART -> {
+                commit();
+                fenced().executeLong(step.statement());
+                commit();
+            }
+            case BACKGROUND -> {
+                // The build cannot run in a transaction, so its first lock is tried in one, under the usual timeout.
+                Matcher indexed = INDEXED_TABLE.matcher(step.statement());
+                if (indexed.find()) {
+                    fenced().execute("LOCK TABLE " + indexed.group(1) + " IN SHARE UPDATE EXCLUSIVE MODE");
+                }
+                transaction.executeAlone(step.statement());
+            }
+        }
+    }
+
+    @Override
+    public void commit() {
+        transaction.commit();
+    }
+
+    @Override
+    public void close() {
+        transaction.close();
+    }
+
+    private Transaction fenced() {
+        if (!transaction.isOpen()) {
+            transaction.execute(Bookkeeping.lock(schema, table));
+            Optional<Claim> now = transaction.query(Bookkeeping.select(schema, table), Bookkeeping::claim).stream()
+                    .findFirst();
+            if (now.isPresent() != tenure.isPresent()
+                    || (now.isPresent() && !now.get().sameTenure(tenure.get()))) {
+                throw new EngineException(
+                        EngineException.Kind.FENCED, "another owner has taken over " + schema + "." + table);
+            }
+        }
+        return transaction;
+    }
+}

@@ -1,0 +1,217 @@
+package dev.datamart.engine.postgres;
+
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Watchdog;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.postgresql.PGConnection;
+
+/** A borrowed connection. After a commit, the next statement begins another transaction with the same settings. */
+final class Transaction implements AutoCloseable {
+    /** How long a concurrent index build waits for older transactions. That wait holds up no reader or writer. */
+    private static final Duration INDEX_BUILD_WAIT = Duration.ofMinutes(10);
+
+    enum Isolation {
+        /** Each statement sees all that was committed before it, which a reading taken after a lock relies on. */
+        LATEST("READ COMMITTED"),
+        SNAPSHOT_READ("REPEATABLE READ, READ ONLY");
+
+        private final String sql;
+
+        Isolation(String sql) {
+            this.sql = sql;
+        }
+    }
+
+    interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    interface RowConsumer {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    interface Work<T> {
+        T run(Connection connection) throws SQLException;
+    }
+
+    private final Connections connections;
+    private final Connection connection;
+    private final Isolation isolation;
+    private boolean open;
+    private int backend;
+
+    Transaction(Connections connections, Connection connection, Isolation isolation) {
+        this.connections = connections;
+        this.connection = connection;
+        this.isolation = isolation;
+    }
+
+    void execute(String sql) {
+        queryAll(sql, List.of());
+    }
+
+    <T> List<T> query(String sql, RowMapper<T> mapper) {
+        List<T> rows = new ArrayList<>();
+        queryAll(sql, List.of(row -> rows.add(mapper.map(row))));
+        return rows;
+    }
+
+    /** Sends several statements in one round trip, and gives the rows of each result to the next consumer. */
+    void queryAll(String sql, List<RowConsumer> consumers) {
+        try {
+            List<RowConsumer> all = new ArrayList<>(consumers);
+            String batch = sql;
+            if (!open) {
+                connection.setAutoCommit(false);
+                all.add(0, row -> backend = row.getInt(1));
+                batch = preamble() + sql;
+                open = true;
+            }
+            Duration patience =
+                    EngineSettings.READ_TIMEOUT.plus(connections.settings().lockTimeout());
+            connection.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
+            send(connection, batch, all);
+        } catch (SQLException e) {
+            throw connections.failure(e);
+        }
+    }
+
+    /** Runs a statement that may take as long as its table is large, and returns the number of rows that it changed. */
+    long executeLong(String sql) {
+        return watched(raw -> send(raw, sql, List.of()));
+    }
+
+    <T> List<T> queryLong(String sql, RowMapper<T> mapper) {
+        List<T> rows = new ArrayList<>();
+        watched(raw -> send(raw, sql, List.of(row -> rows.add(mapper.map(row)))));
+        return rows;
+    }
+
+    /** Runs work that has no read timeout, for as long as the server is seen to be at it. */
+    <T> T watched(Work<T> work) {
+        if (!open) {
+            execute("SELECT");
+        }
+        return watched(backend, work);
+    }
+
+    /** Commits, and runs a statement that cannot be in a transaction. */
+    void executeAlone(String sql) {
+        commit();
+        try {
+            connection.setAutoCommit(true);
+            // Through a pooler the backend is not ours between transactions, so a setting would be left for a stranger.
+            if (backend != connection.unwrap(PGConnection.class).getBackendPID()) {
+                watched(0, raw -> send(raw, sql, List.of()));
+                return;
+            }
+            send(connection, "SET statement_timeout = 0; SET lock_timeout = " + INDEX_BUILD_WAIT.toMillis(), List.of());
+            try {
+                watched(backend, raw -> send(raw, sql, List.of()));
+            } finally {
+                send(connection, "RESET statement_timeout; RESET lock_timeout", List.of());
+            }
+        } catch (SQLException e) {
+            throw connections.failure(e);
+        }
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    void commit() {
+        try {
+            if (open) {
+                connection.commit();
+                open = false;
+            }
+        } catch (SQLException e) {
+            throw connections.failure(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (connection) {
+            if (open) {
+                connection.rollback();
+            }
+        } catch (SQLException broken) {
+            // The server rolls back for a connection that is gone, and the pool replaces it.
+            connections.forgetIdle();
+        } finally {
+            connections.returned();
+        }
+    }
+
+    private <T> T watched(int pid, Work<T> work) {
+        try {
+            Connection raw = (Connection) connection.unwrap(PGConnection.class);
+            connection.setNetworkTimeout(Runnable::run, 0);
+            try (Watchdog unused = new Watchdog(() -> connections.isWorking(pid), () -> abort(raw))) {
+                return work.run(raw);
+            } finally {
+                if (!raw.isClosed()) {
+                    raw.setNetworkTimeout(Runnable::run, (int) EngineSettings.READ_TIMEOUT.toMillis());
+                }
+            }
+        } catch (SQLException e) {
+            throw connections.failure(e);
+        }
+    }
+
+    private static void abort(Connection raw) {
+        try {
+            raw.abort(Runnable::run);
+        } catch (SQLException e) {
+            throw new IllegalStateException("aborting only closes a socket", e);
+        }
+    }
+
+    /** Pins every setting that changes how values are read or printed, whatever the role or the database sets. */
+    private String preamble() {
+        return """
+                SET TRANSACTION ISOLATION LEVEL %s;
+                SET LOCAL lock_timeout = %d;
+                SET LOCAL statement_timeout = 0;
+                SET LOCAL search_path = pg_catalog;
+                SET LOCAL TimeZone = 'UTC';
+                SET LOCAL standard_conforming_strings = on;
+                SET LOCAL bytea_output = hex;
+                SET LOCAL extra_float_digits = 3;
+                SELECT pg_backend_pid();
+                """.formatted(
+                isolation.sql, Math.max(1, connections.settings().lockTimeout().toMillis()));
+    }
+
+    private static long send(Connection connection, String sql, List<RowConsumer> consumers) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            Iterator<RowConsumer> next = consumers.iterator();
+            long changed = 0;
+            for (boolean rows = statement.execute(sql);
+                    rows || statement.getLargeUpdateCount() != -1;
+                    rows = statement.getMoreResults()) {
+                if (!rows) {
+                    changed = statement.getLargeUpdateCount();
+                } else if (next.hasNext()) {
+                    RowConsumer consumer = next.next();
+                    try (ResultSet result = statement.getResultSet()) {
+                        while (result.next()) {
+                            consumer.accept(result);
+                        }
+                    }
+                }
+            }
+            return changed;
+        }
+    }
+}

@@ -1,0 +1,70 @@
+-- Everything about the relations that the filter selects, sent as one batch.
+-- No function here opens a user's table, so a long DDL statement never holds up a reading.
+
+SELECT c.relname, c.relkind, coalesce(d.description, '')
+FROM pg_class c
+LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
+WHERE ${relations};
+
+SELECT c.relname, a.attnum, a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull,
+       (SELECT CASE WHEN f.adbin::text LIKE '%{VAR %' THEN 'generated' ELSE pg_get_expr(f.adbin, 0) END
+        FROM pg_attrdef f WHERE a.atthasdef AND f.adrelid = c.oid AND f.adnum = a.attnum),
+       coalesce(d.description, '')
+FROM pg_class c
+JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = a.attnum
+WHERE ${relations};
+
+SELECT c.relname, x.relname, i.indisprimary, i.indisvalid, i.indkey::text,
+       concat_ws(' ',
+           (SELECT nullif(m.amname, 'btree') FROM pg_am m WHERE m.oid = x.relam),
+           CASE WHEN i.indisunique THEN 'unique' END,
+           CASE WHEN i.indpred::text LIKE '{NULLTEST :arg {VAR %:varattno ' || i.indkey[0] || ' %:nulltesttype 1 %' THEN 'not null'
+                WHEN i.indpred IS NOT NULL THEN 'partial' END)
+FROM pg_class c
+JOIN pg_index i ON i.indrelid = c.oid
+JOIN pg_class x ON x.oid = i.indexrelid
+WHERE ${relations};
+
+-- What each view reads.
+SELECT c.relname, t.relname || '.' || a.attname
+FROM pg_class c
+JOIN pg_rewrite r ON r.ev_class = c.oid
+JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
+JOIN pg_class t ON t.oid = d.refobjid AND t.oid <> c.oid AND t.relnamespace = c.relnamespace
+JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = d.refobjsubid
+WHERE c.relkind = 'v' AND ${relations};
+
+-- What others built on each relation. An entity's own read view does not count.
+SELECT c.relname, CASE v.relkind WHEN 'm' THEN 'materialized view ' WHEN 'v' THEN 'view ' ELSE 'a rule on ' END
+           || n.nspname || '.' || v.relname, d.refobjsubid
+FROM pg_class c
+JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = c.oid AND d.classid = 'pg_rewrite'::regclass
+JOIN pg_rewrite r ON r.oid = d.objid AND r.ev_class <> c.oid
+JOIN pg_class v ON v.oid = r.ev_class
+JOIN pg_namespace n ON n.oid = v.relnamespace
+WHERE NOT (v.relnamespace = c.relnamespace AND v.relname || '_actual' = c.relname) AND ${relations}
+UNION ALL
+SELECT c.relname, 'trigger ' || g.tgname, 0
+FROM pg_class c
+JOIN pg_trigger g ON g.tgrelid = c.oid
+WHERE c.relkind = 'v' AND ${relations};
+
+SELECT object, CASE WHEN (item).grantee = 0 THEN 'public' ELSE pg_get_userbyid((item).grantee) END,
+       (item).privilege_type, attname, (item).is_grantable
+FROM (SELECT c.relname::text AS object, aclexplode(c.relacl) AS item, NULL::name AS attname
+      FROM pg_class c WHERE c.relacl IS NOT NULL AND ${relations}
+      UNION ALL
+      SELECT c.relname, aclexplode(a.attacl), a.attname
+      FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+      WHERE c.relkind = 'v' AND a.attacl IS NOT NULL AND NOT a.attisdropped AND ${relations}
+      UNION ALL
+      SELECT '', aclexplode(n.nspacl), NULL FROM pg_namespace n WHERE n.nspname = ${schema}) AS items;
+
+SELECT c.relname, k.conname
+FROM pg_class c
+JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'c' AND k.conislocal AND k.conname LIKE E'\\_datamart\\_%'
+WHERE ${relations};
+
+SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE n.nspname = ${schema} AND c.relname = '_datamart_entities'

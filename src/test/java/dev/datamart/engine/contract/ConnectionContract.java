@@ -1,0 +1,88 @@
+package dev.datamart.engine.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.datamart.engine.Endpoint;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Login;
+import dev.datamart.engine.Node;
+import dev.datamart.engine.Scope;
+import dev.datamart.engine.Session;
+import dev.datamart.plan.Step;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Settings;
+import dev.datamart.testing.Spec;
+import dev.datamart.testing.TcpRelay;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Failures of the connection end in bounded time, with a message that holds no secret. */
+public interface ConnectionContract extends OnEngine {
+    @Test
+    default void oddPasswordConnectsAndAWrongOneIsNotShown() {
+        EngineSettings settings = fixture().settings();
+        Login login = fixture().loginWith("p@ s:/?#%+=&'");
+        try (Engine engine =
+                fixture().driver().open(Settings.with(settings, settings.endpoints(), login, settings.tls()))) {
+            new Mart(engine).ready(Spec.logical("id BIGINT"));
+        }
+        Login wrong = new Login(login.username(), "wrong-secret");
+        try (Engine engine =
+                fixture().driver().open(Settings.with(settings, settings.endpoints(), wrong, settings.tls()))) {
+            assertThatThrownBy(() -> engine.nodes().get(0).probe())
+                    .isInstanceOfSatisfying(EngineException.class, failure -> {
+                        assertThat(failure.kind()).isEqualTo(EngineException.Kind.LOGIN_FAILED);
+                        assertThat(failure.getMessage())
+                                .contains("spec.credentials")
+                                .doesNotContain("wrong-secret");
+                    });
+        }
+    }
+
+    @Test
+    default void silentNetworkFailsLoginAndQueries() throws IOException {
+        Spec spec = Spec.logical("id BIGINT");
+        mart().ready(spec);
+        EngineSettings settings = fixture().settings();
+        List<Endpoint> endpoints = new ArrayList<>(settings.endpoints());
+        try (TcpRelay relay = new TcpRelay(endpoints.get(0))) {
+            endpoints.set(0, relay.endpoint());
+            try (Engine engine =
+                    fixture().driver().open(Settings.with(settings, endpoints, settings.login(), settings.tls()))) {
+                Node node = engine.nodes().get(0);
+                node.probe();
+                try (Session session = node.lock(spec.schema(), "sales")) {
+                    session.read();
+                    node.read(Scope.all(spec.schema()));
+                    Step step = mart().preview(spec.plus("a BIGINT"))
+                            .plan()
+                            .steps()
+                            .get(0)
+                            .step();
+                    relay.freeze();
+
+                    Stream.<Runnable>of(node::probe, () -> node.read(Scope.all(spec.schema())), () -> session.run(step))
+                            .map(call -> CompletableFuture.runAsync(call, task -> new Thread(task).start()))
+                            .toList()
+                            .forEach(call -> assertThat(call)
+                                    .failsWithin(Duration.ofMinutes(2))
+                                    .withThrowableOfType(ExecutionException.class)
+                                    .havingCause()
+                                    .isInstanceOfSatisfying(
+                                            EngineException.class,
+                                            failure -> assertThat(failure.kind())
+                                                    .isEqualTo(EngineException.Kind.UNAVAILABLE)));
+                }
+            }
+        }
+    }
+}

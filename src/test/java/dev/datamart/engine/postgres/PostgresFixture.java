@@ -1,0 +1,249 @@
+package dev.datamart.engine.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.engine.Driver;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Login;
+import dev.datamart.engine.contract.EngineFixture;
+import dev.datamart.model.Column;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Values;
+import dev.datamart.testing.Sandbox;
+import dev.datamart.testing.Settings;
+import dev.datamart.testing.Spec;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/** A PostgreSQL server, reached over a plain JDBC connection. */
+public class PostgresFixture implements EngineFixture {
+    private static final Map<String, PostgresFixture> SHARED = new ConcurrentHashMap<>();
+
+    private final Driver driver;
+    private final EngineSettings settings;
+    private final Engine engine;
+    private Connection console;
+
+    protected PostgresFixture(Driver driver, EngineSettings settings) {
+        this.driver = driver;
+        this.settings = settings;
+        this.engine = driver.open(settings);
+    }
+
+    /** For a server of the sandbox. */
+    public static PostgresFixture of(String server) {
+        return SHARED.computeIfAbsent(
+                server,
+                name -> new PostgresFixture(
+                        new PostgresDriver(), Settings.of(Sandbox.shared().server(name))));
+    }
+
+    @Override
+    public Driver driver() {
+        return driver;
+    }
+
+    @Override
+    public EngineSettings settings() {
+        return settings;
+    }
+
+    @Override
+    public Engine engine() {
+        return engine;
+    }
+
+    public Connection connect() throws SQLException {
+        return DriverManager.getConnection(
+                "jdbc:postgresql://" + settings.endpoints().get(0) + "/" + settings.database(),
+                settings.login().username(),
+                settings.login().password());
+    }
+
+    /** Runs statements, with {@code $S} standing for the schema, and returns the rows of the first. */
+    public synchronized List<List<String>> sql(String schema, String text) {
+        try {
+            if (console == null || !console.isValid(5)) {
+                console = connect();
+            }
+            try (Statement statement = console.createStatement()) {
+                List<List<String>> rows = new ArrayList<>();
+                if (statement.execute(text.replace("$S", schema))) {
+                    ResultSet result = statement.getResultSet();
+                    while (result.next()) {
+                        List<String> row = new ArrayList<>();
+                        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                            row.add(result.getString(i));
+                        }
+                        rows.add(row);
+                    }
+                }
+                return rows;
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The rows of {@link #sql}, each as one line. */
+    public List<String> lines(String schema, String text) {
+        return sql(schema, text).stream().map(row -> String.join(" ", row)).toList();
+    }
+
+    @Override
+    public List<String> expectedTables(EntityKind kind) {
+        return switch (kind) {
+            case LOGICAL_TABLE, MATERIALIZED_VIEW -> List.of("sales_staging", "sales_actual");
+            case SNAPSHOT_TABLE -> List.of("sales_actual");
+            case PROXY_TABLE -> List.of("sales");
+        };
+    }
+
+    @Override
+    public List<String> tables(String schema) {
+        return lines(
+                schema,
+                "SELECT tablename FROM pg_tables WHERE schemaname = '$S' AND tablename !~ '^_datamart_(entities|operations)$'");
+    }
+
+    @Override
+    public List<String> describe(String schema) {
+        return lines(schema, """
+                WITH t AS (SELECT c.oid, relname, relkind FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+                           WHERE nspname = '$S' AND relkind IN ('r', 'v') AND relname !~ '^_datamart_(entities|operations)$')
+                SELECT concat_ws(' ', relname, relkind, obj_description(oid, 'pg_class')) FROM t
+                UNION ALL
+                SELECT concat_ws(' ', relname, attname, format_type(atttypid, atttypmod), attnotnull,
+                                 pg_get_expr(adbin, adrelid), col_description(t.oid, attnum))
+                FROM t JOIN pg_attribute ON attrelid = t.oid AND attnum > 0 AND NOT attisdropped
+                LEFT JOIN pg_attrdef ON adrelid = t.oid AND adnum = attnum
+                UNION ALL
+                SELECT concat_ws(' ', relname, indisprimary, indisvalid, substring(pg_get_indexdef(indexrelid) FROM 'USING .*'))
+                FROM t JOIN pg_index ON indrelid = t.oid
+                UNION ALL
+                SELECT concat_ws(' ', relname, pg_get_constraintdef(k.oid))
+                FROM t JOIN pg_constraint k ON conrelid = t.oid AND contype = 'c'
+                UNION ALL
+                SELECT 'function ' || proname FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
+                WHERE nspname = '$S' AND proname !~ '^_datamart'
+                ORDER BY 1""");
+    }
+
+    @Override
+    public void insert(Spec spec, List<List<String>> rows) {
+        EntityKind kind = spec.entity().kind();
+        List<String> versions = kind == EntityKind.PROXY_TABLE
+                ? List.of("")
+                : kind.keepsHistory() ? List.of(", 1, 1, 0", ", 2, NULL, 0") : List.of(", 2, NULL, 0");
+        for (List<String> row : rows) {
+            String values = row.stream()
+                    .map(value -> value == null ? "NULL" : "$v$" + value + "$v$")
+                    .collect(joining(", "));
+            for (String version : versions) {
+                sql(
+                        spec.schema(),
+                        "INSERT INTO $S.\"%s\" (%s%s) VALUES (%s%s)"
+                                .formatted(
+                                        spec.mainTable(),
+                                        columns(spec),
+                                        version.isEmpty() ? "" : ", sys_from, sys_to, sys_op",
+                                        values,
+                                        version));
+            }
+        }
+    }
+
+    @Override
+    public List<List<String>> rows(Spec spec) {
+        return select(spec, "\"" + spec.entity().table() + "\"");
+    }
+
+    @Override
+    public List<List<String>> history(Spec spec) {
+        return select(spec, "\"" + spec.mainTable() + "\" WHERE sys_to IS NOT NULL");
+    }
+
+    /** The declared columns of whatever follows the schema's name in a FROM clause. */
+    public List<List<String>> select(Spec spec, String from) {
+        List<Column> columns = spec.shape().columns();
+        String list = columns.stream()
+                .map(column -> "\"" + column.name() + "\"::text")
+                .collect(joining(", "));
+        return sql(spec.schema(), "SELECT " + list + " FROM $S." + from).stream()
+                .map(row -> IntStream.range(0, row.size())
+                        .mapToObj(i -> row.get(i) == null
+                                ? null
+                                : Values.canonical(columns.get(i).type(), row.get(i)))
+                        .toList())
+                .toList();
+    }
+
+    @Override
+    public void addColumnByHand(Spec spec, String column) {
+        sql(spec.schema(), "ALTER TABLE $S." + spec.mainTable() + " ADD COLUMN " + column + " varchar");
+    }
+
+    @Override
+    public void dropLastColumnByHand(Spec spec) {
+        List<String> columns = spec.shape().columnNames();
+        sql(
+                spec.schema(),
+                "ALTER TABLE $S." + spec.mainTable() + " DROP COLUMN " + columns.get(columns.size() - 1) + " CASCADE");
+    }
+
+    @Override
+    public void addIndexByHand(Spec spec, String column) {
+        sql(spec.schema(), "CREATE INDEX by_hand ON $S." + spec.mainTable() + " (" + column + ")");
+    }
+
+    @Override
+    public void dropTableByHand(Spec spec) {
+        sql(spec.schema(), "DROP TABLE $S." + spec.mainTable() + " CASCADE");
+    }
+
+    @Override
+    public void createAsProstore(String schema) {
+        sql(schema, """
+                CREATE SCHEMA $S;
+                CREATE TABLE $S.sales_actual (id int8 NOT NULL, name varchar(20), sys_from int8, sys_to int8, sys_op int4,
+                  CONSTRAINT pk_$S_sales_actual PRIMARY KEY (id, sys_from))%1$s;
+                CREATE TABLE $S.sales_history (id int8 NOT NULL, name varchar(20), sys_from int8, sys_to int8, sys_op int4,
+                  CONSTRAINT pk_$S_sales_history PRIMARY KEY (id, sys_from))%1$s;
+                CREATE TABLE $S.sales_staging (id int8, name varchar(20), sys_from int8, sys_to int8, sys_op int4)%1$s;
+                CREATE INDEX sales_actual_sys_from_idx ON $S.sales_actual (sys_from)""".formatted(prostoreTableSuffix()));
+    }
+
+    protected String prostoreTableSuffix() {
+        return "";
+    }
+
+    @Override
+    public void forgetOwners(String schema) {
+        sql(schema, "DROP TABLE $S._datamart_entities, $S._datamart_operations");
+    }
+
+    @Override
+    public Login loginWith(String password) {
+        String role = Spec.newSchema();
+        sql(
+                role,
+                "CREATE ROLE $S LOGIN PASSWORD $v$" + password + "$v$; GRANT CREATE ON DATABASE " + settings.database()
+                        + " TO $S");
+        return new Login(role, password);
+    }
+
+    private static String columns(Spec spec) {
+        return spec.shape().columnNames().stream()
+                .map(name -> "\"" + name + "\"")
+                .collect(joining(", "));
+    }
+}

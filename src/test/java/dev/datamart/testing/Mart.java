@@ -1,0 +1,157 @@
+package dev.datamart.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.datamart.converge.Convergence;
+import dev.datamart.converge.Job;
+import dev.datamart.converge.Locks;
+import dev.datamart.converge.Memory;
+import dev.datamart.converge.Obstacle;
+import dev.datamart.converge.Outcome;
+import dev.datamart.converge.PassListener;
+import dev.datamart.converge.Problem;
+import dev.datamart.converge.Source;
+import dev.datamart.converge.Sources;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.Node;
+import dev.datamart.engine.ServerInfo;
+import dev.datamart.model.Access;
+import dev.datamart.model.Reason;
+import dev.datamart.model.Requests;
+import dev.datamart.plan.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/** Runs passes over real engines as the operator does, without Kubernetes. It keeps what a status would. */
+public final class Mart implements Sources {
+    private final Map<String, Engine> engines;
+    private final Convergence convergence;
+    private final Map<String, Memory> memories = new ConcurrentHashMap<>();
+    private final Map<String, Source> probed = new ConcurrentHashMap<>();
+    private final List<String> statements = new CopyOnWriteArrayList<>();
+    private UnaryOperator<Node> disguise = UnaryOperator.identity();
+
+    public Mart(Engine main) {
+        this("test", Map.of("main", main));
+    }
+
+    public Mart(String installation, Map<String, Engine> engines) {
+        this.engines = engines;
+        this.convergence = new Convergence(installation, new Locks());
+    }
+
+    /** Puts something between the passes and every node, such as a fault. */
+    public void through(UnaryOperator<Node> wrapper) {
+        disguise = wrapper;
+        probeAgain();
+    }
+
+    /** Health is checked once, until a test that has stopped or started a server calls this. */
+    public void probeAgain() {
+        probed.clear();
+    }
+
+    public Outcome converge(Spec spec) {
+        return converge(spec, Requests.NONE);
+    }
+
+    public Outcome converge(Spec spec, Requests requests) {
+        Outcome outcome = convergence.converge(job(spec, requests), listener());
+        memories.put(
+                key(spec),
+                new Memory(outcome.datasources().stream()
+                        .collect(Collectors.toMap(Outcome.OnDatasource::name, Outcome.OnDatasource::tables))));
+        return outcome;
+    }
+
+    public Outcome approve(Spec spec, String planId) {
+        return converge(spec, new Requests(List.of(planId), null, null));
+    }
+
+    public Outcome takeOver(Spec spec, String annotation) {
+        return converge(spec, new Requests(List.of(), annotation, null));
+    }
+
+    public Outcome preview(Spec spec) {
+        return convergence.preview(job(spec, Requests.NONE));
+    }
+
+    public Outcome delete(Spec spec) {
+        return convergence.delete(job(spec, Requests.NONE), listener());
+    }
+
+    /** Converges, which must succeed. */
+    public Outcome ready(Spec spec) {
+        return expect(Reason.CONVERGED, converge(spec));
+    }
+
+    /** Converges, which must succeed without a statement. */
+    public void assertQuiet(Spec spec) {
+        ready(spec);
+        assertThat(statements).as("statements of a settled entity").isEmpty();
+    }
+
+    public static Outcome expect(Reason reason, Outcome outcome) {
+        assertThat(outcome.reason()).as(outcome.message()).isEqualTo(reason);
+        return outcome;
+    }
+
+    /** Those that the last pass began. */
+    public List<String> statements() {
+        return List.copyOf(statements);
+    }
+
+    @Override
+    public boolean exists(String name) {
+        return engines.containsKey(name);
+    }
+
+    @Override
+    public Source get(String name) {
+        if (!exists(name)) {
+            throw new Obstacle(new Problem(name, Reason.DATASOURCE_NOT_FOUND, "no such datasource"));
+        }
+        return probed.computeIfAbsent(name, this::probe);
+    }
+
+    private Source probe(String name) {
+        Engine engine = engines.get(name);
+        List<Source.Member> members = new ArrayList<>();
+        List<Problem> problems = new ArrayList<>();
+        for (Node node : engine.nodes()) {
+            try {
+                ServerInfo info = node.probe();
+                if (info.writable()) {
+                    members.add(new Source.Member(disguise.apply(node), info.identity()));
+                }
+            } catch (EngineException failure) {
+                problems.add(Problem.of(name, node.name(), failure));
+            }
+        }
+        return new Source(name, name.replace('-', '_'), Access.NONE, engine.dialect(), members, problems);
+    }
+
+    public Job job(Spec spec, Requests requests) {
+        return new Job(spec.entity(), requests, memories.getOrDefault(key(spec), Memory.NONE), this);
+    }
+
+    private PassListener listener() {
+        statements.clear();
+        return new PassListener() {
+            @Override
+            public void starting(String datasource, Step step) {
+                statements.add(step.statement());
+            }
+        };
+    }
+
+    private static String key(Spec spec) {
+        return spec.entity().id() + "/" + spec.schema();
+    }
+}

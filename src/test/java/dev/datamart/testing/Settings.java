@@ -1,0 +1,41 @@
+package dev.datamart.testing;
+
+import dev.datamart.engine.Endpoint;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Login;
+import dev.datamart.engine.Tls;
+import java.time.Duration;
+import java.util.List;
+
+/** Engine settings for a test's server. */
+public final class Settings {
+    private Settings() {}
+
+    public static EngineSettings of(Server server) {
+        return new EngineSettings(
+                server.endpoints().stream()
+                        .map(endpoint -> Endpoint.parse(endpoint, 0))
+                        .toList(),
+                server.extras().getOrDefault("database", ""),
+                "",
+                new Login(server.username(), server.password()),
+                Tls.DRIVER_DEFAULT,
+                server.extras().getOrDefault("cluster", ""),
+                false,
+                Duration.ofSeconds(1),
+                8);
+    }
+
+    public static EngineSettings with(EngineSettings s, List<Endpoint> endpoints, Login login, Tls tls) {
+        return new EngineSettings(
+                endpoints,
+                s.database(),
+                s.prefix(),
+                login,
+                tls,
+                s.cluster(),
+                s.replicated(),
+                s.lockTimeout(),
+                s.maxConnections());
+    }
+}

@@ -1,0 +1,235 @@
+package dev.datamart.testing;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.datamart.model.Access;
+import dev.datamart.model.Column;
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityId;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Index;
+import dev.datamart.model.LogicalType;
+import dev.datamart.model.Policy;
+import dev.datamart.model.RetentionRule;
+import dev.datamart.model.Shape;
+import dev.datamart.model.TableNames;
+import dev.datamart.model.Values;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Builds entities tersely. A column is {@code name TYPE}, followed by any of {@code required}, {@code from:old},
+ * {@code #description}, and last {@code =default}. The key is {@code id} unless another is given.
+ */
+public record Spec(Entity entity) {
+    private static final Pattern COLUMN =
+            Pattern.compile("(\\w+) ([^ ]+)( required)?(?: from:(\\w+))?(?: #(.*?))?(?: =(.*))?", Pattern.DOTALL);
+    private static final AtomicLong SCHEMAS = new AtomicLong(System.currentTimeMillis() * 1000);
+
+    /** In a schema that nothing else uses, on the datasource {@code main}. */
+    public static Spec of(EntityKind kind, String... columns) {
+        Shape shape = new Shape("", List.of(), List.of("id"), List.of("id"), List.of());
+        return new Spec(new Entity(
+                        new EntityId(kind, "default", "sales"),
+                        newSchema(),
+                        "sales",
+                        shape,
+                        List.of("main"),
+                        Access.NONE,
+                        Policy.DEFAULT,
+                        List.of(),
+                        false,
+                        null))
+                .columns(columns);
+    }
+
+    public static Spec logical(String... columns) {
+        return of(EntityKind.LOGICAL_TABLE, columns);
+    }
+
+    public static String newSchema() {
+        return "s" + Long.toString(SCHEMAS.incrementAndGet(), 36);
+    }
+
+    public String schema() {
+        return entity.schema();
+    }
+
+    public Shape shape() {
+        return entity.shape();
+    }
+
+    /** The table that holds the current rows. */
+    public String mainTable() {
+        return entity.kind() == EntityKind.PROXY_TABLE ? entity.table() : TableNames.actual(entity.table());
+    }
+
+    public Spec columns(String... columns) {
+        return columns(Arrays.stream(columns).map(Spec::column).toList());
+    }
+
+    public Spec columns(List<Column> columns) {
+        return with(shape().description(), columns, shape().primaryKey(), shape().distributedBy(), shape().indexes());
+    }
+
+    public Spec plus(String column) {
+        return columns(Stream.concat(shape().columns().stream(), Stream.of(column(column)))
+                .toList());
+    }
+
+    public Spec key(String... key) {
+        return with(shape().description(), shape().columns(), List.of(key), List.of(key), shape().indexes());
+    }
+
+    public Spec distributedBy(String... columns) {
+        return with(
+                shape().description(), shape().columns(), shape().primaryKey(), List.of(columns), shape().indexes());
+    }
+
+    /** Each as {@code name column...}. */
+    public Spec indexes(String... indexes) {
+        List<Index> parsed = Arrays.stream(indexes)
+                .map(index -> List.of(index.split(" ")))
+                .map(words -> new Index(words.get(0), words.subList(1, words.size())))
+                .toList();
+        return with(shape().description(), shape().columns(), shape().primaryKey(), shape().distributedBy(), parsed);
+    }
+
+    public Spec described(String description) {
+        return with(description, shape().columns(), shape().primaryKey(), shape().distributedBy(), shape().indexes());
+    }
+
+    public Spec in(String schema) {
+        return copy(entity.id(), schema, entity.table(), entity.datasources(), entity.access(), entity.retention());
+    }
+
+    public Spec table(String table) {
+        return copy(entity.id(), schema(), table, entity.datasources(), entity.access(), entity.retention());
+    }
+
+    public Spec declaredBy(EntityKind kind, String namespace, String name) {
+        return copy(
+                new EntityId(kind, namespace, name),
+                schema(),
+                entity.table(),
+                entity.datasources(),
+                entity.access(),
+                entity.retention());
+    }
+
+    public Spec on(String... datasources) {
+        return copy(entity.id(), schema(), entity.table(), List.of(datasources), entity.access(), entity.retention());
+    }
+
+    public Spec access(List<String> readers, List<String> writers) {
+        return copy(
+                entity.id(),
+                schema(),
+                entity.table(),
+                entity.datasources(),
+                new Access(readers, writers),
+                entity.retention());
+    }
+
+    public Spec retention(RetentionRule... rules) {
+        return copy(entity.id(), schema(), entity.table(), entity.datasources(), entity.access(), List.of(rules));
+    }
+
+    public Spec cooling(String from, String to) {
+        return retention(new RetentionRule(from, Duration.ofDays(90), to, null, "0 * * * *", 1000, null));
+    }
+
+    public Spec management(Policy.Management management) {
+        Policy p = entity.policy();
+        return with(new Policy(management, p.approval(), p.droppedColumns(), p.drift(), p.deletion(), p.adopt()));
+    }
+
+    public Spec approval(Policy.Approval approval) {
+        Policy p = entity.policy();
+        return with(new Policy(p.management(), approval, p.droppedColumns(), p.drift(), p.deletion(), p.adopt()));
+    }
+
+    public Spec dropping(String... columns) {
+        Policy p = entity.policy();
+        return with(new Policy(p.management(), p.approval(), List.of(columns), p.drift(), p.deletion(), p.adopt()));
+    }
+
+    public Spec reportingDrift() {
+        Policy p = entity.policy();
+        return with(new Policy(
+                p.management(), p.approval(), p.droppedColumns(), Policy.Drift.REPORT, p.deletion(), p.adopt()));
+    }
+
+    public Spec deleting() {
+        Policy p = entity.policy();
+        return with(new Policy(
+                p.management(), p.approval(), p.droppedColumns(), p.drift(), Policy.Deletion.DELETE, p.adopt()));
+    }
+
+    public Spec adopting() {
+        Policy p = entity.policy();
+        return with(new Policy(p.management(), p.approval(), p.droppedColumns(), p.drift(), p.deletion(), true));
+    }
+
+    private Spec with(Policy policy) {
+        return new Spec(entity.withPolicy(policy));
+    }
+
+    private Spec with(
+            String description,
+            List<Column> columns,
+            List<String> key,
+            List<String> distribution,
+            List<Index> indexes) {
+        List<Column> keyed = columns.stream()
+                .map(c -> new Column(
+                        c.name(),
+                        c.type(),
+                        c.nullable() && !key.contains(c.name()),
+                        c.defaultValue(),
+                        c.description(),
+                        c.renamedFrom()))
+                .toList();
+        return new Spec(entity.withShape(new Shape(description, keyed, key, distribution, indexes)));
+    }
+
+    private Spec copy(
+            EntityId id,
+            String schema,
+            String table,
+            List<String> datasources,
+            Access access,
+            List<RetentionRule> rules) {
+        return new Spec(new Entity(
+                id,
+                schema,
+                table,
+                shape(),
+                datasources,
+                access,
+                entity.policy(),
+                rules,
+                entity.keepDeleted(),
+                entity.query()));
+    }
+
+    private static Column column(String text) {
+        Matcher parts = COLUMN.matcher(text);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException(text);
+        }
+        LogicalType type = LogicalType.parse(parts.group(2));
+        return new Column(
+                parts.group(1),
+                type,
+                parts.group(3) == null,
+                parts.group(6) == null ? null : Values.canonical(type, parts.group(6)),
+                requireNonNullElse(parts.group(5), ""),
+                parts.group(4));
+    }
+}

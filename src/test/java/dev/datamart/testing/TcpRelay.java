@@ -1,0 +1,72 @@
+package dev.datamart.testing;
+
+import dev.datamart.engine.Endpoint;
+import dev.datamart.engine.Threads;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Forwards a loopback port to a test's server, and can stop forwarding without closing anything. */
+public final class TcpRelay implements AutoCloseable {
+    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("relay"));
+    private volatile boolean frozen;
+
+    public TcpRelay(Endpoint target) throws IOException {
+        threads.execute(() -> accept(target));
+    }
+
+    public Endpoint endpoint() {
+        return new Endpoint("127.0.0.1", listener.getLocalPort());
+    }
+
+    /** From now on bytes are swallowed, on old and new connections. */
+    public void freeze() {
+        frozen = true;
+    }
+
+    private void accept(Endpoint target) {
+        try {
+            while (true) {
+                Socket client = listener.accept();
+                Socket server = new Socket(target.host(), target.port());
+                sockets.addAll(List.of(client, server));
+                threads.execute(() -> pump(client, server));
+                threads.execute(() -> pump(server, client));
+            }
+        } catch (IOException closed) {
+            // The test is over.
+        }
+    }
+
+    private void pump(Socket from, Socket to) {
+        byte[] buffer = new byte[16_384];
+        try {
+            for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
+                if (!frozen) {
+                    to.getOutputStream().write(buffer, 0, length);
+                }
+            }
+            if (!frozen) {
+                to.shutdownOutput();
+            }
+        } catch (IOException closed) {
+            // One side has gone.
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        for (Socket socket : sockets) {
+            socket.close();
+        }
+        threads.shutdownNow();
+    }
+}
