@@ -22,7 +22,8 @@ final class Bookkeeping {
         return "CREATE SCHEMA IF NOT EXISTS " + Sql.name(schema);
     }
 
-    static List<String> createTables(String schema) {
+    static List<String> createTables(String schema, Flavour flavour) {
+        String clauses = flavour.tableClauses(List.of("table_name"), "");
         return List.of("""
                 CREATE TABLE IF NOT EXISTS %s (
                   table_name text COLLATE "C" PRIMARY KEY,
@@ -35,7 +36,7 @@ final class Bookkeeping {
                   last_cn bigint NOT NULL,
                   history_from bigint NOT NULL,
                   state text NOT NULL
-                )""".formatted(entities(schema)), """
+                )%s""".formatted(entities(schema), clauses), """
                 CREATE TABLE IF NOT EXISTS %s (
                   table_name text COLLATE "C",
                   cn bigint,
@@ -43,7 +44,7 @@ final class Bookkeeping {
                   phase text NOT NULL,
                   state text NOT NULL,
                   PRIMARY KEY (table_name, cn)
-                )""".formatted(Sql.name(schema, OPERATIONS)));
+                )%s""".formatted(Sql.name(schema, OPERATIONS), clauses));
     }
 
     /** Makes what is missing. Only then does it need the right to create, or wait for others who do the same. */
@@ -60,7 +61,7 @@ final class Bookkeeping {
         if (tables.isEmpty()) {
             transaction.execute(createSchema(schema));
         }
-        createTables(schema).forEach(transaction::execute);
+        createTables(schema, transaction.flavour()).forEach(transaction::execute);
         transaction.commit();
     }
 

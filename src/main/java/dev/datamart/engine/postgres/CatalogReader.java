@@ -42,11 +42,17 @@ final class CatalogReader {
         return read(transaction, scope, true).catalog();
     }
 
-    private static CatalogRows read(Transaction transaction, Scope scope, boolean withClaims) {
+    /** The batch whose results {@link CatalogRows} takes. */
+    static String queries(Flavour flavour, Scope scope) {
         String schema = Sql.literal(scope.schema());
         String relations = "c.relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = " + schema + ")"
                 + " AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c') AND " + within(scope, "c.relname");
-        String sql = QUERIES.replace("${relations}", relations).replace("${schema}", schema);
+        return QUERIES.replace("${relations}", relations).replace("${schema}", schema) + ";\n"
+                + flavour.placementQuery(relations).orElse("SELECT 1 WHERE false");
+    }
+
+    private static CatalogRows read(Transaction transaction, Scope scope, boolean withClaims) {
+        String sql = queries(transaction.flavour(), scope);
         CatalogRows rows = new CatalogRows();
         List<Transaction.RowConsumer> consumers = new ArrayList<>(rows.consumers());
         if (withClaims) {

@@ -32,6 +32,8 @@ final class CatalogRows {
         private final List<String> reads = new ArrayList<>();
         private final SortedMap<String, SortedSet<String>> dependents = new TreeMap<>();
         private PhysicalKey key = PhysicalKey.NONE;
+        private List<String> distributedBy = List.of();
+        private String storage = "";
 
         Relation(String kind, String comment) {
             this.kind = kind;
@@ -42,6 +44,13 @@ final class CatalogRows {
         String columnAt(int position) {
             PhysicalColumn column = columns.get(position);
             return column == null ? "" : column.name();
+        }
+
+        List<String> columnsAt(String positions) {
+            return Arrays.stream(positions.split(" "))
+                    .filter(position -> !position.isEmpty())
+                    .map(position -> columnAt(Integer.parseInt(position)))
+                    .toList();
         }
     }
 
@@ -71,7 +80,11 @@ final class CatalogRows {
                 row -> grants.addAll(Grants.observed(
                         row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5))),
                 row -> leftovers.add(new Leftover(row.getString(1), row.getString(2))),
-                row -> hasBookkeeping = true);
+                row -> hasBookkeeping = true,
+                of((relation, row) -> {
+                    relation.distributedBy = relation.columnsAt(row.getString(2));
+                    relation.storage = row.getString(3);
+                }));
     }
 
     boolean hasBookkeeping() {
@@ -99,8 +112,8 @@ final class CatalogRows {
                         columns,
                         relation.key,
                         List.copyOf(relation.indexes.values()),
-                        List.of(),
-                        storage(relation.kind),
+                        relation.distributedBy,
+                        storage(relation),
                         relation.comment));
             }
             relation.dependents.forEach(
@@ -137,9 +150,7 @@ final class CatalogRows {
 
     private static void addIndex(Relation relation, ResultSet row) throws SQLException {
         String name = row.getString(2);
-        List<String> columns = Arrays.stream(row.getString(5).split(" "))
-                .map(position -> relation.columnAt(Integer.parseInt(position)))
-                .toList();
+        List<String> columns = relation.columnsAt(row.getString(5));
         if (row.getBoolean(3)) {
             relation.key = new PhysicalKey(name, columns);
         } else {
@@ -147,9 +158,9 @@ final class CatalogRows {
         }
     }
 
-    private static String storage(String kind) {
-        return switch (kind) {
-            case "r" -> "";
+    private static String storage(Relation relation) {
+        return switch (relation.kind) {
+            case "r" -> relation.storage;
             case "p" -> PostgresLayout.PARTITIONED;
             case "m" -> "materialized view";
             case "f" -> "foreign table";

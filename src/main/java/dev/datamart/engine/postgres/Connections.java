@@ -29,10 +29,12 @@ final class Connections implements AutoCloseable {
     private final String url;
     private final Properties properties = new Properties();
     private final AgroalDataSource pool;
+    private volatile Flavour flavour;
     private int borrowed;
     private boolean closed;
 
-    Connections(EngineSettings settings) {
+    Connections(EngineSettings settings, Flavour flavour) {
+        this.flavour = flavour;
         this.settings = settings;
         this.url = "jdbc:postgresql://" + address(settings) + "/"
                 + URLEncoder.encode(settings.database(), StandardCharsets.UTF_8);
@@ -77,6 +79,15 @@ final class Connections implements AutoCloseable {
 
     EngineSettings settings() {
         return settings;
+    }
+
+    /** That of the version which was last found. */
+    Flavour flavour() {
+        return flavour;
+    }
+
+    void found(Product server) {
+        flavour = flavour.recognise(server);
     }
 
     Transaction begin(Transaction.Isolation isolation) {
@@ -124,7 +135,7 @@ final class Connections implements AutoCloseable {
     }
 
     EngineException failure(SQLException e) {
-        return Failures.of(e, settings);
+        return Failures.of(e, settings, flavour);
     }
 
     synchronized void returned() {

@@ -20,11 +20,11 @@ import org.postgresql.util.ServerErrorMessage;
 final class Failures {
     private Failures() {}
 
-    static EngineException of(SQLException thrown, EngineSettings settings) {
+    static EngineException of(SQLException thrown, EngineSettings settings, Flavour flavour) {
         SQLException failure =
                 cause(thrown, PSQLException.class).map(SQLException.class::cast).orElse(thrown);
         String state = requireNonNullElse(failure.getSQLState(), "");
-        String text = text(failure);
+        String text = flavour.steady(text(failure));
         // PgBouncer reports a refused login as a protocol violation.
         if (state.startsWith("28")
                 || text.contains("authentication failed")

@@ -14,11 +14,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** PostgreSQL's layout and DDL. */
-final class PostgresDialect implements Dialect {
+/** The layout and DDL of PostgreSQL, or of a flavour of it. */
+public final class PostgresDialect implements Dialect {
+    private final Flavour flavour;
+
+    public PostgresDialect(Flavour flavour) {
+        this.flavour = flavour;
+    }
+
     @Override
     public Structure layout(Entity entity, Placement placement, Structure existing) {
-        return new PostgresLayout(entity, placement, existing).structure();
+        return new PostgresLayout(entity, placement, existing, flavour).structure();
     }
 
     @Override
@@ -28,7 +34,7 @@ final class PostgresDialect implements Dialect {
                 .map(view -> new ReadView(migration, view))
                 .toList();
         List<TableSteps> tables = migration.desired().tables().stream()
-                .map(table -> new TableSteps(migration, table))
+                .map(table -> new TableSteps(migration, table, flavour))
                 .toList();
 
         List<Step> steps = new ArrayList<>();
@@ -52,7 +58,8 @@ final class PostgresDialect implements Dialect {
 
     @Override
     public List<String> prepareSchema(String schema) {
-        return Stream.concat(Stream.of(Bookkeeping.createSchema(schema)), Bookkeeping.createTables(schema).stream())
+        return Stream.concat(
+                        Stream.of(Bookkeeping.createSchema(schema)), Bookkeeping.createTables(schema, flavour).stream())
                 .toList();
     }
 

@@ -13,6 +13,6 @@ public final class PostgresDriver implements Driver {
 
     @Override
     public Engine open(EngineSettings settings) {
-        return new PostgresEngine(settings);
+        return new PostgresEngine(settings, new PostgresFlavour());
     }
 }

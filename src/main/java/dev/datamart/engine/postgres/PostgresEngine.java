@@ -3,7 +3,6 @@ package dev.datamart.engine.postgres;
 import dev.datamart.engine.Catalog;
 import dev.datamart.engine.Dialect;
 import dev.datamart.engine.Engine;
-import dev.datamart.engine.EngineException;
 import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.Node;
 import dev.datamart.engine.Scope;
@@ -18,22 +17,19 @@ import java.util.List;
 import org.postgresql.PGConnection;
 
 /** A PostgreSQL database. Whichever endpoint is the primary, it is one node with one catalog. */
-final class PostgresEngine implements Engine, Node {
-    /** The first version in which SET NOT NULL relies on a validated check. */
-    private static final int OLDEST_MAJOR = 12;
-
+public final class PostgresEngine implements Engine, Node {
     private final Connections connections;
-    private final Dialect dialect = new PostgresDialect();
     private final CatalogReader reader = new CatalogReader();
     private volatile String identity = "";
 
-    PostgresEngine(EngineSettings settings) {
-        this.connections = new Connections(settings);
+    /** Takes the flavour that holds until a probe has found the version. */
+    public PostgresEngine(EngineSettings settings, Flavour flavour) {
+        this.connections = new Connections(settings, flavour);
     }
 
     @Override
     public Dialect dialect() {
-        return dialect;
+        return new PostgresDialect(connections.flavour());
     }
 
     @Override
@@ -49,50 +45,47 @@ final class PostgresEngine implements Engine, Node {
     @Override
     public ServerInfo probe() {
         // The start time tells a server from its clones, and reading it needs no privilege.
-        String sql = """
-                SELECT extract(epoch FROM pg_postmaster_start_time()) || '/' || current_database(),
-                       (SELECT ssl FROM pg_catalog.pg_stat_ssl WHERE pid = pg_backend_pid())""";
-        try (Connection connection = connections.direct()) {
-            String version = version(connection);
-            try (Statement statement = connection.createStatement();
-                    ResultSet row = statement.executeQuery(sql)) {
+        String sql = "SELECT extract(epoch FROM pg_postmaster_start_time()) || '/' || current_database()";
+        try (Connection connection = connections.direct();
+                Statement statement = connection.createStatement()) {
+            Product product = Product.of(connection);
+            connections.found(product);
+            String tls = tls(connection);
+            try (ResultSet row = statement.executeQuery(sql)) {
                 row.next();
                 if (!row.getString(1).equals(identity)) {
                     connections.forgetIdle();
                     identity = row.getString(1);
                 }
-                return new ServerInfo(version, tls(row.getBoolean(2)), row.getString(1), true);
+                return new ServerInfo(product.toString(), tls, row.getString(1), true);
             }
         } catch (SQLException e) {
             throw connections.failure(e);
         }
     }
 
-    private static String version(Connection connection) throws SQLException {
-        String greenplum = connection.unwrap(PGConnection.class).getParameterStatus("gp_server_version");
-        if (greenplum != null) {
-            throw new EngineException(
-                    EngineException.Kind.MISCONFIGURED,
-                    "spec.type is PostgreSQL, but the server is Greenplum "
-                            + greenplum.split(" ")[0]);
-        }
-        String version = "PostgreSQL "
-                + connection.getMetaData().getDatabaseProductVersion().split(" ")[0];
-        if (connection.getMetaData().getDatabaseMajorVersion() < OLDEST_MAJOR) {
-            throw new EngineException(
-                    EngineException.Kind.MISCONFIGURED,
-                    "the server is " + version + ", and the oldest supported is PostgreSQL " + OLDEST_MAJOR);
-        }
-        return version;
-    }
-
-    private String tls(boolean encrypted) {
+    private String tls(Connection connection) throws SQLException {
         return switch (connections.settings().tls().mode()) {
             case VERIFY_FULL -> "VerifyFull";
             case REQUIRE -> "Require";
             case DISABLE -> "Disable";
-            case DRIVER_DEFAULT -> encrypted ? "Prefer: encrypted, server not verified" : "Prefer: not encrypted";
+            case DRIVER_DEFAULT -> "Prefer: " + encryption(connection);
         };
+    }
+
+    /** Old servers lack the view, and behind a pooler it describes the pooler's connection. */
+    private static String encryption(Connection connection) throws SQLException {
+        if (connection.getMetaData().getDatabaseMajorVersion() >= 10) {
+            String sql = "SELECT ssl FROM pg_catalog.pg_stat_ssl WHERE pid = pg_backend_pid() AND pid = "
+                    + connection.unwrap(PGConnection.class).getBackendPID();
+            try (Statement statement = connection.createStatement();
+                    ResultSet row = statement.executeQuery(sql)) {
+                if (row.next()) {
+                    return row.getBoolean(1) ? "encrypted, server not verified" : "not encrypted";
+                }
+            }
+        }
+        return "encrypted if offered, server not verified";
     }
 
     @Override

@@ -41,12 +41,14 @@ final class PostgresLayout {
     private final Shape shape;
     private final Placement placement;
     private final Structure existing;
+    private final Flavour flavour;
 
-    PostgresLayout(Entity entity, Placement placement, Structure existing) {
+    PostgresLayout(Entity entity, Placement placement, Structure existing, Flavour flavour) {
         this.entity = entity;
         this.shape = entity.shape();
         this.placement = placement;
         this.existing = existing;
+        this.flavour = flavour;
     }
 
     Structure structure() {
@@ -116,7 +118,11 @@ final class PostgresLayout {
                 .map(PhysicalTable::storage)
                 .filter(PARTITIONED::equals)
                 .orElse("");
-        return new PhysicalTable(name, columns, primaryKey, indexes, List.of(), storage, shape.description());
+        return flavour.place(
+                new PhysicalTable(name, columns, primaryKey, indexes, List.of(), storage, shape.description()),
+                shape.distributedBy(),
+                TableNames.coldSource(entity.table(), name).isPresent(),
+                existing.table(name));
     }
 
     private List<PhysicalColumn> columns(String table, boolean allNullable) {

@@ -20,6 +20,12 @@ final class PostgresSession implements Session {
     private final String table;
     private Optional<Claim> tenure = Optional.empty();
 
+    /**
+     * Written just before the commit. Where a DELETE locks its whole table, an earlier write would hold up every other
+     * entity of the schema for as long as the steps take.
+     */
+    private Optional<Claim> unwritten = Optional.empty();
+
     PostgresSession(Transaction transaction, CatalogReader reader, String schema, String table) {
         this.transaction = transaction;
         this.reader = reader;
@@ -38,13 +44,15 @@ final class PostgresSession implements Session {
 
     @Override
     public void record(Claim claim) {
-        fenced().execute(Bookkeeping.record(schema, claim));
+        fenced();
+        unwritten = Optional.of(claim);
         tenure = Optional.of(claim);
     }
 
     @Override
     public void release() {
         fenced().execute(Bookkeeping.release(schema, table));
+        unwritten = Optional.empty();
         tenure = Optional.empty();
     }
 
@@ -63,6 +71,7 @@ final class PostgresSession implements Session {
                 if (indexed.find()) {
                     fenced().execute("LOCK TABLE " + indexed.group(1) + " IN SHARE UPDATE EXCLUSIVE MODE");
                 }
+                commit();
                 transaction.executeAlone(step.statement());
             }
         }
@@ -70,6 +79,8 @@ final class PostgresSession implements Session {
 
     @Override
     public void commit() {
+        unwritten.ifPresent(claim -> transaction.execute(Bookkeeping.record(schema, claim)));
+        unwritten = Optional.empty();
         transaction.commit();
     }
 

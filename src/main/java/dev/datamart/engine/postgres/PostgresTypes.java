@@ -73,7 +73,7 @@ public final class PostgresTypes {
     }
 
     /** Whether the server changes the type in its catalog alone. */
-    static boolean keepsRows(Conversion conversion) {
+    public static boolean keepsRows(Conversion conversion) {
         boolean text =
                 conversion.from().kind() == Kind.VARCHAR || conversion.from().kind() == Kind.UUID;
         boolean sameScale = conversion.from().kind() == Kind.DECIMAL

@@ -18,11 +18,13 @@ import java.util.function.Function;
 final class TableSteps {
     private final Migration migration;
     private final PhysicalTable table;
+    private final Flavour flavour;
     private final String schema;
     private final String name;
     private final String qualified;
 
-    TableSteps(Migration migration, PhysicalTable table) {
+    TableSteps(Migration migration, PhysicalTable table, Flavour flavour) {
+        this.flavour = flavour;
         this.migration = migration;
         this.table = table;
         this.schema = migration.entity().schema();
@@ -39,34 +41,35 @@ final class TableSteps {
             throw new UnsupportedChangeException(
                     name + " is a " + change.from() + ", not a table", "rename or drop it");
         });
+        Detour detour = flavour.detour(migration, table);
+        String oldKey =
+                migration.observed().structure().table(name).orElseThrow().key().name();
         List<Step> steps = new ArrayList<>();
         each(Change.RemoveLeftover.class, steps, leftover -> alter("DROP CONSTRAINT " + Sql.name(leftover.name())));
-        each(
-                Change.DropIndex.class,
-                steps,
-                drop -> Step.of("DROP INDEX " + Sql.name(schema, drop.index().name())));
+        each(Change.DropIndex.class, steps, drop -> dropIndex(drop.index()));
+        detour.liftedIndexes().forEach(index -> steps.add(dropIndex(index)));
+        if (detour.liftsKey()) {
+            steps.add(alter("DROP CONSTRAINT " + Sql.name(oldKey)));
+        }
+        steps.addAll(detour.before());
         each(
                 Change.RenameColumn.class,
                 steps,
                 rename -> alter("RENAME COLUMN " + Sql.name(rename.from()) + " TO " + Sql.name(rename.to())));
         each(Change.DropColumn.class, steps, this::dropColumn);
         changeTypes().ifPresent(steps::add);
-        each(Change.AddColumn.class, steps, add -> alter("ADD COLUMN " + definition(add.column())));
+        each(Change.AddColumn.class, steps, this::addColumn);
         each(Change.SetDefault.class, steps, set -> alter(setDefault(set.column())));
-        each(
-                Change.SetNullable.class,
-                steps,
-                set -> alter(
-                        set.column().nullable()
-                                ? column(set.column()) + " DROP NOT NULL"
-                                : "ADD CONSTRAINT %s CHECK (%s IS NOT NULL) NOT VALID"
-                                        .formatted(
-                                                proof(set.column()),
-                                                Sql.name(set.column().name()))));
+        each(Change.SetNullable.class, steps, set -> setNullable(set.column()));
+        steps.addAll(detour.after());
+        if (detour.liftsKey()) {
+            steps.add(alter("ADD " + primaryKey(oldKey)).with(blocks()));
+        }
         each(
                 Change.RestoreKey.class,
                 steps,
-                restore -> alter("ADD " + primaryKey()).with(blocks()));
+                restore -> alter("ADD " + primaryKey(table.key().name())).with(blocks()));
+        detour.liftedIndexes().forEach(index -> steps.add(createIndex(index, "").with(blocks())));
         each(Change.CommentTable.class, steps, change -> comment("TABLE " + qualified, change.comment()));
         each(Change.CommentColumn.class, steps, change -> comment(change.column()));
         migration.all(Change.AddColumn.class, name).stream()
@@ -81,13 +84,15 @@ final class TableSteps {
         return steps;
     }
 
-    /** The statements that read the whole table, under locks that let readers and writers go on. */
+    /** The statements that read the whole table, under locks that let readers go on, and on PostgreSQL writers too. */
     List<Step> afterwards() {
         List<Step> steps = new ArrayList<>();
         for (Change.SetNullable set : migration.all(Change.SetNullable.class, name)) {
-            if (!set.column().nullable()) {
+            if (!set.column().nullable() && flavour.trustsChecks()) {
                 // With a validated check in place, SET NOT NULL does not read the table under its exclusive lock.
-                steps.add(alter("VALIDATE CONSTRAINT " + proof(set.column())).in(Step.Mode.APART));
+                steps.add(alter("VALIDATE CONSTRAINT " + proof(set.column()))
+                        .with(flavour.scansBesideWriters() ? List.of() : blocks())
+                        .in(Step.Mode.APART));
                 steps.add(alter(column(set.column()) + " SET NOT NULL"));
                 steps.add(alter("DROP CONSTRAINT " + proof(set.column())));
             }
@@ -102,17 +107,18 @@ final class TableSteps {
     }
 
     private boolean buildsConcurrently() {
-        return !table.storage().equals(PostgresLayout.PARTITIONED);
+        return flavour.scansBesideWriters() && !table.storage().equals(PostgresLayout.PARTITIONED);
     }
 
     private List<Step> create() {
         List<String> parts = new ArrayList<>(
                 table.columns().stream().map(TableSteps::definition).toList());
         if (table.key().exists()) {
-            parts.add(primaryKey());
+            parts.add(primaryKey(table.key().name()));
         }
         List<Step> steps = new ArrayList<>();
-        steps.add(Step.of("CREATE TABLE " + qualified + " (\n  " + String.join(",\n  ", parts) + "\n)"));
+        steps.add(Step.of("CREATE TABLE " + qualified + " (\n  " + String.join(",\n  ", parts) + "\n)"
+                + flavour.tableClauses(table.distributedBy(), table.storage())));
         table.indexes().forEach(index -> steps.add(createIndex(index, "")));
         if (!table.comment().isEmpty()) {
             steps.add(comment("TABLE " + qualified, table.comment()));
@@ -121,6 +127,26 @@ final class TableSteps {
                 .filter(column -> !column.comment().isEmpty())
                 .forEach(column -> steps.add(comment(column)));
         return steps;
+    }
+
+    private Step addColumn(Change.AddColumn add) {
+        PhysicalColumn column = add.column();
+        return alter("ADD COLUMN " + definition(column))
+                .with(flavour.rewrites(table, add) ? Hazard.lockedRewrite(name, column.name()) : List.of());
+    }
+
+    private Step setNullable(PhysicalColumn column) {
+        if (column.nullable()) {
+            return alter(column(column) + " DROP NOT NULL");
+        }
+        return flavour.trustsChecks()
+                ? alter("ADD CONSTRAINT %s CHECK (%s IS NOT NULL) NOT VALID"
+                        .formatted(proof(column), Sql.name(column.name())))
+                : alter(column(column) + " SET NOT NULL").with(blocks());
+    }
+
+    private Step dropIndex(PhysicalIndex index) {
+        return Step.of("DROP INDEX " + Sql.name(schema, index.name()));
     }
 
     private Step dropColumn(Change.DropColumn drop) {
@@ -150,7 +176,7 @@ final class TableSteps {
                 actions.add(setDefault(to));
             }
             hazards.addAll(change.hazards());
-            if (!PostgresTypes.keepsRows(change.conversion())) {
+            if (!PostgresTypes.keepsRows(change.conversion()) || flavour.rewrites(table, change)) {
                 hazards.addAll(Hazard.lockedRewrite(name, to.name()));
             }
         }
@@ -167,8 +193,8 @@ final class TableSteps {
                 .formatted(how, Sql.name(index.name()), qualified, Sql.names(index.columns()), predicate));
     }
 
-    private String primaryKey() {
-        return "CONSTRAINT " + Sql.name(table.key().name()) + " PRIMARY KEY ("
+    private String primaryKey(String constraint) {
+        return "CONSTRAINT " + Sql.name(constraint) + " PRIMARY KEY ("
                 + Sql.names(table.key().columns()) + ")";
     }
 

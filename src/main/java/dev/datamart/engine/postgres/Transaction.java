@@ -97,7 +97,7 @@ final class Transaction implements AutoCloseable {
     /** Runs work that has no read timeout, for as long as the server is seen to be at it. */
     <T> T watched(Work<T> work) {
         if (!open) {
-            execute("SELECT");
+            execute("SELECT 1");
         }
         return watched(backend, work);
     }
@@ -121,6 +121,10 @@ final class Transaction implements AutoCloseable {
         } catch (SQLException e) {
             throw connections.failure(e);
         }
+    }
+
+    Flavour flavour() {
+        return connections.flavour();
     }
 
     boolean isOpen() {

@@ -1,0 +1,103 @@
+package dev.datamart.engine.greenplum;
+
+import dev.datamart.engine.postgres.Detour;
+import dev.datamart.engine.postgres.Flavour;
+import dev.datamart.engine.postgres.Product;
+import dev.datamart.engine.postgres.Sql;
+import dev.datamart.model.PhysicalTable;
+import dev.datamart.plan.Change;
+import dev.datamart.plan.Migration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** The versions of Greenplum: 6 is built on PostgreSQL 9.4, and 7 on PostgreSQL 12. */
+enum Greenplum implements Flavour {
+    V6("""
+            CASE c.relstorage WHEN 'h' THEN '' WHEN 'a' THEN 'ao_row' WHEN 'c' THEN 'ao_column'
+                              ELSE 'table with external storage' END"""),
+    V7("coalesce((SELECT nullif(m.amname::text, 'heap') FROM pg_am m WHERE m.oid = c.relam), '')");
+
+    private static final String COLUMNAR = "ao_column";
+    private static final Set<String> APPEND_OPTIMISED = Set.of("ao_row", COLUMNAR);
+    private static final Pattern SEGMENT =
+            Pattern.compile("\\s*\\((?:seg-?\\d+|entry db)[^()]*\\)|\\s+(?:slice\\d+ )?\\S+:\\d+ pid=\\d+");
+
+    private final String storageSql;
+
+    Greenplum(String storageSql) {
+        this.storageSql = storageSql;
+    }
+
+    @Override
+    public Flavour recognise(Product server) {
+        server.require(Product.GREENPLUM, 6);
+        return server.major() == 6 ? V6 : V7;
+    }
+
+    @Override
+    public PhysicalTable place(
+            PhysicalTable plain, List<String> distributedBy, boolean cold, Optional<PhysicalTable> existing) {
+        // Version 6 allows no key on an append-optimised table.
+        String fresh = cold && this != V6 ? COLUMNAR : "";
+        return plain.placed(
+                distributedBy,
+                existing.map(table -> APPEND_OPTIMISED.contains(table.storage()) ? table.storage() : plain.storage())
+                        .orElse(fresh));
+    }
+
+    /** Names the heap too, because a database or a role can have another default. */
+    @Override
+    public String tableClauses(List<String> distributedBy, String storage) {
+        String options = storage.equals(COLUMNAR)
+                ? "appendonly=true, orientation=column, compresstype=zlib, compresslevel=1"
+                : "appendonly=false";
+        return " WITH (" + options + ") " + distribution(distributedBy);
+    }
+
+    static String distribution(List<String> columns) {
+        return columns.isEmpty() ? "DISTRIBUTED RANDOMLY" : "DISTRIBUTED BY (" + Sql.names(columns) + ")";
+    }
+
+    /** A replicated table gets position 0, which names no column and so differs from every spec. */
+    @Override
+    public Optional<String> placementQuery(String condition) {
+        return Optional.of("""
+                SELECT c.relname, CASE p.policytype WHEN 'r' THEN '0' ELSE coalesce(p.distkey::text, '') END, %s
+                FROM pg_class c
+                LEFT JOIN gp_distribution_policy p ON p.localoid = c.oid
+                WHERE c.relkind IN ('r', 'p') AND %s""".formatted(storageSql, condition));
+    }
+
+    /** There is no concurrent build, and UPDATE and DELETE take a lock that a validation holds up. */
+    @Override
+    public boolean scansBesideWriters() {
+        return false;
+    }
+
+    @Override
+    public boolean trustsChecks() {
+        return this != V6;
+    }
+
+    @Override
+    public boolean rewrites(PhysicalTable table, Change change) {
+        if (!(change instanceof Change.AddColumn add)) {
+            return APPEND_OPTIMISED.contains(table.storage());
+        }
+        return this == V6
+                ? add.column().defaultValue() != null || APPEND_OPTIMISED.contains(table.storage())
+                : table.storage().equals(COLUMNAR);
+    }
+
+    @Override
+    public Detour detour(Migration migration, PhysicalTable desired) {
+        return new Rearrangement(this, migration, desired).detour();
+    }
+
+    @Override
+    public String steady(String message) {
+        return SEGMENT.matcher(message).replaceAll("");
+    }
+}

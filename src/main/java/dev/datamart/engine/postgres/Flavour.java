@@ -1,0 +1,65 @@
+package dev.datamart.engine.postgres;
+
+import dev.datamart.model.PhysicalTable;
+import dev.datamart.plan.Change;
+import dev.datamart.plan.Migration;
+import java.util.List;
+import java.util.Optional;
+
+/** Where one version of a DBMS built on PostgreSQL differs from it. The defaults are PostgreSQL's own. */
+public interface Flavour {
+    /**
+     * The flavour for the server that a probe found.
+     *
+     * @throws dev.datamart.engine.EngineException {@code MISCONFIGURED} for another product, or a version too old
+     */
+    Flavour recognise(Product server);
+
+    /** The table with its distribution and storage, given those that the spec and the catalog name. */
+    default PhysicalTable place(
+            PhysicalTable plain, List<String> distributedBy, boolean cold, Optional<PhysicalTable> existing) {
+        return plain;
+    }
+
+    /** What follows the column list in CREATE TABLE, with its leading space. An empty storage is the plain table. */
+    default String tableClauses(List<String> distributedBy, String storage) {
+        return "";
+    }
+
+    /**
+     * A query that gives, for each {@code pg_class c} that meets the condition, its name, the space-separated positions
+     * of its distribution columns, and its storage.
+     */
+    default Optional<String> placementQuery(String condition) {
+        return Optional.empty();
+    }
+
+    /** Whether writers go on while an index is built or a check is validated. */
+    default boolean scansBesideWriters() {
+        return true;
+    }
+
+    /** Whether SET NOT NULL relies on a validated check instead of reading the table. */
+    default boolean trustsChecks() {
+        return true;
+    }
+
+    /** Whether a new column or type, which PostgreSQL would only note in its catalog, is written for every row. */
+    default boolean rewrites(PhysicalTable table, Change change) {
+        return false;
+    }
+
+    /**
+     * What the changes to an existing table need besides their own statements.
+     *
+     * @throws dev.datamart.plan.UnsupportedChangeException when they cannot be made safely
+     */
+    default Detour detour(Migration migration, PhysicalTable desired) {
+        return Detour.NONE;
+    }
+
+    /** A server's error text, without what differs from one try to the next. */
+    default String steady(String message) {
+        return message;
+    }
+}

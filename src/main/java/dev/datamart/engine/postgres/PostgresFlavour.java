@@ -1,0 +1,13 @@
+package dev.datamart.engine.postgres;
+
+/** PostgreSQL itself, whose supported versions all take the same statements. */
+final class PostgresFlavour implements Flavour {
+    /** The first version in which SET NOT NULL relies on a validated check. */
+    private static final int OLDEST_MAJOR = 12;
+
+    @Override
+    public Flavour recognise(Product server) {
+        server.require(Product.POSTGRESQL, OLDEST_MAJOR);
+        return this;
+    }
+}
