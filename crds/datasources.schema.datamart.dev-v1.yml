@@ -245,6 +245,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - "type"
                 x-kubernetes-list-type: "map"
+              installation:
+                description: "The id of the installation that serves this Datasource, and owns the tables made through it."
+                type: "string"
               observedGeneration:
                 default: -1
                 description: "The metadata.generation that this status is about; -1 until the operator has seen the resource."

@@ -14,9 +14,14 @@ public record DatasourceStatus(
         String serverVersion,
 
         @JsonPropertyDescription("How the connection is protected.") @Nullable
-        String tls)
+        String tls,
+
+        @JsonPropertyDescription(
+                "The id of the installation that serves this Datasource, and owns the tables made through it.")
+        @Nullable
+        String installation)
         implements ResourceStatus {
-    public static final DatasourceStatus EMPTY = new DatasourceStatus(Api.UNOBSERVED, List.of(), null, null);
+    public static final DatasourceStatus EMPTY = new DatasourceStatus(Api.UNOBSERVED, List.of(), null, null, null);
 
     public DatasourceStatus {
         observedGeneration = Objects.requireNonNullElse(observedGeneration, Api.UNOBSERVED);

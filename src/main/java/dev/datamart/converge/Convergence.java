@@ -36,7 +36,7 @@ public final class Convergence {
                         ? new Removal(job, owner(job)).run(locks, listener)
                         : List.of();
         if (problems.isEmpty()) {
-            return new Outcome(List.of(), List.of(), null, Outcome.Work.NONE, false, List.of());
+            return Outcome.NOTHING_LEFT;
         }
         String causes = problems.stream().map(Problem::toString).distinct().collect(joining(". "));
         return Outcome.stopped(

@@ -23,6 +23,9 @@ public record Outcome(
         Work work,
         boolean owned,
         List<Watch> watches) {
+    /** Ends a deletion. */
+    public static final Outcome NOTHING_LEFT = new Outcome(List.of(), List.of(), null, Work.NONE, false, List.of());
+
     public Outcome {
         problems = problems.stream()
                 .distinct()

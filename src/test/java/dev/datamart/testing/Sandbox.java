@@ -178,6 +178,7 @@ public final class Sandbox {
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("DATAMART_SANDBOX", stateDir.toString());
+        builder.environment().put("DATAMART_SWEEP_INTERVAL", "1s");
         return builder;
     }
 

@@ -1,0 +1,144 @@
+package dev.datamart.datasource;
+
+import dev.datamart.api.Annotations;
+import dev.datamart.api.Datasource;
+import dev.datamart.api.DatasourceConfig;
+import dev.datamart.api.DatasourceType;
+import dev.datamart.converge.Obstacle;
+import dev.datamart.converge.Problem;
+import dev.datamart.converge.Source;
+import dev.datamart.engine.Driver;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Node;
+import dev.datamart.engine.ServerInfo;
+import dev.datamart.engine.Threads;
+import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.Reason;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the engine of one Datasource, and replaces it whenever the spec or a Secret changes. */
+public final class Connector implements AutoCloseable {
+    private static final ExecutorService PROBES = Executors.newCachedThreadPool(Threads.named("probe"));
+
+    private record Opened(DatasourceType type, EngineSettings settings, Engine engine) {}
+
+    private record Answer(
+            Node node,
+            @Nullable ServerInfo server,
+            @Nullable EngineException failure) {}
+
+    private final KubernetesClient client;
+    private final Set<String> replicas = new HashSet<>();
+    private @Nullable Opened opened;
+
+    public Connector(KubernetesClient client) {
+        this.client = client;
+    }
+
+    /** Reads the Secrets again and logs in to every node. Only a failure of the API server is thrown. */
+    public synchronized Health check(Datasource resource) {
+        String name = resource.getMetadata().getName();
+        try {
+            DatasourceConfig config = resource.toConfig();
+            Driver driver = Drivers.of(config.type());
+            EngineSettings settings =
+                    new Secrets(client, resource.getMetadata().getNamespace()).settings(config, driver.defaultPort());
+            if (opened == null
+                    || opened.type() != config.type()
+                    || !opened.settings().equals(settings)) {
+                close();
+                opened = new Opened(config.type(), settings, driver.open(settings));
+            }
+            Engine engine = opened.engine();
+            if (Annotations.paused(resource)) {
+                List<Problem> paused = List.of(new Problem(
+                        name, Reason.PAUSED, "the Datasource is paused; remove its annotation " + Annotations.PAUSED));
+                return new Health(
+                        new Source(name, config.alias(), config.access(), engine.dialect(), List.of(), paused),
+                        paused,
+                        null);
+            }
+            return probe(name, config, engine);
+        } catch (InvalidSpecException | EngineException invalid) {
+            return withoutEngine(Problem.of(Reason.INVALID_SPEC, String.valueOf(invalid.getMessage())));
+        } catch (Obstacle obstacle) {
+            return withoutEngine(obstacle.problem());
+        }
+    }
+
+    private Health withoutEngine(Problem problem) {
+        close();
+        return new Health(null, List.of(problem), null);
+    }
+
+    private Health probe(String name, DatasourceConfig config, Engine engine) {
+        List<CompletableFuture<Answer>> asked = engine.nodes().stream()
+                .map(node -> CompletableFuture.supplyAsync(() -> ask(node), PROBES))
+                .toList();
+        List<Answer> answers = asked.stream().map(CompletableFuture::join).toList();
+
+        List<Source.Member> members = new ArrayList<>();
+        ServerInfo shown = null;
+        for (Answer answer : answers) {
+            ServerInfo server = answer.server();
+            if (server != null && server.writable()) {
+                replicas.remove(answer.node().name());
+                members.add(new Source.Member(answer.node(), server.identity()));
+                shown = shown == null ? server : shown;
+            } else if (server != null) {
+                replicas.add(answer.node().name());
+            }
+        }
+        List<Problem> forEntities = new ArrayList<>();
+        List<Problem> own = new ArrayList<>();
+        for (Answer answer : answers) {
+            EngineException failure = answer.failure();
+            // A replica that is down misses nothing that it will not get from its source.
+            if (failure != null
+                    && (members.isEmpty() || !replicas.contains(answer.node().name()))) {
+                Problem problem =
+                        Problem.of(name, answers.size() > 1 ? answer.node().name() : "", failure);
+                forEntities.add(problem);
+                own.add(
+                        failure.kind() == EngineException.Kind.MISCONFIGURED
+                                ? new Problem(name, Reason.INVALID_SPEC, problem.message())
+                                : problem);
+            }
+        }
+        if (members.isEmpty() && own.isEmpty()) {
+            own.add(new Problem(
+                    name,
+                    Reason.DATASOURCE_UNAVAILABLE,
+                    "every endpoint is read-only; add a writable one to spec.endpoints"));
+            forEntities.addAll(own);
+        }
+        return new Health(
+                new Source(name, config.alias(), config.access(), engine.dialect(), members, forEntities), own, shown);
+    }
+
+    private static Answer ask(Node node) {
+        try {
+            return new Answer(node, node.probe(), null);
+        } catch (EngineException failure) {
+            return new Answer(node, null, failure);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (opened != null) {
+            opened.engine().close();
+            opened = null;
+        }
+    }
+}

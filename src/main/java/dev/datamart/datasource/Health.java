@@ -1,0 +1,55 @@
+package dev.datamart.datasource;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.converge.Obstacle;
+import dev.datamart.converge.Problem;
+import dev.datamart.converge.Source;
+import dev.datamart.engine.ServerInfo;
+import dev.datamart.model.Reason;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one check of a Datasource found.
+ *
+ * @param source null when there is no engine to give to entities
+ * @param problems as the Datasource's own status tells them; none when it is ready
+ * @param server of one node that answered
+ */
+public record Health(
+        @Nullable Source source,
+        List<Problem> problems,
+        @Nullable ServerInfo server) {
+    public Health {
+        problems =
+                problems.stream().sorted(Comparator.comparing(Problem::reason)).toList();
+    }
+
+    public Reason reason() {
+        return problems.isEmpty() ? Reason.CONVERGED : problems.get(0).reason();
+    }
+
+    public String message() {
+        return problems.isEmpty()
+                ? "The server answers and accepts the login"
+                : problems.stream().map(Problem::message).collect(joining(". "));
+    }
+
+    /** The source for an entity's pass, or {@link Obstacle} saying why there is none. */
+    public Source require(String name) {
+        if (source == null) {
+            throw new Obstacle(new Problem(name, Reason.DATASOURCE_UNAVAILABLE, message()));
+        }
+        return source;
+    }
+
+    public static Problem notFound(String namespace, String name) {
+        return new Problem(
+                name,
+                Reason.DATASOURCE_NOT_FOUND,
+                "there is no Datasource " + name + " in namespace " + namespace
+                        + "; create it, or correct the name in the spec");
+    }
+}

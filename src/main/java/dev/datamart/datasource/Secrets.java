@@ -1,0 +1,110 @@
+package dev.datamart.datasource;
+
+import dev.datamart.api.DatasourceConfig;
+import dev.datamart.converge.Obstacle;
+import dev.datamart.converge.Problem;
+import dev.datamart.engine.Endpoint;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Login;
+import dev.datamart.engine.Tls;
+import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.Reason;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+
+/** Turns a Datasource and its Secrets into engine settings. Secrets are read by name each time, never listed or watched. */
+final class Secrets {
+    private final KubernetesClient client;
+    private final String namespace;
+
+    Secrets(KubernetesClient client, String namespace) {
+        this.client = client;
+        this.namespace = namespace;
+    }
+
+    /** Throws {@link Obstacle} for a Secret that cannot be had, and {@link KubernetesClientException} when the API server fails. */
+    EngineSettings settings(DatasourceConfig config, int defaultPort) {
+        List<Endpoint> endpoints = new ArrayList<>();
+        for (String endpoint : config.endpoints()) {
+            try {
+                endpoints.add(Endpoint.parse(endpoint, defaultPort));
+            } catch (IllegalArgumentException e) {
+                throw new InvalidSpecException(
+                        "spec.endpoints[" + endpoints.size() + "]", String.valueOf(e.getMessage()));
+            }
+        }
+        Secret credentials = secret("spec.credentials.secretName", config.secretName());
+        Login login = new Login(
+                value("spec.credentials.usernameKey", credentials, config.usernameKey()),
+                value("spec.credentials.passwordKey", credentials, config.passwordKey()));
+        return new EngineSettings(
+                endpoints,
+                config.database(),
+                config.prefix(),
+                login,
+                tls(config),
+                config.cluster(),
+                config.replicated(),
+                config.lockTimeout(),
+                config.maxConnections());
+    }
+
+    private Tls tls(DatasourceConfig config) {
+        if (config.tlsMode() == null) {
+            return Tls.DRIVER_DEFAULT;
+        }
+        Tls.Mode mode = Tls.Mode.valueOf(config.tlsMode().name());
+        String caField = "spec.tls.caSecretName";
+        String ca = config.caSecretName() == null
+                ? null
+                : value(caField, secret(caField, config.caSecretName()), DatasourceConfig.CA_KEY);
+        if (config.clientSecretName() == null) {
+            return new Tls(mode, ca, null, null);
+        }
+        String field = "spec.tls.clientSecretName";
+        Secret identity = secret(field, config.clientSecretName());
+        return new Tls(
+                mode,
+                ca,
+                value(field, identity, DatasourceConfig.CLIENT_CERTIFICATE_KEY),
+                value(field, identity, DatasourceConfig.CLIENT_KEY_KEY));
+    }
+
+    private Secret secret(String field, String name) {
+        Secret secret;
+        try {
+            secret = client.secrets().inNamespace(namespace).withName(name).get();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
+                throw e;
+            }
+            throw new Obstacle(Problem.of(
+                    Reason.PERMISSION_DENIED,
+                    field + ": reading Secret " + name + " is forbidden; allow get on it in namespace " + namespace));
+        }
+        if (secret == null) {
+            throw unavailable(field + ": there is no Secret " + name + " in namespace " + namespace
+                    + "; create it, or name another");
+        }
+        return secret;
+    }
+
+    private static String value(String field, Secret secret, String key) {
+        String encoded = secret.getData() == null ? null : secret.getData().get(key);
+        if (encoded == null) {
+            throw unavailable(field + ": Secret " + secret.getMetadata().getName() + " has no key " + key
+                    + "; add it, or name another");
+        }
+        return new String(Base64.getDecoder().decode(encoded), StandardCharsets.UTF_8);
+    }
+
+    private static Obstacle unavailable(String message) {
+        return new Obstacle(Problem.of(Reason.DATASOURCE_UNAVAILABLE, message));
+    }
+}

@@ -1,0 +1,52 @@
+package dev.datamart.operator;
+
+import dev.datamart.converge.Locks;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.Startup;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
+import java.util.List;
+import org.eclipse.microprofile.config.Config;
+
+/** Puts the operator together, and starts and stops it with the process. */
+@Startup
+@Singleton
+final class Application {
+    private static final int PASSES_PER_LANE = 4;
+
+    private final Controllers controllers;
+    private final Datasources datasources;
+    private final Entities entities;
+    private final Sweep sweep;
+
+    Application(Config config, MeterRegistry registry) {
+        OperatorSettings settings = OperatorSettings.from(config);
+        KubernetesClient client = new KubernetesClientBuilder().build();
+        Services services = new Services(
+                new Cluster(client),
+                InstallationId.of(client, settings),
+                new Locks(),
+                new Lanes("pass", PASSES_PER_LANE),
+                new Metrics(registry));
+        controllers = new Controllers(client, settings);
+        datasources = new Datasources(services, controllers);
+        entities = new Entities(services, controllers, datasources);
+        sweep = new Sweep(entities, datasources, services.metrics(), settings.sweepInterval());
+        controllers.start();
+        sweep.start();
+    }
+
+    List<String> notWatching() {
+        return controllers.notWatching();
+    }
+
+    @PreDestroy
+    void stop() {
+        sweep.stop();
+        entities.stop();
+        datasources.stop();
+        controllers.close();
+    }
+}

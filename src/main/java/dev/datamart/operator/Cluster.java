@@ -1,0 +1,116 @@
+package dev.datamart.operator;
+
+import dev.datamart.api.Api;
+import dev.datamart.api.ResourceStatus;
+import dev.datamart.api.Statuses;
+import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every write that the operator makes to its resources. None of them touches a spec. */
+final class Cluster {
+    static final String FINALIZER = Api.GROUP + "/tables";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+    private static final int MAX_EVENT = 900;
+
+    private record Operation(String op, String path, Object value) {}
+
+    private final KubernetesClient client;
+
+    Cluster(KubernetesClient client) {
+        this.client = client;
+    }
+
+    KubernetesClient client() {
+        return client;
+    }
+
+    /** Replaces the status whatever else has changed, unless the resource is another one of the same name. Returns the new version. */
+    String writeStatus(HasMetadata resource, ResourceStatus status) {
+        return client.resource(resource)
+                .subresource("status")
+                .patch(
+                        PatchContext.of(PatchType.JSON),
+                        json(
+                                new Operation(
+                                        "test",
+                                        "/metadata/uid",
+                                        resource.getMetadata().getUid()),
+                                new Operation("add", "/status", status)))
+                .getMetadata()
+                .getResourceVersion();
+    }
+
+    /** Fails if the spec or the finalizers have changed since the resource was read. */
+    void setFinalizer(HasMetadata resource, boolean present) {
+        if (resource.hasFinalizer(FINALIZER) == present) {
+            return;
+        }
+        ObjectMeta metadata = resource.getMetadata();
+        List<Operation> patch = new ArrayList<>(List.of(
+                new Operation("test", "/metadata/uid", metadata.getUid()),
+                new Operation("test", "/metadata/generation", metadata.getGeneration())));
+        if (!present) {
+            String path = "/metadata/finalizers/" + resource.getFinalizers().indexOf(FINALIZER);
+            patch.addAll(List.of(new Operation("test", path, FINALIZER), new Operation("remove", path, FINALIZER)));
+        } else {
+            // Only the version can show that nobody has added a first finalizer of their own meanwhile.
+            patch.add(new Operation("replace", "/metadata/resourceVersion", metadata.getResourceVersion()));
+            patch.add(new Operation(
+                    "add",
+                    "/metadata/finalizers",
+                    Stream.concat(resource.getFinalizers().stream(), Stream.of(FINALIZER))
+                            .toList()));
+        }
+        client.resource(resource).patch(PatchContext.of(PatchType.JSON), json(patch.toArray(Operation[]::new)));
+    }
+
+    /** Best effort: what matters is also in the status. */
+    void event(HasMetadata resource, boolean warning, String reason, String message) {
+        ObjectMeta metadata = resource.getMetadata();
+        String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+        try {
+            client.resource(new EventBuilder()
+                            .withNewMetadata()
+                            .withNamespace(metadata.getNamespace())
+                            .withGenerateName("datamart-")
+                            .endMetadata()
+                            .withNewInvolvedObject()
+                            .withApiVersion(resource.getApiVersion())
+                            .withKind(resource.getKind())
+                            .withNamespace(metadata.getNamespace())
+                            .withName(metadata.getName())
+                            .withUid(metadata.getUid())
+                            .endInvolvedObject()
+                            .withType(warning ? "Warning" : "Normal")
+                            .withReason(reason)
+                            .withMessage(Statuses.cut(message, MAX_EVENT))
+                            .withNewSource()
+                            .withComponent("datamart-operator")
+                            .endSource()
+                            .withFirstTimestamp(now)
+                            .withLastTimestamp(now)
+                            .withCount(1)
+                            .build())
+                    .create();
+        } catch (KubernetesClientException e) {
+            LOG.debug("event {} for {} was not recorded", reason, metadata.getName(), e);
+        }
+    }
+
+    private String json(Operation... patch) {
+        return client.getKubernetesSerialization().asJson(List.of(patch));
+    }
+}

@@ -1,0 +1,140 @@
+package dev.datamart.operator;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.api.Annotations;
+import dev.datamart.api.DatasourceState;
+import dev.datamart.api.EntityResource;
+import dev.datamart.api.EntityStatus;
+import dev.datamart.api.Handled;
+import dev.datamart.api.Statuses;
+import dev.datamart.converge.Outcome;
+import dev.datamart.model.Reason;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tells how a pass ended, in the status and in events. */
+final class EntityReport {
+    /** Stays until the spec is next edited, since an event alone could be missed. */
+    private static final String RECREATED = "Recreated";
+
+    private final Tracked<EntityResource<?>, EntityStatus> tracked;
+    private final Cluster cluster;
+
+    EntityReport(Tracked<EntityResource<?>, EntityStatus> tracked, Cluster cluster) {
+        this.tracked = tracked;
+        this.cluster = cluster;
+    }
+
+    /** Takes the resource as the pass read it, which may no longer be the latest. */
+    void ended(EntityResource<?> resource, Outcome outcome) {
+        announce(resource, outcome.work());
+        EntityStatus before = tracked.update(old -> status(resource, outcome, old));
+        Reason reason = outcome.reason();
+        boolean news = !Conditions.reason(before.conditions()).equals(Optional.of(reason))
+                || !Objects.equals(planId(before), planId(tracked.status()));
+        if (news && reason != Reason.CONVERGED) {
+            cluster.event(resource, reason != Reason.PAUSED, reason.label(), outcome.message());
+        }
+    }
+
+    /** For a pass that is taking its time. A retry keeps the reason of its last failure, so that status does not flap. */
+    void busy(EntityResource<?> resource, Optional<String> runningOn) {
+        long generation = resource.getMetadata().getGeneration();
+        tracked.update(old -> {
+            boolean retry = Conditions.reason(old.conditions())
+                    .filter(Set.of(
+                            Reason.LOCK_TIMEOUT,
+                            Reason.DATASOURCE_UNAVAILABLE,
+                            Reason.UNSUPPORTED_CHANGE,
+                            Reason.DELETION_BLOCKED)::contains)
+                    .isPresent();
+            if (old.observedGeneration() == generation && (retry || runningOn.isEmpty())) {
+                return old;
+            }
+            String message =
+                    runningOn.map(name -> "Running statements on " + name).orElse("Comparing the tables with the spec");
+            return new EntityStatus(
+                    generation,
+                    conditions(old, generation).ready(Reason.APPLYING, message).list(),
+                    old.datasources(),
+                    null,
+                    old.handled());
+        });
+    }
+
+    private void announce(EntityResource<?> resource, Outcome.Work work) {
+        if (!work.recreated().isEmpty()) {
+            cluster.event(resource, true, RECREATED, recreated(work));
+        }
+        if (!work.statements().isEmpty()) {
+            String counts = work.statements().entrySet().stream()
+                    .map(ran -> ran.getValue()
+                            + (ran.getValue() == 1 ? " statement on " : " statements on ")
+                            + ran.getKey())
+                    .collect(joining(", "));
+            cluster.event(resource, false, work.repaired() ? "DriftRepaired" : "Applied", "Ran " + counts);
+        }
+    }
+
+    private static EntityStatus status(EntityResource<?> resource, Outcome outcome, EntityStatus old) {
+        long generation = resource.getMetadata().getGeneration();
+        Conditions conditions = conditions(old, generation).ready(outcome.reason(), outcome.message());
+        if (!outcome.work().recreated().isEmpty()) {
+            conditions.set(RECREATED, true, "FoundMissing", recreated(outcome.work()));
+        }
+        List<DatasourceState> datasources = outcome.datasources().stream()
+                .map(on -> new DatasourceState(
+                        on.name(), on.ready(), Statuses.cut(on.message(), 1000), on.tables(), lastCn(on, old)))
+                .toList();
+        return new EntityStatus(
+                generation,
+                conditions.list(),
+                datasources,
+                outcome.plan() == null ? null : Statuses.shown(outcome.plan()),
+                handled(resource, outcome, old.handled()));
+    }
+
+    private static Conditions conditions(EntityStatus old, long generation) {
+        Conditions conditions = new Conditions(old.conditions(), generation);
+        return old.observedGeneration() == generation ? conditions : conditions.remove(RECREATED);
+    }
+
+    private static @Nullable Long lastCn(Outcome.OnDatasource on, EntityStatus old) {
+        if (on.lastCn() != null) {
+            return on.lastCn() == 0 ? null : on.lastCn();
+        }
+        return old.datasources().stream()
+                .filter(state -> state.name().equals(on.name()))
+                .findFirst()
+                .map(DatasourceState::lastCommittedCn)
+                .orElse(null);
+    }
+
+    private static @Nullable Handled handled(EntityResource<?> resource, Outcome outcome, @Nullable Handled before) {
+        if (Annotations.paused(resource)) {
+            return before;
+        }
+        // A take-over counts as handled only once every node shows it, so one that was down is taken over later.
+        String takeOver = outcome.owned()
+                ? Annotations.value(resource, Annotations.TAKE_OVER)
+                : before == null ? null : before.takeOver();
+        Handled handled = new Handled(
+                Annotations.value(resource, Annotations.APPROVE),
+                Annotations.value(resource, Annotations.RECONCILE),
+                takeOver);
+        return handled.equals(new Handled(null, null, null)) ? null : handled;
+    }
+
+    private static String recreated(Outcome.Work work) {
+        return "Found missing, and made again without their former values: " + String.join(", ", work.recreated())
+                + ". Restore them from a backup if they held data";
+    }
+
+    private static @Nullable String planId(EntityStatus status) {
+        return status.plan() == null ? null : status.plan().id();
+    }
+}

@@ -1,0 +1,60 @@
+package dev.datamart.operator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.datamart.api.Annotations;
+import dev.datamart.api.Datasource;
+import dev.datamart.model.Reason;
+import dev.datamart.testing.Namespace;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class DeletionIT extends OperatorTestBase {
+    @BeforeEach
+    void datasource() {
+        namespace.datasources("adp");
+    }
+
+    @Test
+    void deleteDropsTheTablesEvenOfASpecThatHasBecomeInvalid() {
+        readyTable("sales", "", "deletionPolicy: Delete");
+        applyTable("sales", "{name: at, type: DATE, default: today}", "deletionPolicy: Delete");
+        namespace.awaitReason(namespace.table("sales"), Reason.INVALID_SPEC);
+        namespace.table("sales").delete();
+        namespace.awaitGone(namespace.table("sales"));
+        assertThat(adp.describe(schema)).isEmpty();
+    }
+
+    @Test
+    void withoutItsSecretRetainFinishesAtOnceAndDeleteSaysWhatBlocksIt() {
+        readyTable("kept", "");
+        readyTable("doomed", "", "deletionPolicy: Delete");
+        Namespace.client().secrets().inNamespace(schema).withName("adp").delete();
+        namespace.annotate(namespace.resource(Datasource.class, "adp"), Annotations.RECONCILE, "now");
+        namespace.awaitReason(namespace.resource(Datasource.class, "adp"), Reason.DATASOURCE_UNAVAILABLE);
+
+        namespace.table("kept").delete();
+        assertThat(namespace.table("kept").get()).isNull();
+
+        namespace.table("doomed").delete();
+        assertThat(namespace.awaitReason(namespace.table("doomed"), Reason.DELETION_BLOCKED))
+                .contains("no Secret adp", "Retain");
+        namespace.patch(namespace.table("doomed"), "{\"spec\": {\"deletionPolicy\": \"Retain\"}}");
+        namespace.awaitGone(namespace.table("doomed"));
+        assertThat(adp.tables(schema)).hasSize(4);
+    }
+
+    @Test
+    void aUsersViewBlocksDeletionUntilItIsDropped() {
+        readyTable("sales", "", "deletionPolicy: Delete");
+        adp.sql(schema, "CREATE VIEW $S.report AS SELECT id FROM $S.sales");
+        namespace.table("sales").delete();
+        assertThat(namespace.awaitReason(namespace.table("sales"), Reason.DELETION_BLOCKED))
+                .contains(schema + ".report");
+        assertThat(adp.tables(schema)).hasSize(2);
+
+        adp.sql(schema, "DROP VIEW $S.report");
+        namespace.awaitGone(namespace.table("sales"));
+        assertThat(adp.tables(schema)).isEmpty();
+    }
+}
