@@ -2,6 +2,7 @@ package dev.datamart.datasource;
 
 import dev.datamart.api.DatasourceType;
 import dev.datamart.engine.Driver;
+import dev.datamart.engine.clickhouse.ClickHouseDriver;
 import dev.datamart.engine.greenplum.GreenplumDriver;
 import dev.datamart.engine.postgres.PostgresDriver;
 import dev.datamart.model.InvalidSpecException;
@@ -14,6 +15,7 @@ public final class Drivers {
 
     static {
         DRIVERS.put(DatasourceType.POSTGRESQL, new PostgresDriver());
+        DRIVERS.put(DatasourceType.CLICKHOUSE, new ClickHouseDriver());
         DRIVERS.put(DatasourceType.GREENPLUM, new GreenplumDriver());
     }
 

@@ -1,0 +1,93 @@
+package dev.datamart.engine.clickhouse;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.engine.Claim;
+import dev.datamart.engine.ClaimRow;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The statements on a database's {@code _datamart} tables. They are never replicated: each node records its own state. */
+final class Bookkeeping {
+    private static final String OPERATIONS = "_datamart_operations";
+    private static final String COLUMNS =
+            "table_name, format, installation, kind, namespace, name, epoch, last_cn, history_from, state";
+
+    private Bookkeeping() {}
+
+    /** Of an entity's rows the latest of the highest epoch counts, so a late write by a former owner changes nothing. */
+    static List<String> create(String database) {
+        return List.of(
+                "CREATE DATABASE IF NOT EXISTS " + Sql.name(database),
+                """
+                CREATE TABLE IF NOT EXISTS %s (
+                  table_name String, format Int32, installation String, kind String, namespace String, name String,
+                  epoch UInt64, last_cn Int64, history_from Int64, state String
+                ) ENGINE = ReplacingMergeTree(epoch) ORDER BY table_name SETTINGS fsync_after_insert = 1""".formatted(Sql.name(database, ClaimRow.TABLE)),
+                """
+                CREATE TABLE IF NOT EXISTS %s (
+                  table_name String, cn Int64, format Int32, phase String, state String
+                ) ENGINE = ReplacingMergeTree ORDER BY (table_name, cn) SETTINGS fsync_after_insert = 1""".formatted(Sql.name(database, OPERATIONS)));
+    }
+
+    /** Makes what is missing. Only then does it need the right to create. */
+    static void prepare(Connections connections, String database) {
+        List<List<String>> found =
+                connections.query("SELECT name FROM system.tables WHERE database = %s AND name IN ('%s', '%s')"
+                        .formatted(Sql.literal(database), ClaimRow.TABLE, OPERATIONS));
+        if (found.size() < 2) {
+            boolean hasDatabase = !connections
+                    .query("SELECT 1 FROM system.databases WHERE name = " + Sql.literal(database))
+                    .isEmpty();
+            create(database).stream().skip(hasDatabase ? 1 : 0).forEach(connections::execute);
+        }
+    }
+
+    static List<Claim> claims(Connections connections, String database, String condition) {
+        return connections
+                .query("SELECT %s FROM %s FINAL WHERE %s"
+                        .formatted(COLUMNS, Sql.name(database, ClaimRow.TABLE), condition))
+                .stream()
+                .map(row -> new ClaimRow(
+                                row.get(0),
+                                Integer.parseInt(row.get(1)),
+                                row.get(2),
+                                row.get(3),
+                                row.get(4),
+                                row.get(5),
+                                Long.parseLong(row.get(6)),
+                                Long.parseLong(row.get(7)),
+                                Long.parseLong(row.get(8)),
+                                row.get(9))
+                        .toClaim())
+                .sorted(Comparator.comparing(Claim::table))
+                .toList();
+    }
+
+    static String record(String database, Claim claim) {
+        ClaimRow row = ClaimRow.of(claim);
+        String values = Stream.of(
+                        row.tableName(),
+                        row.format(),
+                        row.installation(),
+                        row.kind(),
+                        row.namespace(),
+                        row.name(),
+                        row.epoch(),
+                        row.lastCn(),
+                        row.historyFrom(),
+                        row.state())
+                .map(value -> value instanceof String text ? Sql.literal(text) : value.toString())
+                .collect(joining(", "));
+        return "INSERT INTO %s (%s) VALUES (%s)".formatted(Sql.name(database, ClaimRow.TABLE), COLUMNS, values);
+    }
+
+    /** The claim goes last, so that an interrupted release is repeated. */
+    static List<String> release(String database, String table) {
+        return Stream.of(OPERATIONS, ClaimRow.TABLE)
+                .map(name ->
+                        "ALTER TABLE " + Sql.name(database, name) + " DELETE WHERE table_name = " + Sql.literal(table))
+                .toList();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.datamart.engine.clickhouse;
+
+import dev.datamart.engine.Driver;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.EngineSettings;
+
+/** ClickHouse, over HTTP. */
+public final class ClickHouseDriver implements Driver {
+    @Override
+    public int defaultPort() {
+        return 8123;
+    }
+
+    @Override
+    public Engine open(EngineSettings settings) {
+        if (settings.cluster().isEmpty() && settings.endpoints().size() > 1) {
+            throw new EngineException(
+                    EngineException.Kind.MISCONFIGURED,
+                    "spec.endpoints lists " + settings.endpoints().size()
+                            + " nodes, but without spec.clickhouse.cluster there is only one; name their cluster");
+        }
+        return new ClickHouseEngine(settings);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.datamart.engine.clickhouse;
+
+import dev.datamart.engine.Dialect;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Node;
+import java.util.List;
+
+/** The nodes of one Datasource. */
+final class ClickHouseEngine implements Engine {
+    private final Topology topology;
+    private final List<Connections> connections;
+    private final List<ClickHouseNode> nodes;
+
+    ClickHouseEngine(EngineSettings settings) {
+        topology = new Topology(settings.prefix(), settings.cluster(), settings.replicated());
+        connections = settings.endpoints().stream()
+                .map(endpoint -> new Connections(endpoint, settings))
+                .toList();
+        nodes = connections.stream()
+                .map(own -> new ClickHouseNode(topology, own, connections))
+                .toList();
+    }
+
+    @Override
+    public Dialect dialect() {
+        return new ClickHouseDialect(topology, nodes.stream().allMatch(ClickHouseNode::hasTimeType));
+    }
+
+    @Override
+    public List<Node> nodes() {
+        return List.copyOf(nodes);
+    }
+
+    @Override
+    public void close() {
+        connections.forEach(Connections::close);
+    }
+}

@@ -1,0 +1,126 @@
+package dev.datamart.engine.clickhouse;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.engine.Catalog;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.Node;
+import dev.datamart.engine.Scope;
+import dev.datamart.engine.ServerInfo;
+import dev.datamart.engine.Session;
+import dev.datamart.plan.Probe;
+import java.util.List;
+
+/** One server. Its catalog is its own, whatever cluster it belongs to. */
+final class ClickHouseNode implements Node {
+    /** As year * 100 + month: the first long-term release whose views can run with their definer's rights. */
+    private static final int OLDEST = 2403;
+    /** From here Time64 needs no experimental setting. */
+    private static final int WITH_TIME_TYPE = 2601;
+
+    private final Topology topology;
+    private final Connections connections;
+    private final List<Connections> cluster;
+    private volatile int release = Integer.MAX_VALUE;
+
+    ClickHouseNode(Topology topology, Connections connections, List<Connections> cluster) {
+        this.topology = topology;
+        this.connections = connections;
+        this.cluster = cluster;
+    }
+
+    @Override
+    public String name() {
+        return connections.endpoint().toString();
+    }
+
+    @Override
+    public ServerInfo probe() {
+        String version = identify("SELECT version()", "\\d{1,4}\\.\\d{1,2}\\..*");
+        release = release(version);
+        // Neither a clone's UUID nor a host name alone tells two servers apart.
+        List<String> facts = connections
+                .ask("SELECT concat(toString(serverUUID()), '/', hostName(), ':', toString(tcpPort())), count()"
+                        + " FROM system.clusters WHERE cluster = " + Sql.literal(topology.cluster()))
+                .get(0);
+        checkCluster(Integer.parseInt(facts.get(1)));
+        return new ServerInfo("ClickHouse " + version, tls(), facts.get(0) + "/" + topology.prefix(), true);
+    }
+
+    static int release(String version) {
+        String[] parts = version.split("\\.", 3);
+        int found = Integer.parseInt(parts[0]) * 100 + Integer.parseInt(parts[1]);
+        if (found < OLDEST) {
+            throw misconfigured("the server is ClickHouse " + version + ", and the oldest supported is ClickHouse "
+                    + OLDEST / 100 + "." + OLDEST % 100);
+        }
+        return found;
+    }
+
+    boolean hasTimeType() {
+        return release >= WITH_TIME_TYPE;
+    }
+
+    @Override
+    public Catalog read(Scope scope) {
+        return CatalogReader.read(connections, topology.database(scope.schema()), scope);
+    }
+
+    @Override
+    public boolean finds(String schema, Probe probe) {
+        return RowProbes.finds(connections, topology.database(schema), probe);
+    }
+
+    @Override
+    public Session lock(String schema, String table) {
+        return new ClickHouseSession(connections, cluster, topology.database(schema), schema, table);
+    }
+
+    private String identify(String sql, String form) {
+        List<List<String>> answer;
+        try {
+            answer = connections.ask(sql);
+        } catch (EngineException failure) {
+            throw Failures.isGarbled(failure)
+                    ? OtherProduct.at(connections.endpoint())
+                            .map(this::wrongType)
+                            .orElse(failure)
+                    : failure;
+        }
+        if (answer.size() != 1 || !answer.get(0).get(0).matches(form)) {
+            throw wrongType("another HTTP server");
+        }
+        return answer.get(0).get(0);
+    }
+
+    private EngineException wrongType(String found) {
+        return misconfigured("spec.type is ClickHouse, but " + name() + " is " + found);
+    }
+
+    private void checkCluster(int size) {
+        if (topology.hasCluster() && size == 0) {
+            String known = connections.ask("SELECT DISTINCT cluster FROM system.clusters ORDER BY 1 LIMIT 20").stream()
+                    .map(row -> row.get(0))
+                    .collect(joining(", "));
+            throw misconfigured("spec.clickhouse.cluster is " + topology.cluster() + ", but the server has "
+                    + (known.isEmpty() ? "no cluster" : "only " + known));
+        }
+        long listed = cluster.stream().map(Connections::endpoint).distinct().count();
+        if (listed < size) {
+            throw misconfigured("cluster " + topology.cluster() + " has " + size + " nodes, but spec.endpoints lists "
+                    + listed + "; list the HTTP port of every node");
+        }
+    }
+
+    private String tls() {
+        return switch (connections.settings().tls().mode()) {
+            case VERIFY_FULL -> "VerifyFull";
+            case REQUIRE -> "Require";
+            case DISABLE, DRIVER_DEFAULT -> "Disable";
+        };
+    }
+
+    private static EngineException misconfigured(String message) {
+        return new EngineException(EngineException.Kind.MISCONFIGURED, message);
+    }
+}

@@ -1,0 +1,126 @@
+package dev.datamart.engine.clickhouse;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.model.Column;
+import dev.datamart.model.Entity;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.PhysicalTable;
+import dev.datamart.model.PhysicalView;
+import dev.datamart.model.Structure;
+import dev.datamart.model.TableNames;
+import dev.datamart.plan.Change;
+import dev.datamart.plan.Migration;
+import dev.datamart.plan.Step;
+import java.util.List;
+import java.util.Optional;
+
+/** The view {@code t}: the open versions of {@code t_actual}, with real date and time types. */
+final class ReadView {
+    private final String database;
+    private final Entity entity;
+    private final boolean hasTimeType;
+
+    /** What the view makes of a stored column. */
+    private record Output(String expression, String type) {}
+
+    ReadView(String database, Entity entity, boolean hasTimeType) {
+        this.database = database;
+        this.entity = entity;
+        this.hasTimeType = hasTimeType;
+    }
+
+    /**
+     * A view is known by its query, apart from the quotes, brackets and spaces that servers print in their own ways, and
+     * by its column types, which it keeps when those of its table change.
+     */
+    static PhysicalView of(String name, List<PhysicalColumn> columns, String query) {
+        String types = columns.stream()
+                .map(column -> column.name() + " " + ClickHouseTypes.withNullability(column))
+                .collect(joining(", "));
+        return new PhysicalView(
+                name,
+                columns.stream().map(PhysicalColumn::name).toList(),
+                types + " AS " + query.replaceAll("[`()\\s]", ""));
+    }
+
+    PhysicalView desired() {
+        List<Column> columns = entity.shape().columns();
+        return of(
+                entity.table(),
+                columns.stream()
+                        .map(column ->
+                                PhysicalColumn.of(column.name(), output(column).type(), column.nullable()))
+                        .toList(),
+                query(columns));
+    }
+
+    /** Takes columns out of the view before they leave its table, or no query of the view would work. */
+    Optional<Step> before(Migration migration) {
+        Structure observed = migration.observed().structure();
+        String front = TableNames.actual(entity.table());
+        List<String> present =
+                observed.table(front).map(PhysicalTable::columnNames).orElse(List.of());
+        List<Column> staying = entity.shape().columns().stream()
+                .filter(column -> present.contains(column.name()))
+                .filter(column -> observed.view(entity.table())
+                        .filter(view -> view.columns().contains(column.name()))
+                        .isPresent())
+                .toList();
+        boolean losesColumns = observed.view(entity.table())
+                .filter(view -> view.columns().size() > staying.size())
+                .isPresent();
+        boolean tableLosesColumns =
+                !migration.all(Change.DropColumn.class, front).isEmpty()
+                        || !migration.all(Change.RenameColumn.class, front).isEmpty();
+        return losesColumns && tableLosesColumns && !staying.isEmpty()
+                ? Optional.of(define(staying))
+                : Optional.empty();
+    }
+
+    Optional<Step> after(Migration migration) {
+        Step define = define(entity.shape().columns());
+        boolean retyped = !migration.all(Change.ChangeType.class).isEmpty()
+                || !migration.all(Change.SetNullable.class).isEmpty();
+        if (migration.all(Change.DefineView.class).isEmpty()
+                || (!retyped && before(migration).equals(Optional.of(define)))) {
+            return Optional.empty();
+        }
+        // The view reads every node, so it shows a new column only once the others have had their turn.
+        boolean waits = !retyped
+                && migration.observed().structure().view(entity.table()).isPresent()
+                && !migration.all(Change.AddColumn.class).isEmpty();
+        return Optional.of(waits ? define.in(Step.Mode.BACKGROUND) : define);
+    }
+
+    private Step define(List<Column> columns) {
+        return Step.of("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS %s"
+                .formatted(Sql.name(database, entity.table()), query(columns)));
+    }
+
+    private String query(List<Column> columns) {
+        return "SELECT %s FROM %s FINAL WHERE sys_to = %d"
+                .formatted(
+                        columns.stream()
+                                .map(column -> output(column).expression())
+                                .collect(joining(", ")),
+                        Sql.name(database, TableNames.actual(entity.table())),
+                        Long.MAX_VALUE);
+    }
+
+    private Output output(Column column) {
+        String name = Sql.name(column.name());
+        String instant = "fromUnixTimestamp64Micro(" + name + ", 'UTC')";
+        String as = " AS " + name;
+        return switch (column.type().kind()) {
+            // toDate32 would read a large number as seconds.
+            case DATE -> new Output("addDays(toDate32('1970-01-01'), " + name + ")" + as, "Date32");
+            case TIMESTAMP, TIMESTAMPTZ -> new Output(instant + as, ClickHouseTypes.INSTANT);
+            case TIME ->
+                hasTimeType
+                        ? new Output("toTime64(toDecimal128(" + name + ", 6) / 1000000, 6)" + as, "Time64(6)")
+                        : new Output("substring(toString(" + instant + "), 12)" + as, "String");
+            default -> new Output(name, ClickHouseTypes.stored(column.type()));
+        };
+    }
+}

@@ -1,0 +1,19 @@
+-- Every row is a kind, a table and five texts. One statement, so that a reading is one round trip.
+SELECT 'table', name, engine, engine_full, sorting_key, comment, as_select
+FROM system.tables WHERE database = ${database} AND (${name} OR name = '_datamart_entities')
+UNION ALL
+SELECT 'column', table, name, type, default_kind, default_expression, concat(toString(position), ' ', comment)
+FROM system.columns WHERE database = ${database} AND ${table}
+UNION ALL
+SELECT 'index', table, name, expr, type, '', ''
+FROM system.data_skipping_indices WHERE database = ${database} AND ${table}
+UNION ALL
+SELECT 'grant', ifNull(table, ''), coalesce(role_name, user_name, ''), toString(access_type), toString(is_partial_revoke), '', ''
+FROM system.grants
+WHERE ifNull(database, ${database}) = ${database} AND column IS NULL AND toString(access_type) IN ('SELECT', 'INSERT', 'ALL')
+UNION ALL
+-- The server keeps no record of what a plain view reads, so views are found by their text.
+SELECT 'reader', name, database, as_select, '', '', ''
+FROM system.tables
+WHERE engine IN ('View', 'MaterializedView') AND database NOT IN ('system', 'information_schema', 'INFORMATION_SCHEMA')
+  AND position(replaceAll(as_select, '`', ''), ${start}) > 0
