@@ -26,6 +26,8 @@ final class PostgresSession implements Session {
      */
     private Optional<Claim> unwritten = Optional.empty();
 
+    private boolean fencedOut;
+
     PostgresSession(Transaction transaction, CatalogReader reader, String schema, String table) {
         this.transaction = transaction;
         this.reader = reader;
@@ -94,11 +96,12 @@ final class PostgresSession implements Session {
             transaction.execute(Bookkeeping.lock(schema, table));
             Optional<Claim> now = transaction.query(Bookkeeping.select(schema, table), Bookkeeping::claim).stream()
                     .findFirst();
-            if (now.isPresent() != tenure.isPresent()
-                    || (now.isPresent() && !now.get().sameTenure(tenure.get()))) {
-                throw new EngineException(
-                        EngineException.Kind.FENCED, "another owner has taken over " + schema + "." + table);
-            }
+            fencedOut |= now.isPresent() != tenure.isPresent()
+                    || (now.isPresent() && !now.get().sameTenure(tenure.get()));
+        }
+        if (fencedOut) {
+            throw new EngineException(
+                    EngineException.Kind.FENCED, "another owner has taken over " + schema + "." + table);
         }
         return transaction;
     }

@@ -5,6 +5,7 @@ import dev.datamart.engine.Watchdog;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -215,7 +216,17 @@ final class Transaction implements AutoCloseable {
                     }
                 }
             }
+            failIfNotGranted(statement);
             return changed;
+        }
+    }
+
+    /** The server only warns when the user has a privilege but may not pass it on. */
+    private static void failIfNotGranted(Statement statement) throws SQLException {
+        for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+            if ("01007".equals(warning.getSQLState())) {
+                throw new SQLException(warning.getMessage() + ", which needs the grant option", "42501");
+            }
         }
     }
 }

@@ -69,6 +69,16 @@ public class PostgresFixture implements EngineFixture {
                 settings.login().password());
     }
 
+    /** A connection of its own, with these statements run and their transaction still open. */
+    public Connection begin(String schema, String text) throws SQLException {
+        Connection connection = connect();
+        connection.setAutoCommit(false);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(text.replace("$S", schema));
+        }
+        return connection;
+    }
+
     /** Runs statements, with {@code $S} standing for the schema, and returns the rows of the first. */
     public synchronized List<List<String>> sql(String schema, String text) {
         try {

@@ -1,0 +1,88 @@
+package dev.datamart.engine.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.Login;
+import dev.datamart.engine.Tls;
+import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.model.Policy;
+import dev.datamart.model.Reason;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Settings;
+import dev.datamart.testing.Spec;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The privileges that the manual lists are enough, and a missing one is named. */
+class PrivilegesTest {
+    private final PostgresFixture db = PostgresFixture.of("adp");
+    private final Spec spec =
+            Spec.logical("id BIGINT", "a INT32").approval(Policy.Approval.NEVER).deleting();
+    private final Spec shared = spec.access(List.of(spec.schema() + "_reader"), List.of());
+    private final Engine engine = new PostgresDriver()
+            .open(Settings.with(
+                    db.settings(), db.settings().endpoints(), new Login(spec.schema(), "secret"), Tls.DRIVER_DEFAULT));
+    private final Mart mart = new Mart(engine);
+
+    @BeforeEach
+    void createRoles() {
+        sql("CREATE ROLE $S LOGIN PASSWORD 'secret'; CREATE ROLE $S_reader");
+    }
+
+    @AfterEach
+    void close() {
+        engine.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "GRANT CREATE ON DATABASE marts TO $S",
+                "CREATE SCHEMA $S; GRANT CREATE ON SCHEMA $S TO $S; GRANT USAGE ON SCHEMA $S TO $S WITH GRANT OPTION"
+            })
+    void documentedPrivilegesAreEnough(String grants) {
+        sql(grants);
+        mart.ready(shared);
+        db.insert(shared, SchemaCases.rows("1|5"));
+        Spec changed = shared.columns("id BIGINT", "b BIGINT required from:a #text")
+                .indexes("by_b b")
+                .cooling("main", "main");
+
+        mart.ready(changed);
+
+        assertThat(db.rows(changed)).isEqualTo(SchemaCases.rows("1|5"));
+        mart.assertQuiet(changed);
+        Mart.expect(Reason.CONVERGED, mart.delete(changed));
+        assertThat(db.tables(spec.schema())).isEmpty();
+    }
+
+    @Test
+    void missingRightToCreateIsNamed() {
+        assertThat(Mart.expect(Reason.PERMISSION_DENIED, mart.converge(spec)).message())
+                .contains("database marts");
+    }
+
+    @Test
+    void missingRightToGrantIsNamed() {
+        sql("CREATE SCHEMA $S; GRANT USAGE, CREATE ON SCHEMA $S TO $S");
+
+        assertThat(Mart.expect(Reason.PERMISSION_DENIED, mart.converge(shared)).message())
+                .contains(spec.schema(), "grant option");
+    }
+
+    @Test
+    void observingNeedsNoPrivilegeOnTheTables() {
+        db.createAsProstore(spec.schema());
+
+        mart.assertQuiet(spec.columns("id BIGINT", "name VARCHAR(20)").management(Policy.Management.OBSERVE));
+    }
+
+    private void sql(String text) {
+        db.sql(spec.schema(), text);
+    }
+}
