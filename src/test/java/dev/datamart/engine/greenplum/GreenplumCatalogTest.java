@@ -1,0 +1,85 @@
+package dev.datamart.engine.greenplum;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.datamart.engine.Dialect;
+import dev.datamart.engine.Resources;
+import dev.datamart.engine.Scope;
+import dev.datamart.engine.postgres.PostgresDialect;
+import dev.datamart.engine.postgres.RecordedCatalog;
+import dev.datamart.model.Access;
+import dev.datamart.model.Placement;
+import dev.datamart.model.Structure;
+import dev.datamart.plan.Holdings;
+import dev.datamart.plan.Observed;
+import dev.datamart.plan.StructureDiff;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Spec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+
+/** The catalog reader on rows that Greenplum 7.0.0 gave. */
+class GreenplumCatalogTest {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final Spec spec = Spec.logical("id BIGINT", "k VARCHAR(5)", "a INT32 =-1", "b DATE #a day")
+            .key("id", "k")
+            .distributedBy("k", "id")
+            .indexes("by_a a")
+            .cooling("main", "main")
+            .in("recorded");
+
+    @Test
+    void recordedRowsReadAsTheLayout() throws Exception {
+        Structure read = recorded().read().structure();
+        Dialect dialect = new PostgresDialect(Greenplum.V7);
+        Structure desired =
+                dialect.layout(spec.entity(), new Placement(true, List.of("main"), true, Access.NONE), Structure.EMPTY);
+
+        assertThat(StructureDiff.of(
+                                spec.entity(),
+                                desired,
+                                new Observed(read, Holdings.NONE, null, List.of(), List.of()),
+                                dialect)
+                        .changes())
+                .isEmpty();
+        assertThat(read.tables())
+                .extracting(table -> table.name() + " " + table.distributedBy() + " " + table.storage())
+                .containsExactly(
+                        "random [] ao_row",
+                        "replicated [] ",
+                        "sales_actual [k, id] ",
+                        "sales_history_main [k, id] ao_column",
+                        "sales_staging [k, id] ");
+        assertThat(read.table("random").orElseThrow().distributedBy()).isEmpty();
+        assertThat(read.table("replicated").orElseThrow().distributedBy()).isNotEmpty();
+    }
+
+    @Test
+    @EnabledIfEnvironmentVariable(named = GreenplumFixture.URL, matches = ".+")
+    void serverStillGivesThoseRows() throws Exception {
+        GreenplumFixture db = GreenplumFixture.shared();
+        try {
+            new Mart(db.engine()).ready(spec);
+            db.sql(spec.schema(), """
+                    CREATE TABLE $S.random (a int) WITH (appendonly=true) DISTRIBUTED RANDOMLY;
+                    CREATE TABLE $S.replicated (a int) DISTRIBUTED REPLICATED""");
+            RecordedCatalog fresh = RecordedCatalog.from(db, Greenplum.V7, Scope.all(spec.schema()));
+            JSON.writeValue(Path.of("target", "catalog-7.json").toFile(), fresh);
+
+            assertThat(fresh.read())
+                    .as("to record again, copy target/catalog-7.json over the resource")
+                    .isEqualTo(recorded().read());
+        } finally {
+            db.sql(spec.schema(), "DROP SCHEMA IF EXISTS $S CASCADE");
+        }
+    }
+
+    private static RecordedCatalog recorded() throws IOException {
+        return JSON.readValue(Resources.text(GreenplumCatalogTest.class, "catalog-7.json"), RecordedCatalog.class);
+    }
+}
