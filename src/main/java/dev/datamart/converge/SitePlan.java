@@ -45,7 +45,8 @@ record SitePlan(Site site, Claim claim, Migration migration, List<Step> steps) {
         List<Step> steps = site.source().dialect().steps(migration).stream()
                 .map(step -> step.given(isFilled))
                 .toList();
-        return new SitePlan(site, claim, migration, steps);
+        return new SitePlan(
+                site, claim, migration.checking(site.source().dialect().checks(migration)), steps);
     }
 
     Entity entity() {

@@ -3,6 +3,7 @@ package dev.datamart.engine;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Placement;
 import dev.datamart.model.Structure;
+import dev.datamart.plan.Check;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Step;
 import dev.datamart.plan.StoredTypes;
@@ -24,6 +25,11 @@ public interface Dialect extends StoredTypes {
      * @throws dev.datamart.plan.UnsupportedChangeException when this DBMS cannot make one safely
      */
     List<Step> steps(Migration migration);
+
+    /** What this DBMS asks of the rows beyond the migration's own checks, such as a change only an empty table takes. */
+    default List<Check> checks(Migration migration) {
+        return List.of();
+    }
 
     /** The repeatable statements that make a schema and its bookkeeping. {@link Node#lock} runs them when needed. */
     List<String> prepareSchema(String schema);

@@ -3,12 +3,22 @@ package dev.datamart.plan;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Structure;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** All that differs for one entity on one node, for a dialect to turn into steps. */
 public record Migration(Entity entity, Structure desired, Observed observed, List<Change> changes, List<Check> checks) {
     public Migration {
         changes = List.copyOf(changes);
         checks = List.copyOf(checks);
+    }
+
+    public Migration checking(List<Check> more) {
+        return new Migration(
+                entity,
+                desired,
+                observed,
+                changes,
+                Stream.concat(checks.stream(), more.stream()).toList());
     }
 
     public <T extends Change> List<T> all(Class<T> kind) {
