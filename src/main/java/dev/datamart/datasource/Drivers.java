@@ -5,6 +5,7 @@ import dev.datamart.engine.Driver;
 import dev.datamart.engine.clickhouse.ClickHouseDriver;
 import dev.datamart.engine.greenplum.GreenplumDriver;
 import dev.datamart.engine.postgres.PostgresDriver;
+import dev.datamart.engine.tarantool.TarantoolDriver;
 import dev.datamart.model.InvalidSpecException;
 import java.util.EnumMap;
 import java.util.Map;
@@ -17,6 +18,7 @@ public final class Drivers {
         DRIVERS.put(DatasourceType.POSTGRESQL, new PostgresDriver());
         DRIVERS.put(DatasourceType.CLICKHOUSE, new ClickHouseDriver());
         DRIVERS.put(DatasourceType.GREENPLUM, new GreenplumDriver());
+        DRIVERS.put(DatasourceType.TARANTOOL, new TarantoolDriver());
     }
 
     private Drivers() {}

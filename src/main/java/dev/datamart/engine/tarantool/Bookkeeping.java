@@ -1,0 +1,57 @@
+package dev.datamart.engine.tarantool;
+
+import dev.datamart.engine.ClaimRow;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.PhysicalKey;
+import dev.datamart.model.PhysicalTable;
+import java.util.List;
+
+/** A schema's {@code _datamart} spaces. */
+final class Bookkeeping {
+    static final String OPERATIONS = "_datamart_operations";
+
+    private static final PhysicalTable ENTITY_ROWS = table(
+            ClaimRow.TABLE,
+            List.of("table_name"),
+            text("table_name"),
+            number("format"),
+            text("installation"),
+            text("kind"),
+            text("namespace"),
+            text("name"),
+            number("epoch"),
+            number("last_cn"),
+            number("history_from"),
+            text("state"));
+    private static final PhysicalTable OPERATION_ROWS = table(
+            OPERATIONS,
+            List.of("table_name", "cn"),
+            text("table_name"),
+            number("cn"),
+            number("format"),
+            text("phase"),
+            text("state"));
+
+    private Bookkeeping() {}
+
+    static List<SpaceDefinition> spaces(SpaceNames names) {
+        return List.of(SpaceDefinition.of(names, ENTITY_ROWS), SpaceDefinition.of(names, OPERATION_ROWS));
+    }
+
+    static List<String> entityFields() {
+        return ENTITY_ROWS.columnNames();
+    }
+
+    private static PhysicalTable table(String name, List<String> key, PhysicalColumn... columns) {
+        return new PhysicalTable(
+                name, List.of(columns), new PhysicalKey(TarantoolLayout.PRIMARY, key), List.of(), List.of(), "", "");
+    }
+
+    private static PhysicalColumn text(String name) {
+        return PhysicalColumn.of(name, "string", false);
+    }
+
+    private static PhysicalColumn number(String name) {
+        return PhysicalColumn.of(name, "integer", false);
+    }
+}

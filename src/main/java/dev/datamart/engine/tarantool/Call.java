@@ -1,0 +1,23 @@
+package dev.datamart.engine.tarantool;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.datamart.plan.Step;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An operation of a {@link Script}. As a step it reads {@code drop_space({"space":"bikes__rides"})}. */
+record Call(String operation, JsonNode arguments) {
+    private static final Pattern FORM = Pattern.compile("([a-z_]+)\\((.*)\\)", Pattern.DOTALL);
+
+    static Call parse(String statement) {
+        Matcher form = FORM.matcher(statement);
+        if (!form.matches()) {
+            throw new IllegalArgumentException("not a call: " + statement);
+        }
+        return new Call(form.group(1), Json.parse(form.group(2)));
+    }
+
+    Step step() {
+        return Step.of(operation + "(" + arguments + ")");
+    }
+}

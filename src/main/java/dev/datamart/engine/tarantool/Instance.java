@@ -1,0 +1,80 @@
+package dev.datamart.engine.tarantool;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.datamart.engine.Catalog;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Node;
+import dev.datamart.engine.Scope;
+import dev.datamart.engine.ServerInfo;
+import dev.datamart.engine.Session;
+import dev.datamart.plan.Probe;
+import java.time.Duration;
+
+/** One Tarantool instance. */
+final class Instance implements Node {
+    private final Client client;
+    private final EngineSettings settings;
+
+    record State(String replicaSet, boolean writable) {}
+
+    Instance(Client client, EngineSettings settings) {
+        this.client = client;
+        this.settings = settings;
+    }
+
+    @Override
+    public String name() {
+        return client.endpoint().toString();
+    }
+
+    @Override
+    public ServerInfo probe() {
+        long start = System.nanoTime();
+        // A connection of its own, because one that is logged in outlives a change of password.
+        try (Connection connection = client.connect()) {
+            Duration left = EngineSettings.CONNECT_TIMEOUT.minusNanos(System.nanoTime() - start);
+            State state = Json.read(
+                    connection.call(Script.CATALOG, new Call("server", Json.object()), "", left), State.class);
+            String tls = switch (settings.tls().mode()) {
+                case VERIFY_FULL -> "VerifyFull";
+                case REQUIRE -> "Require";
+                case DISABLE, DRIVER_DEFAULT -> "Disable";
+            };
+            return new ServerInfo(
+                    connection.version(), tls, state.replicaSet() + "/" + settings.prefix(), state.writable());
+        }
+    }
+
+    @Override
+    public Catalog read(Scope scope) {
+        CatalogReader reader = new CatalogReader(names(scope.schema()), scope);
+        return reader.catalog(client.call(Script.CATALOG, new Call("read", reader.request()), ""));
+    }
+
+    @Override
+    public boolean finds(String schema, Probe probe) {
+        ObjectNode request = Json.object().put("space", names(schema).space(probe.table()));
+        String question = "any_tuple";
+        if (probe instanceof Probe.AnyNull nulls) {
+            question = "any_null";
+            request.put("field", nulls.column());
+        } else if (probe instanceof Probe.AnyMisfit misfit) {
+            question = "any_misfit";
+            request.put("field", misfit.column()).set("cast", Casts.of(misfit.conversion()));
+        }
+        return client.callLong(Script.PROBES, new Call(question, request), "").asBoolean();
+    }
+
+    @Override
+    public Session lock(String schema, String table) {
+        return new TarantoolSession(client, names(schema), table, settings.lockTimeout());
+    }
+
+    void close() {
+        client.close();
+    }
+
+    private SpaceNames names(String schema) {
+        return new SpaceNames(settings.prefix(), schema);
+    }
+}

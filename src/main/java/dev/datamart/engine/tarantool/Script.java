@@ -1,0 +1,27 @@
+package dev.datamart.engine.tarantool;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.engine.Resources;
+import java.util.Arrays;
+import java.util.stream.Stream;
+
+/** Lua modules joined into one chunk, which takes an operation's name, its arguments and its guard. */
+enum Script {
+    CATALOG("catalog"),
+    PROBES("values", "probes"),
+    CHANGES("catalog", "values", "spaces", "rebuild", "bookkeeping");
+
+    private final String text;
+
+    Script(String... modules) {
+        this.text = Stream.concat(Stream.of("call"), Arrays.stream(modules))
+                .map(name -> "modules." + name + " = (function(...)\n" + Resources.text(Script.class, name + ".lua")
+                        + "end)(modules)\n")
+                .collect(joining("", "local modules = {}\n", Resources.text(Script.class, "main.lua")));
+    }
+
+    String text() {
+        return text;
+    }
+}

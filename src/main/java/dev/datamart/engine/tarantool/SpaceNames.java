@@ -1,0 +1,25 @@
+package dev.datamart.engine.tarantool;
+
+/** Tarantool has no schemas, so a space's name starts with its schema's. */
+record SpaceNames(String prefix, String schema) {
+    private static final String OWN = "_datamart_";
+
+    String space(String table) {
+        return (prefix.isEmpty() ? "" : prefix + "__") + schema + "__" + table;
+    }
+
+    /** The inverse of {@link #space}. */
+    String table(String space) {
+        return space.substring(space("").length());
+    }
+
+    /** Where a table's tuples are copied to while it is rebuilt. */
+    String copy(String table) {
+        return space(OWN + "copy_" + table);
+    }
+
+    /** Whether it is the operator's own, of this schema or of one under a prefix of the same name. */
+    static boolean isInternal(String space) {
+        return space.contains("__" + OWN);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.datamart.engine.tarantool;
+
+import dev.datamart.engine.Dialect;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Node;
+import dev.datamart.engine.Tls;
+import dev.datamart.engine.TlsContexts;
+import java.util.List;
+import javax.net.ssl.SSLContext;
+
+/** The instances of one Datasource, each a node. */
+final class TarantoolEngine implements Engine {
+    private final Dialect dialect;
+    private final List<Instance> instances;
+
+    TarantoolEngine(EngineSettings settings) {
+        this.dialect = new TarantoolDialect(settings.prefix());
+        boolean encrypts =
+                settings.tls().mode() == Tls.Mode.REQUIRE || settings.tls().mode() == Tls.Mode.VERIFY_FULL;
+        SSLContext tls = encrypts ? TlsContexts.of(settings.tls()) : null;
+        this.instances = settings.endpoints().stream()
+                .map(endpoint -> new Instance(new Client(endpoint, settings, tls), settings))
+                .toList();
+    }
+
+    @Override
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    @Override
+    public List<Node> nodes() {
+        return List.copyOf(instances);
+    }
+
+    @Override
+    public void close() {
+        instances.forEach(Instance::close);
+    }
+}

@@ -1,0 +1,32 @@
+-- A schema's _datamart spaces.
+local call, catalog, spaces = (...).call, (...).catalog, (...).spaces
+local bookkeeping = {}
+
+function bookkeeping.open(request)
+    box.atomic(function()
+        for _, definition in ipairs(request.create) do spaces.define(definition) end
+    end)
+    return catalog.read(request.read)
+end
+
+function bookkeeping.record(row)
+    call.transaction(function()
+        local entities, tuple = call.space(call.guard.entities), {}
+        for i, field in ipairs(call.format(entities)) do tuple[i] = row[field.name] end
+        entities:replace(tuple)
+    end)
+end
+
+function bookkeeping.release(request)
+    local operations, more = call.space(request.operations), true
+    while more do
+        call.transaction(function()
+            local rows = operations:select(call.guard.table, {limit = 1000})
+            for _, row in ipairs(rows) do operations:delete(call.key(operations, row)) end
+            more = #rows > 0
+            if not more then call.space(call.guard.entities):delete(call.guard.table) end
+        end)
+    end
+end
+
+return bookkeeping

@@ -1,0 +1,125 @@
+-- What every call shares: failures, the entity's lock, fenced transactions and bounded walks over a space.
+local fiber, json = require('fiber'), require('json')
+local call = {}
+local BATCH = 1000
+
+-- A call goes on after its client is gone, so what it holds is known to the whole process.
+call.held = rawget(_G, '_datamart_held') or {locks = {}, triggers = {}, released = fiber.cond()}
+rawset(_G, '_datamart_held', call.held)
+
+-- Takes the name of an EngineException.Kind.
+function call.fail(kind, message)
+    error({kind = kind, message = message}, 0)
+end
+
+function call.outdated(what)
+    call.fail('UNAVAILABLE', what .. ' changed while the plan ran; it is planned again')
+end
+
+function call.space(name)
+    return box.space[name] or call.outdated('space ' .. name)
+end
+
+-- The stored format, with the keys that Tarantool keeps but does not know.
+function call.format(space)
+    return box.space._space:get(space.id)[7]
+end
+
+function call.position(format, name)
+    for i, field in ipairs(format) do
+        if field.name == name then return i end
+    end
+end
+
+function call.field(space, format, name)
+    local at = call.position(format, name) or call.outdated('field ' .. space.name .. '.' .. name)
+    return format[at], at
+end
+
+function call.key(space, tuple)
+    local key = {}
+    for i, part in ipairs(space.index[0].parts) do key[i] = tuple[part.fieldno] end
+    return key
+end
+
+-- The tuples after a key, and the key to go on from unless they are the last.
+function call.batch(space, after)
+    local tuples = space:select(after, {iterator = after and 'GT' or 'ALL', limit = BATCH})
+    return tuples, #tuples == BATCH and call.key(space, tuples[BATCH]) or nil
+end
+
+-- Nothing else runs between this and the next write, so it also guards DDL that cannot be in a transaction.
+function call.fence()
+    local guard = call.guard
+    local entities = box.space[guard.entities]
+    local row, mine = entities and entities:get(guard.table), guard.tenure
+    local same = row == nil and mine == nil
+    if row ~= nil and mine ~= nil then
+        same = true
+        for _, name in ipairs({'installation', 'kind', 'namespace', 'name', 'epoch'}) do
+            same = same and row[name] == mine[name]
+        end
+    end
+    if not same then call.fail('FENCED', 'another owner has taken over ' .. guard.table) end
+end
+
+function call.transaction(work)
+    return box.atomic(function()
+        call.fence()
+        return work()
+    end)
+end
+
+-- Hands all tuples to work, a batch for each transaction.
+function call.walk(space, work)
+    local after
+    repeat
+        call.transaction(function()
+            local tuples
+            tuples, after = call.batch(space, after)
+            work(tuples)
+        end)
+        fiber.yield()
+    until after == nil
+end
+
+local function lock(guard)
+    local deadline = fiber.clock() + guard.lock_millis / 1000
+    while call.held.locks[guard.lock] and call.held.locks[guard.lock]:status() ~= 'dead' do
+        if fiber.clock() >= deadline then
+            call.fail('LOCK_TIMEOUT', ('an earlier change of %s is still running after lockTimeout (%d ms);'
+                .. ' this is retried until it ends'):format(guard.table, guard.lock_millis))
+        end
+        call.held.released:wait(deadline - fiber.clock())
+    end
+    call.held.locks[guard.lock] = fiber.self()
+end
+
+local function failure(thrown)
+    if type(thrown) == 'table' then return thrown end
+    if type(thrown) ~= 'cdata' then return {kind = 'REJECTED', message = tostring(thrown)} end
+    local details = thrown:unpack()
+    return {code = details.type == 'OutOfMemory' and box.error.MEMORY_ISSUE or details.code, message = details.message}
+end
+
+-- Runs one operation. With a guard, it runs under the entity's lock.
+function call.run(operation, arguments, guard)
+    local locked = false
+    local ok, result = pcall(function()
+        if guard ~= '' then
+            call.guard = json.decode(guard)
+            lock(call.guard)
+            locked = true
+        end
+        return operation(json.decode(arguments))
+    end)
+    if locked then
+        call.held.locks[call.guard.lock] = nil
+        call.held.released:broadcast()
+    end
+    if ok then return {result = result or false} end
+    box.rollback()
+    return {failure = failure(result)}
+end
+
+return call

@@ -1,0 +1,267 @@
+package dev.datamart.engine.tarantool;
+
+import static dev.datamart.plan.Hazard.Kind.DELETES_DATA;
+import static dev.datamart.plan.Hazard.Kind.MAY_LOSE_PRECISION;
+import static dev.datamart.plan.Hazard.Kind.REWRITES_TABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.datamart.engine.Driver;
+import dev.datamart.engine.Endpoint;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Login;
+import dev.datamart.engine.Resources;
+import dev.datamart.engine.contract.EngineFixture;
+import dev.datamart.engine.contract.SchemaCase;
+import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.model.Column;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.LogicalType;
+import dev.datamart.model.Values;
+import dev.datamart.plan.Hazard;
+import dev.datamart.testing.Sandbox;
+import dev.datamart.testing.Settings;
+import dev.datamart.testing.Spec;
+import io.tarantool.driver.api.TarantoolClient;
+import io.tarantool.driver.api.TarantoolClientFactory;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The sandbox's Tarantool, reached with the driver's ordinary client. */
+public final class TarantoolFixture implements EngineFixture {
+    public static final TarantoolFixture SHARED = new TarantoolFixture();
+
+    private static final String PRELUDE = Resources.text(TarantoolFixture.class, "fixture.lua");
+
+    private final EngineSettings settings = Settings.of(Sandbox.shared().server("adg"));
+    private final Engine engine = driver().open(settings);
+    private TarantoolClient<?, ?> console = connect(settings.login());
+
+    private TarantoolFixture() {}
+
+    @Override
+    public Driver driver() {
+        return new TarantoolDriver();
+    }
+
+    @Override
+    public EngineSettings settings() {
+        return settings;
+    }
+
+    @Override
+    public Engine engine() {
+        return engine;
+    }
+
+    /** Runs Lua that sees the functions of {@code fixture.lua} and the arguments as {@code ...}; returns its lines. */
+    public List<String> lua(String text, Object... arguments) {
+        List<?> result = console.eval(PRELUDE + text, Arrays.asList(arguments)).join();
+        return result.isEmpty()
+                ? List.of()
+                : ((List<?>) result.get(0)).stream().map(String::valueOf).toList();
+    }
+
+    /** For after a restart of the server. */
+    public void reconnect() throws Exception {
+        console.close();
+        console = connect(settings.login());
+    }
+
+    public static String space(Spec spec) {
+        return spec.schema() + "__" + spec.mainTable();
+    }
+
+    @Override
+    public List<String> expectedTables(EntityKind kind) {
+        return switch (kind) {
+            case LOGICAL_TABLE, MATERIALIZED_VIEW -> List.of("sales_staging", "sales_actual", "sales_history");
+            case SNAPSHOT_TABLE -> List.of("sales_actual");
+            case PROXY_TABLE -> List.of("sales");
+        };
+    }
+
+    @Override
+    public List<String> tables(String schema) {
+        return lua("return tables(...)", schema);
+    }
+
+    @Override
+    public List<String> describe(String schema) {
+        return lua("return describe(...)", schema);
+    }
+
+    @Override
+    public void insert(Spec spec, List<List<String>> rows) {
+        for (List<String> row : rows) {
+            Map<String, String> fields = new HashMap<>(Map.of("bucket_id", "1", "sys_from", "2", "sys_op", "0"));
+            for (int i = 0; i < row.size(); i++) {
+                Column column = spec.shape().columns().get(i);
+                if (row.get(i) != null) {
+                    fields.put(column.name(), stored(column.type(), row.get(i)));
+                }
+            }
+            lua("insert(...)", space(spec), fields);
+            if (spec.entity().kind().keepsHistory()) {
+                fields.putAll(Map.of("sys_from", "1", "sys_to", "1"));
+                lua("insert(...)", historySpace(spec), fields);
+            }
+        }
+    }
+
+    @Override
+    public List<List<String>> rows(Spec spec) {
+        return select(spec, space(spec));
+    }
+
+    @Override
+    public List<List<String>> history(Spec spec) {
+        return select(spec, historySpace(spec));
+    }
+
+    @Override
+    public void addColumnByHand(Spec spec, String column) {
+        lua("add_field(...)", space(spec), column);
+    }
+
+    @Override
+    public void dropLastColumnByHand(Spec spec) {
+        lua("drop_last_field(...)", space(spec));
+    }
+
+    @Override
+    public void addIndexByHand(Spec spec, String column) {
+        lua(
+                "local s, f = ... box.space[s]:create_index('by_hand', {unique = false, parts = {f}})",
+                space(spec),
+                column);
+    }
+
+    @Override
+    public void dropTableByHand(Spec spec) {
+        lua("box.space[...]:drop()", space(spec));
+    }
+
+    @Override
+    public void createAsProstore(String schema) {
+        lua("create_as_prostore(...)", schema);
+    }
+
+    @Override
+    public void forgetOwners(String schema) {
+        List.of("entities", "operations").forEach(name -> lua("box.space[...]:drop()", schema + "___datamart_" + name));
+    }
+
+    @Override
+    public Login loginWith(String password) {
+        return user(password, "read,write,execute,create,alter,drop");
+    }
+
+    /** A new user with these privileges on the universe. */
+    public Login user(String password, String privileges) {
+        String name = Spec.newSchema();
+        lua("create_user(...)", name, password, privileges);
+        return new Login(name, password);
+    }
+
+    @Override
+    public Map<String, SchemaCase.Expected> differences() {
+        Map<String, SchemaCase.Expected> all = new HashMap<>();
+        // These types are stored alike, so only the format changes.
+        differ(
+                all,
+                SchemaCase.Expected.hazards(new Hazard.Kind[0]),
+                "INT32 to BIGINT",
+                "FLOAT to DOUBLE",
+                "rename and widen",
+                "widen with default",
+                "widen indexed column",
+                "widen key");
+        differ(all, SchemaCase.Expected.hazards(MAY_LOSE_PRECISION), "BIGINT to INT32", "VARCHAR to VARCHAR(5)");
+        // Writers go on while a space is copied.
+        differ(
+                all,
+                SchemaCase.Expected.hazards(REWRITES_TABLE),
+                "INT32 to DECIMAL(12,2)",
+                "INT32 to DOUBLE",
+                "BIGINT to VARCHAR",
+                "DECIMAL(5,2) to DECIMAL(8,4)",
+                "DATE to TIMESTAMP");
+        differ(
+                all,
+                SchemaCase.Expected.hazards(MAY_LOSE_PRECISION, REWRITES_TABLE),
+                "DOUBLE to FLOAT",
+                "DECIMAL(5,2) to DECIMAL(5,1)",
+                "DECIMAL(5,2) to INT32");
+        // Tuples are positional and have no defaults, so these touch every one.
+        differ(
+                all,
+                SchemaCase.Expected.hazards(DELETES_DATA, REWRITES_TABLE),
+                "drop last",
+                "drop middle",
+                "drop and add",
+                "rename without hint",
+                "drop indexed column");
+        for (SchemaCase edit : SchemaCases.all()) {
+            if (edit.name().matches("add .* with default")) {
+                differ(all, SchemaCase.Expected.hazards(REWRITES_TABLE), edit.name());
+            } else if (edit.name().startsWith("everything on")) {
+                differ(all, SchemaCase.Expected.hazards(DELETES_DATA, REWRITES_TABLE), edit.name());
+            }
+        }
+        differ(all, SchemaCase.Expected.refused("other buckets"), "redistribute");
+        return all;
+    }
+
+    private static void differ(Map<String, SchemaCase.Expected> all, SchemaCase.Expected expected, String... names) {
+        Arrays.stream(names).forEach(name -> all.put(name, expected));
+    }
+
+    private TarantoolClient<?, ?> connect(Login login) {
+        Endpoint master = settings.endpoints().get(0);
+        return TarantoolClientFactory.createClient()
+                .withAddress(master.host(), master.port())
+                .withCredentials(login.username(), login.password())
+                .withConnectTimeout(30_000)
+                .withRequestTimeout(60_000)
+                .build();
+    }
+
+    private List<List<String>> select(Spec spec, String space) {
+        List<Column> columns = spec.shape().columns();
+        List<String> cells = lua("return cells(...)", space, spec.shape().columnNames());
+        return IntStream.range(0, cells.size() / columns.size())
+                .mapToObj(row -> IntStream.range(0, columns.size())
+                        .mapToObj(i -> logical(columns.get(i).type(), cells.get(row * columns.size() + i)))
+                        .toList())
+                .toList();
+    }
+
+    private static String historySpace(Spec spec) {
+        return spec.schema() + "__" + spec.entity().table() + "_history";
+    }
+
+    private static String stored(LogicalType type, String value) {
+        return isTime(type) ? Long.toString(Values.toEpoch(type, value)) : value;
+    }
+
+    private static String logical(LogicalType type, String cell) {
+        if (cell.equals("NULL")) {
+            return null;
+        }
+        if (isTime(type)) {
+            return Values.ofEpoch(type, Long.parseLong(cell));
+        }
+        if (type.kind() == LogicalType.Kind.FLOAT) {
+            assertThat(Double.parseDouble(cell)).as("a stored FLOAT").isEqualTo((double) Float.parseFloat(cell));
+        }
+        return Values.canonical(type, cell);
+    }
+
+    private static boolean isTime(LogicalType type) {
+        return type.kind().name().matches("DATE|TIME.*");
+    }
+}
