@@ -155,7 +155,11 @@ local function write_during_copy(name, copy, user, count)
                 box.atomic(function()
                     for id = state.rounds - 100, count + 100, 37 do
                         state.rows[id] = id % 3 ~= 0 and -state.rounds or nil
-                        if state.rows[id] then box.space[name]:replace({id, 'y', state.rows[id], 1}) else box.space[name]:delete(id) end
+                        if state.rows[id] then
+                            box.space[name]:replace({id, 'y', state.rows[id], 1})
+                        else
+                            box.space[name]:delete(id)
+                        end
                     end
                 end)
             end
