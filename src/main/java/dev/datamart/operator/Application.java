@@ -8,6 +8,7 @@ import io.quarkus.runtime.Startup;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.config.Config;
 
 /** Puts the operator together, and starts and stops it with the process. */
@@ -16,6 +17,7 @@ import org.eclipse.microprofile.config.Config;
 final class Application {
     private static final int PASSES_PER_LANE = 4;
 
+    private final WatchedSerialization serialization = new WatchedSerialization();
     private final Controllers controllers;
     private final Datasources datasources;
     private final Entities entities;
@@ -23,7 +25,9 @@ final class Application {
 
     Application(Config config, MeterRegistry registry) {
         OperatorSettings settings = OperatorSettings.from(config);
-        KubernetesClient client = new KubernetesClientBuilder().build();
+        KubernetesClient client = new KubernetesClientBuilder()
+                .withKubernetesSerialization(serialization)
+                .build();
         Services services = new Services(
                 new Cluster(client),
                 InstallationId.of(client, settings),
@@ -39,7 +43,9 @@ final class Application {
     }
 
     List<String> notWatching() {
-        return controllers.notWatching();
+        return Stream.concat(controllers.notWatching().stream(), serialization.unreadableKinds().stream())
+                .distinct()
+                .toList();
     }
 
     @PreDestroy

@@ -1,0 +1,39 @@
+package dev.datamart.operator;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Notes each kind of which a resource could not be read. The client then drops all later events of that kind, yet goes
+ * on reporting its informer as watching. The CRDs' bounds keep such resources out, unless someone has changed the CRDs.
+ */
+final class WatchedSerialization extends KubernetesSerialization {
+    private static final Logger LOG = LoggerFactory.getLogger(WatchedSerialization.class);
+
+    private final Set<String> unreadable = ConcurrentHashMap.newKeySet();
+
+    @Override
+    public <T> T convertValue(Object value, Class<T> type) {
+        try {
+            return super.convertValue(value, type);
+        } catch (IllegalArgumentException e) {
+            if (value instanceof HasMetadata resource && unreadable.add(HasMetadata.getSingular(type))) {
+                LOG.error(
+                        "{} {}/{} cannot be read, so its kind is no longer watched; correct or delete it: {}",
+                        resource.getKind(),
+                        resource.getMetadata().getNamespace(),
+                        resource.getMetadata().getName(),
+                        e.getMessage());
+            }
+            throw e;
+        }
+    }
+
+    Set<String> unreadableKinds() {
+        return unreadable;
+    }
+}
