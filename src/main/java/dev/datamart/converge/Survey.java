@@ -6,18 +6,23 @@ import dev.datamart.engine.EngineException;
 import dev.datamart.engine.Scope;
 import dev.datamart.model.Entity;
 import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.PhysicalTable;
 import dev.datamart.model.Placement;
 import dev.datamart.model.Policy;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.model.Structure;
 import dev.datamart.model.TableNames;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Reads an entity's tables on every node where it should have some, or still has. */
 final class Survey {
@@ -84,11 +89,12 @@ final class Survey {
             // Refuse a spec that this DBMS cannot hold even while it is down.
             source.dialect().layout(entity, placement(source, coldSources), Structure.EMPTY);
             problems.addAll(source.problems());
-            for (Source.Member member : source.members()) {
+            Map<Source.Member, Catalog> catalogs = read(source);
+            catalogs.forEach((member, catalog) -> {
                 if (isNew(source, member)) {
-                    read(source, member, coldSources);
+                    sites.add(site(source, member, catalog, existing(catalog, catalogs.values()), coldSources));
                 }
-            }
+            });
         } catch (Obstacle obstacle) {
             problems.add(new Problem(
                     name, obstacle.problem().reason(), obstacle.problem().message()));
@@ -111,25 +117,45 @@ final class Survey {
         return twin.isEmpty();
     }
 
-    private void read(Source source, Source.Member member, List<String> declaredCold) {
-        try {
-            Catalog catalog = member.node().read(Scope.of(entity.schema(), entity.table()));
-            List<String> owned = catalog.claim(entity.table())
-                    .map(claim -> claim.holdings().objects())
-                    .orElse(List.of());
-            List<String> coldSources = new ArrayList<>(declaredCold);
-            coldSources.addAll(coldSources(catalog.structure().only(owned).tableNames()));
-            Placement placement = placement(source, coldSources);
-            Structure desired = source.dialect().layout(entity, placement, catalog.structure());
-            if (observes()) {
-                desired = new Structure(desired.tables(), List.of(), List.of());
+    private Map<Source.Member, Catalog> read(Source source) {
+        Map<Source.Member, Catalog> catalogs = new LinkedHashMap<>();
+        for (Source.Member member : source.members()) {
+            try {
+                catalogs.put(member, member.node().read(Scope.of(entity.schema(), entity.table())));
+            } catch (EngineException failure) {
+                problems.add(source.problemOf(member.node(), failure));
             }
-            Set<String> names = new TreeSet<>(owned);
-            names.addAll(desired.names());
-            sites.add(new Site(source, member, placement, desired, catalog.about(entity.table(), names), names));
-        } catch (EngineException failure) {
-            problems.add(source.problemOf(member.node(), failure));
         }
+        return catalogs;
+    }
+
+    /** A node that lacks a table must make it in the form that the others have, or their rows would not fit together. */
+    private static Structure existing(Catalog own, Collection<Catalog> ofDatasource) {
+        Map<String, PhysicalTable> tables = new LinkedHashMap<>();
+        Stream.concat(Stream.of(own), ofDatasource.stream())
+                .flatMap(catalog -> catalog.structure().tables().stream())
+                .forEach(table -> tables.putIfAbsent(table.name(), table));
+        return new Structure(
+                List.copyOf(tables.values()),
+                own.structure().views(),
+                own.structure().grants());
+    }
+
+    private Site site(
+            Source source, Source.Member member, Catalog catalog, Structure existing, List<String> declaredCold) {
+        List<String> owned = catalog.claim(entity.table())
+                .map(claim -> claim.holdings().objects())
+                .orElse(List.of());
+        List<String> coldSources = new ArrayList<>(declaredCold);
+        coldSources.addAll(coldSources(catalog.structure().only(owned).tableNames()));
+        Placement placement = placement(source, coldSources);
+        Structure desired = source.dialect().layout(entity, placement, existing);
+        if (observes()) {
+            desired = new Structure(desired.tables(), List.of(), List.of());
+        }
+        Set<String> names = new TreeSet<>(owned);
+        names.addAll(desired.names());
+        return new Site(source, member, placement, desired, catalog.about(entity.table(), names), names);
     }
 
     private boolean observes() {
