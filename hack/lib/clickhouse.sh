@@ -34,6 +34,8 @@ clickhouse_config() {
 <clickhouse>
   <logger><level>warning</level><console>true</console></logger>
   <timezone>UTC</timezone>
+  <!-- clickhouse-local has 2, so that with many tables a mutation waits seconds for its turn. -->
+  <background_schedule_pool_size>16</background_schedule_pool_size>
   <users_config>users.xml</users_config>
   <macros><shard>${1#adqm-}</shard><replica>$1</replica></macros>
   <remote_servers>

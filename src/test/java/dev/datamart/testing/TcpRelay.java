@@ -13,12 +13,18 @@ import java.util.concurrent.Executors;
 
 /** Forwards a loopback port to a test's server, and can stop forwarding without closing anything. */
 public final class TcpRelay implements AutoCloseable {
-    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ServerSocket listener;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("relay"));
     private volatile boolean frozen;
 
     public TcpRelay(Endpoint target) throws IOException {
+        this(new ServerSocket(0, 50, InetAddress.getLoopbackAddress()), target);
+    }
+
+    /** With a listener that speaks TLS, it puts TLS in front of a server that has none. */
+    public TcpRelay(ServerSocket listener, Endpoint target) {
+        this.listener = listener;
         threads.execute(() -> accept(target));
     }
 

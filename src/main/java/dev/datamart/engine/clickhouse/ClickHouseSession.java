@@ -7,20 +7,25 @@ import dev.datamart.engine.Scope;
 import dev.datamart.engine.Session;
 import dev.datamart.model.TableNames;
 import dev.datamart.plan.Step;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Changes one entity on one node. ClickHouse has no lock to take, so the owner is checked before each write, and a
- * take-over in between is noticed one statement late.
+ * Changes one entity on one node. ClickHouse has no lock to take, so the owner is checked between writes, and a
+ * take-over can be noticed a statement late.
  */
 final class ClickHouseSession implements Session {
+    /** How long a look at the owner counts for statements without a hazard. */
+    private static final Duration TRUSTED = Duration.ofSeconds(1);
+
     private final Connections connections;
     private final List<Connections> cluster;
     private final String database;
     private final String schema;
     private final String table;
     private Optional<Claim> tenure = Optional.empty();
+    private long ownerSeen = System.nanoTime();
     private boolean mutationsEnded;
 
     ClickHouseSession(
@@ -56,11 +61,15 @@ final class ClickHouseSession implements Session {
 
     @Override
     public void run(Step step) {
-        checkOwner();
+        if (!step.hazards().isEmpty() || System.nanoTime() - ownerSeen > TRUSTED.toNanos()) {
+            checkOwner();
+        }
         String statement = step.statement();
         if (statement.startsWith(ClickHouseDialect.FLUSH)) {
             // Rows on their way to this node wait in the queues of the others.
-            cluster.stream().filter(this::hasQueuedRows).forEach(node -> node.execute(statement));
+            cluster.stream()
+                    .filter(node -> RowProbes.isQueued(node, database, List.of(table, TableNames.actual(table))))
+                    .forEach(node -> node.execute(statement));
             return;
         }
         if (statement.startsWith("ALTER TABLE ") && !mutationsEnded) {
@@ -78,11 +87,6 @@ final class ClickHouseSession implements Session {
     @Override
     public void close() {
         // No connection is kept between statements.
-    }
-
-    private boolean hasQueuedRows(Connections node) {
-        return RowProbes.isQueued(node, database, table)
-                || RowProbes.isQueued(node, database, TableNames.actual(table));
     }
 
     /** A mutation outlives the client that began it, and may rely on a column or default that the next step changes. */
@@ -108,6 +112,7 @@ final class ClickHouseSession implements Session {
     private void checkOwner() {
         Optional<Claim> now = Bookkeeping.claims(connections, database, "table_name = " + Sql.literal(table)).stream()
                 .findFirst();
+        ownerSeen = System.nanoTime();
         boolean same = now.isPresent() ? tenure.filter(now.get()::sameTenure).isPresent() : tenure.isEmpty();
         if (!same) {
             throw new EngineException(

@@ -16,14 +16,16 @@ final class OtherProduct {
     private OtherProduct() {}
 
     static Optional<String> at(Endpoint endpoint) {
-        String answer = answer(endpoint, SSL_REQUEST);
-        if (answer.equals("S") || answer.equals("N")) {
-            return Optional.of("PostgreSQL or Greenplum");
+        String answer = answer(endpoint, "GET /ping HTTP/1.0\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
+        if (answer.isEmpty()) {
+            // Asked last, because ClickHouse's native port would take it for the start of a login that never ends.
+            return answer(endpoint, SSL_REQUEST).matches("[SN]")
+                    ? Optional.of("PostgreSQL or Greenplum")
+                    : Optional.empty();
         }
         if (answer.startsWith("Tarantool")) {
             return Optional.of("Tarantool");
         }
-        answer = answer(endpoint, "GET /ping HTTP/1.0\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
         if (answer.contains("clickhouse-client")) {
             return Optional.of("ClickHouse's native port, where its HTTP port is needed");
         }

@@ -1,11 +1,14 @@
 package dev.datamart.engine.clickhouse;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.model.LogicalType;
 import dev.datamart.plan.Check;
 import dev.datamart.plan.Conversion;
 import dev.datamart.plan.Probe;
 import dev.datamart.plan.Step;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The queries that answer a {@link Probe}, each about one node's own rows. */
@@ -24,7 +27,7 @@ final class RowProbes {
         }
         // A front table has no values of its own, and reading through it would need every other node.
         return probe instanceof Probe.AnyRow
-                && (isQueued(connections, database, probe.table())
+                && (isQueued(connections, database, List.of(probe.table()))
                         || (engines.containsKey(shard)
                                 && !connections
                                         .queryLong(sql(database, new Probe.AnyRow(shard)))
@@ -32,10 +35,13 @@ final class RowProbes {
     }
 
     /** Whether the node has acknowledged rows that it has not delivered to their shard. */
-    static boolean isQueued(Connections connections, String database, String front) {
+    static boolean isQueued(Connections connections, String database, List<String> fronts) {
         return !connections
-                .query("SELECT 1 FROM system.distribution_queue WHERE database = %s AND table = %s AND data_files > 0"
-                        .formatted(Sql.literal(database), Sql.literal(front)))
+                .query(
+                        "SELECT 1 FROM system.distribution_queue WHERE database = %s AND table IN (%s) AND data_files > 0"
+                                .formatted(
+                                        Sql.literal(database),
+                                        fronts.stream().map(Sql::literal).collect(joining(", "))))
                 .isEmpty();
     }
 

@@ -12,8 +12,10 @@ SELECT 'grant', ifNull(table, ''), coalesce(role_name, user_name, ''), toString(
 FROM system.grants
 WHERE ifNull(database, ${database}) = ${database} AND column IS NULL AND toString(access_type) IN ('SELECT', 'INSERT', 'ALL')
 UNION ALL
--- The server keeps no record of what a plain view reads, so views are found by their text.
+-- The server keeps no record of what a plain view reads, so views are found by their text. Printing one is slow, so
+-- read views are left out by name first.
 SELECT 'reader', name, database, as_select, '', '', ''
 FROM system.tables
 WHERE engine IN ('View', 'MaterializedView') AND database NOT IN ('system', 'information_schema', 'INFORMATION_SCHEMA')
+  AND (database, concat(name, '_actual_shard')) NOT IN (SELECT database, name FROM system.tables)
   AND position(replaceAll(as_select, '`', ''), ${start}) > 0

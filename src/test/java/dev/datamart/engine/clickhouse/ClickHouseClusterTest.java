@@ -1,0 +1,328 @@
+package dev.datamart.engine.clickhouse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.datamart.converge.Outcome;
+import dev.datamart.engine.Dialect;
+import dev.datamart.engine.Endpoint;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.ServerInfo;
+import dev.datamart.engine.Tls;
+import dev.datamart.engine.TlsContexts;
+import dev.datamart.engine.contract.CrashingNode;
+import dev.datamart.engine.contract.OnEngine;
+import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.model.Access;
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Placement;
+import dev.datamart.model.Policy;
+import dev.datamart.model.Reason;
+import dev.datamart.model.Structure;
+import dev.datamart.plan.Observed;
+import dev.datamart.plan.Step;
+import dev.datamart.plan.StructureDiff;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Sandbox;
+import dev.datamart.testing.Settings;
+import dev.datamart.testing.Spec;
+import dev.datamart.testing.TcpRelay;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What only several nodes, and the settings of a ClickHouse Datasource, bring about. */
+class ClickHouseClusterTest implements OnEngine {
+    private static final List<List<String>> ROWS = SchemaCases.rows("1|5;2|6;3|7;4|8;5|9;6|10");
+
+    private final ClickHouseFixture cluster = ClickHouseFixture.shared();
+
+    @Override
+    public ClickHouseFixture fixture() {
+        return cluster;
+    }
+
+    @Test
+    void nodeThatWasDownDuringTwoEditsIsNamedAndCatchesUp() {
+        assumeTrue(ClickHouseFixture.usesSandbox());
+        Mart mart = mart();
+        Spec first = filled(mart, Spec.logical("id BIGINT", "a BIGINT"), ROWS);
+        Spec second = first.plus("b INT32 =1");
+        Spec third = second.plus("c VARCHAR").indexes("by_a a");
+        try {
+            Sandbox.shared().kill("adqm-1");
+            mart.probeAgain();
+            for (Spec edit : List.of(second, third)) {
+                assertThat(Mart.expect(Reason.DATASOURCE_UNAVAILABLE, mart.converge(edit))
+                                .message())
+                        .contains("node " + cluster.settings().endpoints().get(1));
+            }
+            assertThat(cluster.sql(0, first.schema(), "SELECT b, c FROM $S.sales_actual_shard"))
+                    .isNotEmpty();
+            mart.converge(third.columns("id BIGINT", "a BIGINT").dropping("b", "c"));
+            assertThat(mart.statements()).as("a drop waits for every node").isEmpty();
+        } finally {
+            Sandbox.shared().start("adqm-1");
+        }
+        mart.probeAgain();
+        mart.ready(third);
+        assertRows(third, SchemaCases.rows("1|5|1|NULL;2|6|1|NULL;3|7|1|NULL;4|8|1|NULL;5|9|1|NULL;6|10|1|NULL"));
+        assertLikeFresh(third);
+    }
+
+    @Test
+    void prostoresKeyOrderAndSummedShardingAreKeptAlsoOnAnAddedNode() {
+        assumeTrue(cluster.settings().endpoints().size() > 1);
+        Spec spec = Spec.logical("id BIGINT", "k BIGINT").key("k", "id").adopting();
+        cluster.createAsProstore(spec.schema(), "id Int64, k Int64", "id, k", "id + k");
+        List<String> theirs = cluster.describe(spec.schema());
+        mart().assertQuiet(spec.management(Policy.Management.OBSERVE));
+        mart().ready(spec);
+
+        cluster.sql(1, spec.schema(), "DROP DATABASE $S SYNC");
+        mart().ready(spec);
+
+        assertThat(cluster.describe(spec.schema())).containsAll(theirs);
+        cluster.insert(spec, ROWS);
+        assertRows(spec, ROWS);
+    }
+
+    @Test
+    void adoptedProxyKeepsItsNumbersForDates() {
+        Spec numbers = filled(mart(), Spec.of(EntityKind.PROXY_TABLE, "id BIGINT", "day BIGINT"), ROWS);
+        cluster.forgetOwners(numbers.schema());
+        Spec dates = numbers.columns("id BIGINT", "day DATE").adopting();
+        mart().assertQuiet(dates);
+
+        mart().ready(dates.columns("id BIGINT", "day DATE =1970-01-03", "fresh DATE =1970-01-03"));
+
+        assertThat(cluster.describe(dates.schema()))
+                .contains("sales_shard day Nullable(Int64) 2 ", "sales_shard fresh Nullable(Date32) '1970-01-03' ");
+    }
+
+    @Test
+    void oneNodeWithoutAClusterHasTheSameNamesUnderItsPrefix() {
+        ClickHouseFixture single = new ClickHouseFixture(settings(1, "test", "", false));
+        try (Engine engine = single.engine()) {
+            Mart mart = new Mart(engine);
+            Spec before = Spec.logical("id BIGINT", "a INT32", "gone DATE");
+            mart.ready(before);
+            single.insert(before, SchemaCases.rows("1|5|9999-12-31"));
+            assertThat(single.rows(before)).isEqualTo(SchemaCases.rows("1|5|9999-12-31"));
+
+            Spec after = before.columns("id BIGINT", "b BIGINT from:a", "c VARCHAR =x")
+                    .approval(Policy.Approval.NEVER);
+            mart.ready(after);
+            mart.assertQuiet(after);
+
+            assertThat(single.rows(after)).isEqualTo(SchemaCases.rows("1|5|x"));
+            assertThat(cluster.sql(0, after.schema(), "SHOW TABLES FROM test__$S LIKE 'sales%'"))
+                    .containsExactly(List.of("sales"), List.of("sales_actual"), List.of("sales_actual_shard"));
+            assertThat(Stream.concat(engine.nodes().stream(), cluster.engine().nodes().stream())
+                            .map(node -> node.probe().identity()))
+                    .doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void rowsThatWaitInAQueueAreDeliveredBeforeTheirColumnIsRenamed() {
+        assumeTrue(cluster.settings().endpoints().size() > 1);
+        Spec before = queued("(1, 5), (2, 6), (3, 7), (4, 8), (5, 9), (6, 10)");
+
+        Spec after = before.columns("id BIGINT", "b BIGINT from:a");
+        mart().ready(after);
+
+        assertRows(after, ROWS);
+    }
+
+    @Test
+    void queuedNullIsNotOverwrittenWhenItsColumnBecomesRequired() {
+        assumeTrue(cluster.settings().endpoints().size() > 1);
+        // Key 1 belongs to the first shard, so the row waits on the second node.
+        Spec before = queued("(1, NULL)");
+        assertThat(cluster.rows(before)).isEmpty();
+
+        Outcome outcome =
+                mart().converge(before.columns("id BIGINT", "a BIGINT required").approval(Policy.Approval.NEVER));
+
+        assertThat(Mart.expect(Reason.UNSUPPORTED_CHANGE, outcome).message()).contains("holds NULLs");
+        mart().ready(before.approval(Policy.Approval.NEVER));
+        assertRows(before, SchemaCases.rows("1|NULL"));
+    }
+
+    private Spec queued(String values) {
+        Spec spec = Spec.of(EntityKind.PROXY_TABLE, "id BIGINT", "a BIGINT");
+        mart().ready(spec);
+        cluster.sql(1, spec.schema(), "SYSTEM STOP DISTRIBUTED SENDS $S.sales");
+        cluster.sql(
+                1, spec.schema(), "INSERT INTO $S.sales SETTINGS distributed_foreground_insert = 0 VALUES " + values);
+        return spec;
+    }
+
+    @Test
+    void laterDefaultsLeaveRowsFromBeforeTheColumnAsTheyWere() {
+        Mart mart = mart();
+        Spec spec = filled(mart, Spec.logical("id BIGINT"), SchemaCases.rows("1"));
+        mart.ready(spec.plus("a BIGINT =1").plus("b BIGINT").plus("c BIGINT =1"));
+
+        Spec after = spec.plus("a BIGINT =2").plus("b BIGINT =2").plus("c BIGINT");
+        mart.ready(after);
+
+        assertRows(after, SchemaCases.rows("1|1|NULL|1"));
+    }
+
+    @Test
+    void changeWaitsForAMutationThatOutlivedItsClient() {
+        Mart mart = mart();
+        Spec spec = filled(mart, Spec.logical("id BIGINT", "a BIGINT"), ROWS);
+        cluster.everywhere(spec.schema(), "SYSTEM STOP MERGES $S.sales_actual_shard");
+        cluster.everywhere(
+                spec.schema(), "ALTER TABLE $S.sales_actual_shard UPDATE a = a WHERE 1 SETTINGS mutations_sync = 0");
+        Spec wider = spec.plus("b DATE");
+
+        assertThat(Mart.expect(Reason.LOCK_TIMEOUT, mart.converge(wider)).message())
+                .contains("still running");
+
+        cluster.everywhere(spec.schema(), "SYSTEM START MERGES $S.sales_actual_shard");
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> mart.ready(wider));
+    }
+
+    @Test
+    void viewStaysReadableWhileAPlanKeepsCrashing() {
+        Mart mart = mart();
+        Spec before =
+                filled(mart, Spec.logical("id BIGINT", "a INT32", "gone DATE"), SchemaCases.rows("1|5|NULL;2|6|NULL"));
+        Spec after = before.columns("id BIGINT", "b BIGINT from:a", "c VARCHAR").approval(Policy.Approval.NEVER);
+        int crashes = 0;
+        for (int writes = 2; ; writes++) {
+            mart.through(new CrashingNode(writes));
+            try {
+                mart.ready(after);
+                break;
+            } catch (CrashingNode.Crash crash) {
+                crashes++;
+                assertThat(cluster.everywhere(before.schema(), "SELECT id FROM $S.sales"))
+                        .containsExactly("1", "2");
+            }
+        }
+        assertThat(crashes).isGreaterThan(2);
+    }
+
+    @Test
+    void othersViewIsNamedAndLeftAlone() {
+        Mart mart = mart();
+        Spec spec = filled(mart, Spec.logical("id BIGINT", "a INT32"), ROWS).deleting();
+        cluster.everywhere(spec.schema(), "CREATE VIEW $S.report AS SELECT a FROM $S.sales");
+
+        assertThat(Mart.expect(Reason.UNSUPPORTED_CHANGE, mart.converge(spec.columns("id BIGINT", "a BIGINT")))
+                        .message())
+                .contains(spec.schema() + ".report");
+        Mart.expect(Reason.DELETION_BLOCKED, mart.delete(spec));
+        mart.ready(spec.plus("b DATE"));
+    }
+
+    @Test
+    void replicatedTablesAndGrantsArePlannedWithoutAServer() {
+        Entity entity = Spec.logical("id BIGINT").in("mart").entity();
+        Placement placement = new Placement(true, List.of(), false, new Access(List.of("bi"), List.of()));
+        try (Engine engine = cluster.driver().open(settings(1, "test", "marts", true))) {
+            Dialect dialect = engine.dialect();
+            Structure desired = dialect.layout(entity, placement, Structure.EMPTY);
+
+            assertThat(dialect.steps(StructureDiff.of(entity, desired, Observed.NOTHING, dialect)))
+                    .extracting(Step::statement)
+                    .anyMatch(sql -> sql.endsWith("ENGINE = ReplicatedCollapsingMergeTree("
+                            + "'/clickhouse/tables/{shard}/test__mart/sales_actual_shard', '{replica}', sign)"
+                            + " ORDER BY (`id`, `sys_from`)"))
+                    .contains("GRANT SELECT ON `test__mart`.`sales` TO `bi`")
+                    .noneMatch(sql -> sql.contains("ON CLUSTER"));
+        }
+    }
+
+    @Test
+    void probeNamesBothSidesOfAMismatch() {
+        assumeTrue(ClickHouseFixture.usesSandbox());
+        assertMisconfigured(settings(2, "", "nope", false), "is nope, but the server has only marts");
+        assertMisconfigured(settings(1, "", "marts", false), "has 2 nodes, but spec.endpoints lists 1");
+        assertMisconfigured(settings(2, "", "", false), "lists 2 nodes, but without spec.clickhouse.cluster");
+        assertThatThrownBy(() -> ClickHouseNode.release("23.8.1.1")).hasMessageContainingAll("23.8.1.1", "24.3");
+
+        String nativePort = cluster.sql(0, "", "SELECT tcpPort()").get(0).get(0);
+        assertMisconfigured(at("127.0.0.1:" + nativePort, Tls.DRIVER_DEFAULT), "native port");
+        assertMisconfigured(at(Sandbox.shared().server("adp").endpoints().get(0), Tls.DRIVER_DEFAULT), "is PostgreSQL");
+        assertMisconfigured(at(Sandbox.shared().server("adg").endpoints().get(0), Tls.DRIVER_DEFAULT), "is Tarantool");
+    }
+
+    @Test
+    void tlsModesAreHonouredAndNeverDowngraded() throws IOException {
+        assumeTrue(ClickHouseFixture.usesSandbox());
+        Path authority = Path.of(Sandbox.shared().server("adp").extra("caFile"));
+        String ca = Files.readString(authority);
+        Tls require = new Tls(Tls.Mode.REQUIRE, null, null, null);
+        Tls verify = new Tls(Tls.Mode.VERIFY_FULL, ca, null, null);
+        Tls identity = new Tls(
+                Tls.Mode.REQUIRE,
+                null,
+                Files.readString(authority.resolveSibling("server.crt")),
+                Files.readString(authority.resolveSibling("server.key")));
+        Endpoint plain = cluster.settings().endpoints().get(0);
+        ServerSocket listener = TlsContexts.of(identity)
+                .getServerSocketFactory()
+                .createServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        try (TcpRelay relay = new TcpRelay(listener, plain)) {
+            int port = relay.endpoint().port();
+            assertThat(probe(at("localhost:" + port, verify)).tls()).isEqualTo("VerifyFull");
+            assertThat(probe(at("127.0.0.1:" + port, require)).tls()).isEqualTo("Require");
+            assertMisconfigured(at("127.0.0.1:" + port, verify), "not for the host name");
+            assertMisconfigured(at("localhost:" + port, new Tls(Tls.Mode.VERIFY_FULL, null, null, null)), "trusted CA");
+        }
+        assertMisconfigured(at(plain.toString(), require), "does not offer TLS");
+    }
+
+    private void assertMisconfigured(EngineSettings settings, String words) {
+        assertThatThrownBy(() -> probe(settings))
+                .hasMessageContaining(words)
+                .isInstanceOfSatisfying(
+                        EngineException.class,
+                        failure -> assertThat(failure.kind()).isEqualTo(EngineException.Kind.MISCONFIGURED));
+    }
+
+    private ServerInfo probe(EngineSettings settings) {
+        try (Engine engine = cluster.driver().open(settings)) {
+            return engine.nodes().get(0).probe();
+        }
+    }
+
+    private EngineSettings at(String endpoint, Tls tls) {
+        return Settings.with(
+                settings(1, "", "", false),
+                List.of(Endpoint.parse(endpoint, 0)),
+                cluster.settings().login(),
+                tls);
+    }
+
+    private EngineSettings settings(int nodes, String prefix, String clusterName, boolean replicated) {
+        EngineSettings s = cluster.settings();
+        return new EngineSettings(
+                s.endpoints().subList(0, nodes),
+                "",
+                prefix,
+                s.login(),
+                s.tls(),
+                clusterName,
+                replicated,
+                s.lockTimeout(),
+                s.maxConnections());
+    }
+}
