@@ -31,12 +31,14 @@ class ArchitectureTest {
             Map.entry("engine.clickhouse", "model plan engine"),
             Map.entry("engine.tarantool", "model plan engine"),
             Map.entry("converge", "model plan engine"),
+            Map.entry("write", "model engine converge"),
+            Map.entry("retention", "model engine converge"),
             Map.entry("api", "model plan"),
             Map.entry(
                     "datasource",
                     "model engine converge api engine.postgres engine.greenplum engine.clickhouse engine.tarantool"),
-            Map.entry("operator", "model plan engine converge api datasource"),
-            Map.entry("cli", "model plan engine converge api datasource"));
+            Map.entry("operator", "model plan engine converge write retention api datasource"),
+            Map.entry("cli", "model plan engine converge write retention api datasource"));
 
     @Test
     void packagesUseOnlyWhatTheyMay() {

@@ -51,6 +51,8 @@ public final class Convergence {
     private Outcome pass(Job job, PassListener listener, boolean dryRun) {
         try {
             return new Pass(job, owner(job), locks, listener).run(dryRun);
+        } catch (Obstacle obstacle) {
+            return Outcome.stopped(obstacle.problem(), job.memory());
         } catch (InvalidSpecException invalid) {
             return Outcome.stopped(Problem.of(Reason.INVALID_SPEC, String.valueOf(invalid.getMessage())), job.memory());
         }

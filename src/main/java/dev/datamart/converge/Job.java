@@ -4,4 +4,13 @@ import dev.datamart.model.Entity;
 import dev.datamart.model.Requests;
 
 /** One pass over one entity, with all that it is told from outside. */
-public record Job(Entity entity, Requests requests, Memory memory, Sources sources) {}
+public record Job(Entity entity, Requests requests, Memory memory, Sources sources) {
+    /** For the rest of a pass in which a rebuild has begun: the request is used up, and so is the memory of later commits. */
+    Job rebuilt() {
+        return new Job(
+                entity,
+                new Requests(requests.approvedPlans(), requests.takeOver(), null),
+                new Memory(memory.tables()),
+                sources);
+    }
+}

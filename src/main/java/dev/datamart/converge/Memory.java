@@ -9,15 +9,25 @@ import java.util.TreeMap;
  * What the resource's status knows from earlier passes. Losing it loses nothing that the datasources still have.
  *
  * @param tables the physical tables last seen on each datasource
+ * @param lastCns the last commit seen on each. It shows a restored backup even when there is no other datasource to compare with.
  */
-public record Memory(Map<String, List<String>> tables) {
-    public static final Memory NONE = new Memory(Map.of());
+public record Memory(Map<String, List<String>> tables, Map<String, Long> lastCns) {
+    public static final Memory NONE = new Memory(Map.of(), Map.of());
+
+    public Memory(Map<String, List<String>> tables) {
+        this(tables, Map.of());
+    }
 
     public Memory {
+        lastCns = Map.copyOf(lastCns);
         tables = Collections.unmodifiableMap(new TreeMap<>(tables));
     }
 
     List<String> tablesOn(String datasource) {
         return tables.getOrDefault(datasource, List.of());
+    }
+
+    long lastCnOn(String datasource) {
+        return lastCns.getOrDefault(datasource, 0L);
     }
 }

@@ -54,9 +54,10 @@ public record Outcome(
      * @param statements how many ran on each datasource
      * @param repaired whether any of them undid drift
      * @param recreated tables and columns that were gone and came back without their values, each with its datasource
+     * @param rebuilt whether the requested rebuild has begun, and needs no asking again
      */
-    public record Work(Map<String, Integer> statements, boolean repaired, List<String> recreated) {
-        public static final Work NONE = new Work(Map.of(), false, List.of());
+    public record Work(Map<String, Integer> statements, boolean repaired, List<String> recreated, boolean rebuilt) {
+        public static final Work NONE = new Work(Map.of(), false, List.of(), false);
     }
 
     /** For a pass that ended before it could look at any datasource. What is known of them is kept. */

@@ -30,11 +30,10 @@ import org.jspecify.annotations.Nullable;
 /** Looks, applies and looks again, until an entity's tables match its spec or something stands in the way. */
 final class Pass {
     /** An approved plan takes four rounds: record the approval, apply, use up the approval, and see that nothing is left. */
-    private static final int MAX_ROUNDS = 8;
+    private static final int MAX_ROUNDS = 10;
 
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-    private final Job job;
     private final Entity entity;
     private final Owner me;
     private final Locks locks;
@@ -46,7 +45,9 @@ final class Pass {
     private final Map<String, Integer> statements = new TreeMap<>();
     private final Set<String> recreated = new TreeSet<>();
     private final Set<String> applied = new HashSet<>();
+    private Job job;
     private boolean repaired;
+    private boolean rebuilt;
 
     Pass(Job job, Owner me, Locks locks, PassListener listener) {
         this.job = job;
@@ -59,7 +60,7 @@ final class Pass {
     /** With {@code dryRun}, ends where it would first write, and gives the plan whether or not it is held. */
     Outcome run(boolean dryRun) {
         for (int round = 1; ; round++) {
-            Planning planning = new Planning(job, me);
+            Planning planning = look();
             Plan plan = planning.plan();
             Optional<Outcome> end = stop(planning, plan);
             if (end.isPresent()) {
@@ -75,7 +76,7 @@ final class Pass {
                         Problem.of(Reason.APPLYING, "the tables keep changing while they are compared"));
             }
             try {
-                if (!write(planning, plan)) {
+                if (!write(planning, plan) && !fill(planning)) {
                     return outcome(planning, null);
                 }
             } catch (SiteWriter.Outdated outdated) {
@@ -84,6 +85,28 @@ final class Pass {
                 return outcome(planning, null, obstacle.problem());
             }
         }
+    }
+
+    private Planning look() {
+        Planning planning = new Planning(job, me);
+        if (planning.refusals().stream().noneMatch(problem -> problem.reason() == Reason.DIVERGED)) {
+            return planning;
+        }
+        // A commit between the readings of two nodes looks just the same, so only a look that excludes commits counts.
+        try (Locks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+            return new Planning(job, me);
+        }
+    }
+
+    /** Returns whether there was anything to fill. */
+    private boolean fill(Planning planning) {
+        if (!planning.needsFilling() || !planning.unreachable().isEmpty()) {
+            return false;
+        }
+        try (Locks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+            Backfill.run(job, me, listener);
+        }
+        return true;
     }
 
     private Optional<Outcome> stop(Planning planning, Plan plan) {
@@ -114,7 +137,15 @@ final class Pass {
             return Optional.of(outcome(planning, null));
         }
         if (planning.verdict(plan) == Verdict.HOLD) {
-            return Optional.of(outcome(planning, plan, held(plan)));
+            return Optional.of(outcome(planning, plan, held(plan, planning.notes())));
+        }
+        if (planning.disturbsWrites()) {
+            return Optional.of(outcome(
+                    planning,
+                    plan,
+                    Problem.of(
+                            Reason.WAITING_FOR_WRITE,
+                            "the change waits for the open writes to end; no new one opens meanwhile")));
         }
         return Optional.empty();
     }
@@ -127,7 +158,7 @@ final class Pass {
     private boolean write(Planning planning, Plan plan) {
         if (planning.verdict(plan) == Verdict.BEGIN_APPROVAL) {
             Approval approval = Approval.begin(entity, plan);
-            onEach(planning.sites(), site -> writer(site).record(site.claim().with(approval)));
+            onEach(planning.sites(), site -> writer(site).record(site.approved(approval)));
             return true;
         }
         boolean complete = plan.isEmpty() && planning.unreachable().isEmpty();
@@ -135,6 +166,15 @@ final class Pass {
         List<SitePlan> due = planning.sites().stream()
                 .filter(site -> isDue(site, claim(site, complete), planning))
                 .toList();
+        // Once the others list a new datasource it no longer looks new, so its need of rows is recorded before that.
+        List<SitePlan> unmarked = due.stream()
+                .filter(site -> site.claim().progress().equals(Claim.Progress.UNFILLED)
+                        && site.recordedClaim().isEmpty())
+                .toList();
+        if (!unmarked.isEmpty()) {
+            onEach(unmarked, site -> writer(site).record(site.claim()));
+            return true;
+        }
         onEach(due, site -> {
             SiteWriter writer = writer(site);
             refuseRepeat(site);
@@ -153,6 +193,11 @@ final class Pass {
             }
         });
         background.forEach(site -> guarded(site, () -> writer(site).runBackgroundSteps()));
+        if (job.requests().rebuild() != null && failures.isEmpty()) {
+            job = job.rebuilt();
+            rebuilt = true;
+            return true;
+        }
         return !due.isEmpty();
     }
 
@@ -220,7 +265,7 @@ final class Pass {
         List<Problem> problems =
                 Stream.concat(failures.values().stream(), Stream.of(more)).toList();
         return Outcomes.of(
-                job, planning, problems, plan, new Outcome.Work(statements, repaired, List.copyOf(recreated)));
+                job, planning, problems, plan, new Outcome.Work(statements, repaired, List.copyOf(recreated), rebuilt));
     }
 
     private static Problem differs(Plan plan, String why) {
@@ -232,11 +277,12 @@ final class Pass {
                         + why);
     }
 
-    private static Problem held(Plan plan) {
+    private static Problem held(Plan plan, List<String> notes) {
         String hazards = plan.hazardKinds().stream().map(Hazard.Kind::label).collect(joining(", "));
         return Problem.of(
                 Reason.AWAITING_APPROVAL,
                 "plan " + plan.id() + " is held (" + (hazards.isEmpty() ? "requireApproval is Always" : hazards)
+                        + notes.stream().map(note -> "; " + note).collect(joining())
                         + "). Read status.plan, then set the annotation schema.datamart.dev/approve to " + plan.id()
                         + ", or revert the spec");
     }

@@ -1,31 +1,30 @@
 package dev.datamart.converge;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.datamart.engine.Applied;
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.Owner;
-import dev.datamart.model.Digest;
 import dev.datamart.model.Entity;
-import dev.datamart.model.EntityKind;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
+import dev.datamart.model.RetentionRule;
 import dev.datamart.model.TableNames;
 import dev.datamart.plan.Approval;
+import dev.datamart.plan.Change;
+import dev.datamart.plan.Hazard;
 import dev.datamart.plan.Holdings;
 import dev.datamart.plan.Plan;
-import dev.datamart.plan.Probe;
+import dev.datamart.plan.Step;
 import dev.datamart.plan.UnsupportedChangeException;
 import dev.datamart.plan.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** One look at an entity: what is there, what would have to run, and what stands in the way. Writes nothing. */
 final class Planning {
-    private static final int ID_LENGTH = 12;
-
     private final Job job;
     private final Entity entity;
     private final Owner me;
@@ -33,6 +32,11 @@ final class Planning {
     private final List<SitePlan> sites = new ArrayList<>();
     private final List<Problem> unreachable = new ArrayList<>();
     private final List<Problem> refusals = new ArrayList<>();
+
+    /** Steps that only a person's consent stands for: the data flows carry them out. */
+    private final List<Plan.Entry> consents = new ArrayList<>();
+
+    private final List<String> notes = new ArrayList<>();
 
     Planning(Job job, Owner me) {
         this.job = job;
@@ -44,7 +48,8 @@ final class Planning {
             guarded(site, () -> plan(site));
         }
         if (refusals.isEmpty() && !observes()) {
-            sites.forEach(plan -> guarded(plan.site(), () -> refuseEmptyNewcomer(plan)));
+            followRows();
+            countExpiring();
         }
     }
 
@@ -66,6 +71,11 @@ final class Planning {
         return refusals;
     }
 
+    /** Facts for whoever decides on the plan, which its id does not cover. */
+    List<String> notes() {
+        return notes;
+    }
+
     boolean observes() {
         return entity.policy().management() == Policy.Management.OBSERVE;
     }
@@ -85,37 +95,46 @@ final class Planning {
 
     /** Whether the plan must wait until every node can be asked. */
     boolean needsEveryone() {
-        return sites.stream().anyMatch(plan -> !plan.migration().standsAlone())
-                || !plan().hazardKinds().isEmpty();
+        return sites.stream().anyMatch(plan -> !plan.migration().standsAlone() || gainsDatasource(plan))
+                || !plan().hazardKinds().isEmpty()
+                || job.requests().rebuild() != null;
+    }
+
+    /** Whether a new datasource needs filling can only be told by those that have the rows. */
+    private boolean gainsDatasource(SitePlan plan) {
+        Applied applied = plan.claim().applied();
+        if (applied != null) {
+            return !applied.datasources().containsAll(entity.datasources());
+        }
+        return plan.site().placement().hot()
+                && job.memory().tablesOn(plan.datasource()).isEmpty()
+                && unreachable.stream()
+                        .anyMatch(problem ->
+                                !job.memory().tablesOn(problem.datasource()).isEmpty())
+                && sites.stream().allMatch(other -> other.claim().applied() == null);
+    }
+
+    /** Whether the plan would pull columns or tables from under a write that has begun. */
+    boolean disturbsWrites() {
+        return sites.stream()
+                        .anyMatch(
+                                plan -> !plan.claim().operations().unfinished().isEmpty()
+                                        && !plan.claim().progress().equals(Claim.Progress.UNFILLED))
+                && sites.stream()
+                        .anyMatch(plan ->
+                                !plan.migration().all(Change.DropTable.class).isEmpty()
+                                        || Optional.ofNullable(plan.claim().applied())
+                                                .filter(applied ->
+                                                        !applied.shape().storesRowsLike(entity.shape()))
+                                                .isPresent());
+    }
+
+    boolean needsFilling() {
+        return new Lineage(job, sites).needsFilling();
     }
 
     Plan plan() {
-        List<String> order = survey.datasources();
-        List<Plan.Entry> steps = new ArrayList<>();
-        for (String datasource : order) {
-            sites.stream()
-                    .filter(plan -> plan.datasource().equals(datasource))
-                    .map(SitePlan::steps)
-                    .distinct()
-                    .forEach(ofNode -> {
-                        List<Plan.Entry> earlier = List.copyOf(steps);
-                        ofNode.stream()
-                                .map(step -> new Plan.Entry(datasource, step))
-                                .filter(entry -> !earlier.contains(entry))
-                                .forEach(steps::add);
-                    });
-        }
-        List<String> dependents = sites.stream()
-                .filter(plan -> !plan.steps().isEmpty())
-                .flatMap(plan -> plan.site().catalog().dependents().stream()
-                        .map(dependent -> plan.datasource() + ": " + dependent.name()))
-                .distinct()
-                .sorted()
-                .toList();
-        String covered = steps.isEmpty()
-                ? ""
-                : sites.stream().map(SitePlan::fingerprint).distinct().sorted().collect(joining("\n"));
-        return new Plan(Digest.hex(covered, ID_LENGTH), steps, dependents);
+        return Plans.of(survey.datasources(), sites, consents);
     }
 
     Verdict verdict(Plan plan) {
@@ -128,57 +147,92 @@ final class Planning {
     /** What to record on a node once its steps have run. */
     Applied applied(SitePlan plan) {
         Applied before = plan.claim().applied();
-        List<String> coldIn = new ArrayList<>(sites.stream()
+        SortedSet<String> coldIn = new TreeSet<>(sites.stream()
                 .filter(other -> !other.site().placement().coldSources().isEmpty())
                 .map(SitePlan::datasource)
                 .toList());
-        if (before != null) {
-            unreachable.stream()
-                    .map(Problem::datasource)
-                    .filter(before.coldIn()::contains)
-                    .forEach(coldIn::add);
+        SortedSet<String> nodes = new TreeSet<>(plan.site().source().members().stream()
+                .map(member -> member.node().name())
+                .toList());
+        if (unreachable.isEmpty()) {
+            return new Applied(
+                    entity.shape(),
+                    plan.layoutDigest(),
+                    entity.datasources(),
+                    List.copyOf(nodes),
+                    List.copyOf(coldIn),
+                    Expiries.of(entity));
         }
-        // A datasource counts as holding the table only once it has been seen, or was named from the start.
-        List<String> holders = before == null || unreachable.isEmpty() ? entity.datasources() : before.datasources();
+        // What could not be seen stays as it was recorded, and no rule comes into force without its count.
+        if (before != null) {
+            coldIn.addAll(before.coldIn());
+            nodes.addAll(before.nodes());
+        }
         return new Applied(
                 entity.shape(),
                 plan.layoutDigest(),
-                holders,
-                coldIn.stream().distinct().sorted().toList(),
-                List.of());
+                entity.datasources(),
+                List.copyOf(nodes),
+                List.copyOf(coldIn),
+                before == null ? List.of() : before.deleteAfter());
     }
 
     private void plan(Site site) {
         if (observes()) {
             // The recorded shape is of use whoever owns the tables, but nothing of theirs is ours to drop.
             Claim claim = site.catalog().claim(entity.table()).orElseGet(() -> Claim.first(entity.table(), me));
-            sites.add(SitePlan.of(entity, site, claim.with(Holdings.NONE, claim.applied(), false), site.desired()));
+            sites.add(SitePlan.of(entity, site, claim.with(Holdings.NONE, claim.applied(), false)));
         } else if (entity.placedOn().contains(site.source().name())
                 || (site.catalog().claim(entity.table()).isPresent()
                         && !Ownership.isOwnedByAnother(entity, me, site))) {
-            sites.add(SitePlan.of(entity, site, Ownership.claim(job, me, site), site.desired()));
+            sites.add(SitePlan.of(entity, site, Ownership.claim(job, me, site)));
         }
     }
 
-    private void refuseEmptyNewcomer(SitePlan newcomer) {
-        if (!newcomer.site().placement().hot()
-                || entity.kind() == EntityKind.PROXY_TABLE
-                || entity.policy().management() != Policy.Management.FULL) {
+    private void followRows() {
+        Lineage found = new Lineage(job, List.copyOf(sites));
+        for (int i = 0; i < sites.size(); i++) {
+            int position = i;
+            SitePlan plan = sites.get(i);
+            guarded(plan.site(), () -> found.start(plan).ifPresent(progress -> sites.set(position, plan.at(progress))));
+        }
+        Lineage lineage = new Lineage(job, List.copyOf(sites));
+        String rebuild = job.requests().rebuild();
+        if (rebuild == null) {
+            refusals.addAll(lineage.divergence());
+        } else if (unreachable.isEmpty()) {
+            try {
+                List<String> refilled = lineage.refilledBy(rebuild);
+                sites.replaceAll(plan -> plan.at(lineage.rebuilt(plan, refilled)));
+                List<Hazard> hazard =
+                        List.of(new Hazard(Hazard.Kind.DELETES_DATA, TableNames.actual(entity.table()), "*rows"));
+                String what = refilled.isEmpty()
+                        ? "-- accept the rows that are left, and give up the rest"
+                        : "-- replace all rows with those of another datasource";
+                (refilled.isEmpty() ? List.of(rebuild) : refilled)
+                        .forEach(name ->
+                                consents.add(new Plan.Entry(name, Step.of(what).with(hazard))));
+            } catch (Obstacle obstacle) {
+                refusals.add(obstacle.problem());
+            }
+        }
+    }
+
+    private void countExpiring() {
+        if (!unreachable.isEmpty() || !refusals.isEmpty()) {
             return;
         }
-        String actual = TableNames.actual(entity.table());
-        for (SitePlan other : sites) {
-            Applied applied = other.claim().applied();
-            if (applied != null
-                    && !applied.datasources().contains(newcomer.datasource())
-                    && applied.datasources().contains(other.datasource())
-                    && newcomer.site().catalog().structure().table(actual).isEmpty()
-                    && other.site().catalog().structure().table(actual).isPresent()
-                    && other.site().node().finds(entity.schema(), new Probe.AnyRow(actual))) {
-                throw new UnsupportedChangeException(
-                        "it would start empty while " + other.datasource() + " has rows",
-                        "add it under management: Schema, copy the rows, and go back to Full");
+        try {
+            for (RetentionRule rule : Expiries.tightened(entity, sites)) {
+                long count = Expiries.count(job, rule, sites);
+                if (count > 0) {
+                    consents.add(Expiries.consent(entity, rule));
+                    notes.add(
+                            "deleteAfter would remove " + count + " closed versions of " + rule.datasource() + " now");
+                }
             }
+        } catch (Obstacle obstacle) {
+            unreachable.add(obstacle.problem());
         }
     }
 

@@ -1,10 +1,13 @@
 package dev.datamart.converge;
 
+import dev.datamart.engine.Applied;
 import dev.datamart.engine.Catalog;
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.Owner;
 import dev.datamart.engine.Scope;
+import dev.datamart.engine.Tenure;
+import dev.datamart.model.Access;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Placement;
 import dev.datamart.model.Reason;
@@ -16,6 +19,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Drops what an entity owns, for {@code deletionPolicy: Delete}. It needs no valid columns, only the bookkeeping. */
@@ -40,6 +45,9 @@ final class Removal {
         try (Locks.Held unused = locks.entity(entity.id(), PATIENCE)) {
             entity.placedOn().forEach(this::visit);
             job.memory().tables().keySet().forEach(this::visitFormer);
+            if (problems.isEmpty()) {
+                plans.forEach(this::discardOperations);
+            }
             for (SitePlan plan : plans) {
                 if (problems.isEmpty()) {
                     remove(plan, listener);
@@ -88,7 +96,7 @@ final class Removal {
             Set<String> names = new TreeSet<>(mine.get().holdings().objects());
             Site site = new Site(
                     source, member, Placement.HOT, Structure.EMPTY, catalog.about(entity.table(), names), names);
-            plans.add(SitePlan.of(entity, site, mine.get(), Structure.EMPTY));
+            plans.add(SitePlan.of(entity, site, mine.get()));
             mine.map(Claim::applied).ifPresent(applied -> applied.coldIn().forEach(this::visitFormer));
         } catch (EngineException failure) {
             problems.add(source.problemOf(member.node(), failure));
@@ -105,5 +113,24 @@ final class Removal {
         } catch (SiteWriter.Outdated outdated) {
             problems.add(plan.site().problem(Reason.APPLYING, "the tables changed while they were being dropped"));
         }
+    }
+
+    /** Load tables are not in the holdings: each belongs to an operation. */
+    private void discardOperations(SitePlan plan) {
+        Source source = plan.site().source();
+        Applied applied = plan.claim().applied();
+        if (applied == null) {
+            return;
+        }
+        SortedMap<String, Claim> claims = new TreeMap<>();
+        plans.stream()
+                .filter(other -> other.datasource().equals(source.name()))
+                .forEach(other -> claims.put(other.site().node().name(), other.claim()));
+        Holder holder =
+                new Holder(source, new Tenure(entity.withShape(applied.shape()), source.alias(), Access.NONE, claims));
+        plan.claim()
+                .operations()
+                .unfinished()
+                .forEach(operation -> holder.run((rows, tenure) -> rows.discard(tenure, operation)));
     }
 }

@@ -28,7 +28,7 @@ import java.util.function.Predicate;
 record SitePlan(Site site, Claim claim, Migration migration, List<Step> steps) {
 
     /** Throws {@link UnsupportedChangeException}, and {@link EngineException} while asking which tables are filled. */
-    static SitePlan of(Entity entity, Site site, Claim claim, Structure desired) {
+    static SitePlan of(Entity entity, Site site, Claim claim) {
         Catalog catalog = site.catalog();
         Applied applied = claim.applied();
         Observed observed = new Observed(
@@ -38,7 +38,7 @@ record SitePlan(Site site, Claim claim, Migration migration, List<Step> steps) {
                 catalog.dependents(),
                 catalog.leftovers());
         Migration migration =
-                StructureDiff.of(entity, desired, observed, site.source().dialect());
+                StructureDiff.of(entity, site.desired(), observed, site.source().dialect());
         Map<String, Boolean> filled = new HashMap<>();
         Predicate<String> isFilled = table ->
                 filled.computeIfAbsent(table, name -> site.node().finds(entity.schema(), new Probe.AnyRow(name)));
@@ -111,5 +111,14 @@ record SitePlan(Site site, Claim claim, Migration migration, List<Step> steps) {
                         structure.views(),
                         approval == null ? "" : approval.planId())
                 .toString();
+    }
+
+    SitePlan at(Claim.Progress progress) {
+        return new SitePlan(site, claim.with(progress), migration, steps);
+    }
+
+    /** The claim with an approval begun, and nothing else of the plan done yet. */
+    Claim approved(Approval approval) {
+        return claim.with(approval).with(recordedClaim().orElse(claim).progress());
     }
 }

@@ -45,8 +45,7 @@ final class SiteWriter {
                 .toList();
         // Until the background steps are done the layout does not count as applied, or their absence would look like
         // drift.
-        Applied partly =
-                new Applied(applied.shape(), "", applied.datasources(), applied.coldIn(), applied.deleteAfter());
+        Applied partly = applied.partly();
         locked(session -> {
             if (!steps.isEmpty()) {
                 session.record(claim.with(during, claim.applied(), true));

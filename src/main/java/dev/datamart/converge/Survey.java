@@ -169,7 +169,8 @@ final class Survey {
                 entity.datasources().contains(source.name()),
                 coldSources,
                 retains,
-                entity.access().plus(source.access()));
+                entity.access().plus(source.access()),
+                source.alias());
     }
 
     private List<String> declaredColdSources(Source destination) {

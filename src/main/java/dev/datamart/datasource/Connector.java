@@ -64,7 +64,7 @@ public final class Connector implements AutoCloseable {
                 List<Problem> paused = List.of(new Problem(
                         name, Reason.PAUSED, "the Datasource is paused; remove its annotation " + Annotations.PAUSED));
                 return new Health(
-                        new Source(name, config.alias(), config.access(), engine.dialect(), List.of(), paused),
+                        new Source(name, config.alias(), config.access(), engine, engine.dialect(), List.of(), paused),
                         paused,
                         null);
             }
@@ -123,7 +123,9 @@ public final class Connector implements AutoCloseable {
             forEntities.addAll(own);
         }
         return new Health(
-                new Source(name, config.alias(), config.access(), engine.dialect(), members, forEntities), own, shown);
+                new Source(name, config.alias(), config.access(), engine, engine.dialect(), members, forEntities),
+                own,
+                shown);
     }
 
     private static Answer ask(Node node) {

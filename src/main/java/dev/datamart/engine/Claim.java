@@ -22,7 +22,8 @@ public record Claim(
         boolean changing,
         @Nullable Approval approval,
         List<String> takeOvers,
-        Progress progress) {
+        Progress progress,
+        Operations operations) {
     private static final int REMEMBERED_TAKE_OVERS = 16;
 
     public Claim {
@@ -37,10 +38,13 @@ public record Claim(
      */
     public record Progress(long lastCn, long historyFrom) {
         public static final Progress NONE = new Progress(0, 0);
+
+        /** The rows are yet to be copied from another datasource. */
+        public static final Progress UNFILLED = new Progress(-1, Long.MAX_VALUE);
     }
 
     public static Claim first(String table, Owner owner) {
-        return new Claim(table, owner, 1, Holdings.NONE, null, false, null, List.of(), Progress.NONE);
+        return new Claim(table, owner, 1, Holdings.NONE, null, false, null, List.of(), Progress.NONE, Operations.NONE);
     }
 
     /** Whether whoever holds the other claim may go on under this one. */
@@ -52,18 +56,39 @@ public record Claim(
         List<String> values = Stream.concat(Stream.of(annotation), takeOvers.stream())
                 .limit(REMEMBERED_TAKE_OVERS)
                 .toList();
-        return new Claim(table, heir, epoch + 1, holdings, applied, changing, approval, values, progress);
+        return new Claim(table, heir, epoch + 1, holdings, applied, changing, approval, values, progress, operations);
     }
 
     public Claim with(Holdings newHoldings, @Nullable Applied newApplied, boolean nowChanging) {
-        return new Claim(table, owner, epoch, newHoldings, newApplied, nowChanging, approval, takeOvers, progress);
+        return new Claim(
+                table, owner, epoch, newHoldings, newApplied, nowChanging, approval, takeOvers, progress, operations);
     }
 
     public Claim with(Approval newApproval) {
-        return new Claim(table, owner, epoch, holdings, applied, changing, newApproval, takeOvers, progress);
+        return new Claim(
+                table, owner, epoch, holdings, applied, changing, newApproval, takeOvers, progress, operations);
     }
 
     public Claim with(Progress newProgress) {
-        return new Claim(table, owner, epoch, holdings, applied, changing, approval, takeOvers, newProgress);
+        return new Claim(
+                table, owner, epoch, holdings, applied, changing, approval, takeOvers, newProgress, operations);
+    }
+
+    public Claim with(Operations newOperations) {
+        return new Claim(
+                table, owner, epoch, holdings, applied, changing, approval, takeOvers, progress, newOperations);
+    }
+
+    /** With the operation recorded as the last one here. */
+    public Claim committed(long cn) {
+        return with(new Progress(Math.max(cn, progress.lastCn()), progress.historyFrom()));
+    }
+
+    /** Whether it lacks a commit that was made, and is not about to get it. */
+    public boolean isBehind(long latestCn) {
+        return progress.lastCn() < latestCn
+                && operations.unfinished().stream()
+                        .noneMatch(operation ->
+                                operation.cn() == latestCn && operation.phase() == Operation.Phase.APPLYING);
     }
 }

@@ -1,6 +1,7 @@
 package dev.datamart.engine;
 
 import dev.datamart.model.Entity;
+import dev.datamart.model.PhysicalTable;
 import dev.datamart.model.Placement;
 import dev.datamart.model.Structure;
 import dev.datamart.plan.Check;
@@ -36,4 +37,9 @@ public interface Dialect extends StoredTypes {
 
     /** Whether history can be cooled from and to this DBMS. */
     boolean cools();
+
+    /** False for a table that only passes rows on to others, so that losing it loses nothing. */
+    default boolean holdsRows(PhysicalTable table) {
+        return true;
+    }
 }

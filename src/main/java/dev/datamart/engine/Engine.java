@@ -13,6 +13,14 @@ public interface Engine extends AutoCloseable {
     /** The servers that each have a catalog of their own. */
     List<Node> nodes();
 
+    default RowStore rows() {
+        throw new EngineException(EngineException.Kind.REJECTED, "this engine does not move rows");
+    }
+
+    default HistoryStore history() {
+        throw new EngineException(EngineException.Kind.REJECTED, "this engine does not age history");
+    }
+
     /** Takes no more work. A statement that is running may finish. */
     @Override
     void close();

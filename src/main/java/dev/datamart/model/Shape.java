@@ -28,4 +28,18 @@ public record Shape(
     public List<String> columnNames() {
         return columns.stream().map(Column::name).toList();
     }
+
+    /** Whether a row of one is a row of the other, placed alike. */
+    public boolean storesRowsLike(Shape other) {
+        return stored().equals(other.stored())
+                && primaryKey.equals(other.primaryKey)
+                && distributedBy.equals(other.distributedBy);
+    }
+
+    private List<Column> stored() {
+        return columns.stream()
+                .map(column ->
+                        new Column(column.name(), column.type(), column.nullable(), column.defaultValue(), "", null))
+                .toList();
+    }
 }

@@ -3,6 +3,7 @@ package dev.datamart.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.datamart.converge.Convergence;
+import dev.datamart.converge.Holder;
 import dev.datamart.converge.Job;
 import dev.datamart.converge.Locks;
 import dev.datamart.converge.Memory;
@@ -15,17 +16,25 @@ import dev.datamart.converge.Sources;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.Node;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.Owner;
 import dev.datamart.engine.ServerInfo;
+import dev.datamart.engine.Sink;
 import dev.datamart.model.Access;
 import dev.datamart.model.Reason;
 import dev.datamart.model.Requests;
+import dev.datamart.model.Row;
 import dev.datamart.plan.Step;
+import dev.datamart.retention.RetentionRun;
+import dev.datamart.retention.Tally;
+import dev.datamart.write.Writes;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Runs passes over real engines as the operator does, without Kubernetes. It keeps what a status would. */
@@ -35,7 +44,9 @@ public final class Mart implements Sources {
     private final Map<String, Memory> memories = new ConcurrentHashMap<>();
     private final Map<String, Source> probed = new ConcurrentHashMap<>();
     private final List<String> statements = new CopyOnWriteArrayList<>();
-    private UnaryOperator<Node> disguise = UnaryOperator.identity();
+    private final Crashes crashes = new Crashes();
+    private final Locks locks = new Locks();
+    private final String installation;
 
     public Mart(Engine main) {
         this("test", Map.of("main", main));
@@ -43,13 +54,8 @@ public final class Mart implements Sources {
 
     public Mart(String installation, Map<String, Engine> engines) {
         this.engines = engines;
-        this.convergence = new Convergence(installation, new Locks());
-    }
-
-    /** Puts something between the passes and every node, such as a fault. */
-    public void through(UnaryOperator<Node> wrapper) {
-        disguise = wrapper;
-        probeAgain();
+        this.convergence = new Convergence(installation, locks);
+        this.installation = installation;
     }
 
     /** Health is checked once, until a test that has stopped or started a server calls this. */
@@ -63,10 +69,17 @@ public final class Mart implements Sources {
 
     public Outcome converge(Spec spec, Requests requests) {
         Outcome outcome = convergence.converge(job(spec, requests), listener());
+        Map<String, Long> known = job(spec, requests).memory().lastCns();
         memories.put(
                 key(spec),
-                new Memory(outcome.datasources().stream()
-                        .collect(Collectors.toMap(Outcome.OnDatasource::name, Outcome.OnDatasource::tables))));
+                new Memory(
+                        outcome.datasources().stream()
+                                .collect(Collectors.toMap(Outcome.OnDatasource::name, Outcome.OnDatasource::tables)),
+                        outcome.datasources().stream()
+                                .filter(on -> on.lastCn() != null || known.containsKey(on.name()))
+                                .collect(Collectors.toMap(
+                                        Outcome.OnDatasource::name,
+                                        on -> on.lastCn() == null ? known.get(on.name()) : on.lastCn()))));
         return outcome;
     }
 
@@ -84,6 +97,61 @@ public final class Mart implements Sources {
 
     public Outcome delete(Spec spec) {
         return convergence.delete(job(spec, Requests.NONE), listener());
+    }
+
+    /** Runs work that is cut off after so many writes to the engines, and returns whether it got that far. */
+    public boolean crashesAfter(int writes, Runnable work) {
+        crashes.after(writes);
+        try {
+            work.run();
+            return false;
+        } catch (Crashes.Crash crash) {
+            return true;
+        } finally {
+            crashes.after(0);
+        }
+    }
+
+    public Writes writes(Spec spec) {
+        return new Writes(job(spec, Requests.NONE), installation, locks, Clock.systemUTC());
+    }
+
+    public Holder holder(Spec spec, String datasource) {
+        return Holder.read(
+                job(spec, Requests.NONE), new Owner(installation, spec.entity().id()), datasource);
+    }
+
+    public Writes.Opened open(Spec spec, Operation.Mode mode) {
+        return writes(spec).open(new Writes.Request(Spec.newSchema(), "test", mode, null));
+    }
+
+    /** Opens an operation and fills its load table. */
+    public Operation load(Spec spec, Operation.Mode mode, List<Row> batch) {
+        return load(spec, open(spec, mode).operation(), batch);
+    }
+
+    public Operation load(Spec spec, Operation operation, List<Row> batch) {
+        try (Sink<Row> sink =
+                holder(spec, operation.intake()).sink((rows, tenure) -> rows.load(tenure, operation.cn()))) {
+            batch.forEach(sink::accept);
+            sink.finish();
+        }
+        return operation;
+    }
+
+    public Operation write(Spec spec, Operation.Mode mode, List<Row> batch) {
+        return writes(spec).commit(load(spec, mode, batch).cn(), null);
+    }
+
+    /** Runs the first retention rule. */
+    public Tally retain(Spec spec) {
+        return retain(spec, Instant.now(), soFar -> true);
+    }
+
+    public Tally retain(Spec spec, Instant now, RetentionRun.Observer observer) {
+        return new RetentionRun(
+                        job(spec, Requests.NONE), spec.entity().retention().get(0), installation, locks, observer)
+                .run(now);
     }
 
     /** Converges, which must succeed. */
@@ -128,13 +196,20 @@ public final class Mart implements Sources {
             try {
                 ServerInfo info = node.probe();
                 if (info.writable()) {
-                    members.add(new Source.Member(disguise.apply(node), info.identity()));
+                    members.add(new Source.Member(crashes.wrap(Node.class, node), info.identity()));
                 }
             } catch (EngineException failure) {
                 problems.add(Problem.of(name, node.name(), failure));
             }
         }
-        return new Source(name, name.replace('-', '_'), Access.NONE, engine.dialect(), members, problems);
+        return new Source(
+                name,
+                name.replace('-', '_'),
+                Access.NONE,
+                crashes.wrap(Engine.class, engine),
+                engine.dialect(),
+                members,
+                problems);
     }
 
     public Job job(Spec spec, Requests requests) {

@@ -140,6 +140,21 @@ public record Spec(Entity entity) {
         return copy(entity.id(), schema(), entity.table(), entity.datasources(), entity.access(), List.of(rules));
     }
 
+    public Spec keepingDeleted(boolean keep) {
+        Entity e = entity;
+        return new Spec(new Entity(
+                e.id(),
+                e.schema(),
+                e.table(),
+                e.shape(),
+                e.datasources(),
+                e.access(),
+                e.policy(),
+                e.retention(),
+                keep,
+                e.query()));
+    }
+
     public Spec cooling(String from, String to) {
         return retention(new RetentionRule(from, Duration.ofDays(90), to, null, "0 * * * *", 1000, null));
     }

@@ -1,13 +1,8 @@
 package dev.datamart.engine.postgres;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamWriteFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.datamart.model.Column;
 import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.JsonText;
 import dev.datamart.model.LogicalType;
 import dev.datamart.model.Values;
 import java.util.Optional;
@@ -22,12 +17,6 @@ final class PostgresDefaults {
 
     private static final Pattern LITERAL = Pattern.compile(
             "\\(*(?:'((?:[^']++|'')*+)'|(-?[0-9][0-9.e+-]*|true|false|NULL))\\)*(?:::[a-z ]+(?:\\([0-9,]+\\))?[a-z ]*\\)*)*");
-    private static final ObjectMapper JSONB = JsonMapper.builder()
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
-            .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
-            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-            .build();
 
     private PostgresDefaults() {}
 
@@ -69,14 +58,7 @@ final class PostgresDefaults {
         return isExpression(value) ? value.substring(EXPRESSION.length()) : Sql.literal(value);
     }
 
-    /** {@code jsonb} keeps neither spacing, nor the order of keys, nor exponents. */
     private static String normal(LogicalType type, String canonical) {
-        try {
-            return type.kind() == LogicalType.Kind.JSON
-                    ? JSONB.writeValueAsString(JSONB.readTree(canonical))
-                    : canonical;
-        } catch (JsonProcessingException e) {
-            throw new IllegalArgumentException(e);
-        }
+        return type.kind() == LogicalType.Kind.JSON ? JsonText.normal(canonical) : canonical;
     }
 }

@@ -14,7 +14,6 @@ import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.ServerInfo;
 import dev.datamart.engine.Tls;
 import dev.datamart.engine.TlsContexts;
-import dev.datamart.engine.contract.CrashingNode;
 import dev.datamart.engine.contract.OnEngine;
 import dev.datamart.engine.contract.SchemaCases;
 import dev.datamart.model.Access;
@@ -205,16 +204,10 @@ class ClickHouseClusterTest implements OnEngine {
                 filled(mart, Spec.logical("id BIGINT", "a INT32", "gone DATE"), SchemaCases.rows("1|5|NULL;2|6|NULL"));
         Spec after = before.columns("id BIGINT", "b BIGINT from:a", "c VARCHAR").approval(Policy.Approval.NEVER);
         int crashes = 0;
-        for (int writes = 2; ; writes++) {
-            mart.through(new CrashingNode(writes));
-            try {
-                mart.ready(after);
-                break;
-            } catch (CrashingNode.Crash crash) {
-                crashes++;
-                assertThat(cluster.everywhere(before.schema(), "SELECT id FROM $S.sales"))
-                        .containsExactly("1", "2");
-            }
+        for (int writes = 2; mart.crashesAfter(writes, () -> mart.ready(after)); writes++) {
+            crashes++;
+            assertThat(cluster.everywhere(before.schema(), "SELECT id FROM $S.sales"))
+                    .containsExactly("1", "2");
         }
         assertThat(crashes).isGreaterThan(2);
     }
@@ -235,7 +228,7 @@ class ClickHouseClusterTest implements OnEngine {
     @Test
     void replicatedTablesAndGrantsArePlannedWithoutAServer() {
         Entity entity = Spec.logical("id BIGINT").in("mart").entity();
-        Placement placement = new Placement(true, List.of(), false, new Access(List.of("bi"), List.of()));
+        Placement placement = new Placement(true, List.of(), false, new Access(List.of("bi"), List.of()), "");
         try (Engine engine = cluster.driver().open(settings(1, "test", "marts", true))) {
             Dialect dialect = engine.dialect();
             Structure desired = dialect.layout(entity, placement, Structure.EMPTY);

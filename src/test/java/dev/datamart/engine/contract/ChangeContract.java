@@ -11,7 +11,6 @@ import dev.datamart.testing.Spec;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -76,7 +75,7 @@ public interface ChangeContract extends OnEngine {
             Spec after =
                     edit.after().in(filled(mart, edit.before(), edit.rows()).schema());
             String planId = mart.converge(after).plan().id();
-            boolean crashed = crashes(mart, writes, () -> mart.approve(after, planId));
+            boolean crashed = mart.crashesAfter(writes, () -> mart.approve(after, planId));
             Mart.expect(Reason.CONVERGED, mart.approve(after, planId));
             assertRows(after, edit.rowsAfter());
             assertLikeFresh(after);
@@ -93,10 +92,10 @@ public interface ChangeContract extends OnEngine {
             Spec spec = Spec.logical("id BIGINT", "a VARCHAR #text")
                     .indexes("by_a a")
                     .deleting();
-            boolean crashed = crashes(mart, writes, () -> mart.converge(spec));
+            boolean crashed = mart.crashesAfter(writes, () -> mart.converge(spec));
             assertThat(mart.ready(spec).work().recreated()).isEmpty();
             assertLikeFresh(spec);
-            crashed |= crashes(mart, writes, () -> mart.delete(spec));
+            crashed |= mart.crashesAfter(writes, () -> mart.delete(spec));
             Mart.expect(Reason.CONVERGED, mart.delete(spec));
             assertThat(fixture().describe(spec.schema())).isEmpty();
             return crashed;
@@ -126,17 +125,5 @@ public interface ChangeContract extends OnEngine {
             writes++;
         }
         return writes - 1;
-    }
-
-    private static boolean crashes(Mart mart, int writes, Runnable pass) {
-        mart.through(new CrashingNode(writes));
-        try {
-            pass.run();
-            return false;
-        } catch (CrashingNode.Crash crash) {
-            return true;
-        } finally {
-            mart.through(UnaryOperator.identity());
-        }
     }
 }

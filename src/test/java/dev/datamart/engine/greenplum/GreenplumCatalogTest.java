@@ -37,8 +37,8 @@ class GreenplumCatalogTest {
     void recordedRowsReadAsTheLayout() throws Exception {
         Structure read = recorded().read().structure();
         Dialect dialect = new PostgresDialect(Greenplum.V7);
-        Structure desired =
-                dialect.layout(spec.entity(), new Placement(true, List.of("main"), true, Access.NONE), Structure.EMPTY);
+        Structure desired = dialect.layout(
+                spec.entity(), new Placement(true, List.of("main"), true, Access.NONE, ""), Structure.EMPTY);
 
         assertThat(StructureDiff.of(
                                 spec.entity(),

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each version is sent. No Greenplum is needed. */
 class GreenplumStatementsTest {
-    private static final Placement COLD = new Placement(false, List.of("adb"), false, Access.NONE);
+    private static final Placement COLD = new Placement(false, List.of("adb"), false, Access.NONE, "");
     private static final String ALTER = "ALTER TABLE s.sales ";
     private static final String REWRITE = " [REWRITES_TABLE, BLOCKS_WRITERS]";
     private static final String BLOCKS = " [BLOCKS_WRITERS]";

@@ -6,7 +6,6 @@ import dev.datamart.converge.Outcome;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.contract.SchemaCases;
 import dev.datamart.model.EntityKind;
-import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Sandbox;
@@ -76,16 +75,13 @@ class TwoDatasourcesTest {
     }
 
     @Test
-    void datasourceIsAddedToAFilledTableOnlyAsTheRefusalSays() {
+    void datasourceAddedToAFilledTableGetsItsHistory() {
         mart.ready(one);
         first.insert(one, ROWS);
 
-        assertThat(Mart.expect(Reason.UNSUPPORTED_CHANGE, mart.converge(both)).message())
-                .contains("would start empty", "management: Schema");
-        assertThat(second.tables(schema)).isEmpty();
-
-        mart.ready(both.management(Policy.Management.SCHEMA));
-        second.insert(both, ROWS);
+        mart.ready(both);
+        assertThat(second.rows(both)).isEqualTo(ROWS);
+        assertThat(second.history(both)).isEqualTo(ROWS);
         mart.assertQuiet(both);
     }
 

@@ -7,7 +7,6 @@ import dev.datamart.engine.Claim;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.Login;
 import dev.datamart.engine.Session;
-import dev.datamart.engine.contract.CrashingNode;
 import dev.datamart.engine.contract.EngineFixture;
 import dev.datamart.engine.contract.OnEngine;
 import dev.datamart.engine.contract.SchemaCases;
@@ -110,9 +109,7 @@ class TarantoolChangeTest implements OnEngine {
         for (int writes = 2; writes <= 4; writes++) {
             Spec spec = filled(mart, Spec.logical("id BIGINT", "day DATE"), SchemaCases.rows("1|2026-01-31"));
             Spec after = spec.columns("id BIGINT", "day TIMESTAMP").approval(Policy.Approval.NEVER);
-            mart.through(new CrashingNode(writes));
-            assertThatThrownBy(() -> mart.converge(after)).isInstanceOf(CrashingNode.Crash.class);
-            mart.through(node -> node);
+            assertThat(mart.crashesAfter(writes, () -> mart.converge(after))).isTrue();
             mart.ready(after);
             assertRows(after, SchemaCases.rows("1|2026-01-31 00:00:00.000000"));
         }

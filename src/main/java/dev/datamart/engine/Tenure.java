@@ -1,0 +1,66 @@
+package dev.datamart.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.datamart.model.Access;
+import dev.datamart.model.Entity;
+import dev.datamart.model.TableNames;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The right to move an entity's rows in one datasource, as of one reading of its bookkeeping.
+ *
+ * @param entity with the shape that is really applied, which may be older than the spec's
+ * @param alias the datasource's
+ * @param access the entity's and the datasource's together
+ * @param claims by the name of each writable node
+ */
+public record Tenure(Entity entity, String alias, Access access, SortedMap<String, Claim> claims) {
+    public Tenure {
+        claims = Collections.unmodifiableSortedMap(new TreeMap<>(claims));
+    }
+
+    /**
+     * The fence: throws unless the node's claim is exactly as it was read. Any other actor changes the claim before it
+     * changes a column or decides an operation, so one that was frozen meanwhile stops here.
+     */
+    public void verify(String node, Optional<Claim> found) {
+        Claim expected = requireNonNull(claims.get(node), node);
+        if (found.filter(expected::sameTenure).isEmpty()) {
+            throw new EngineException(
+                    EngineException.Kind.FENCED,
+                    "another owner has taken over " + entity.schema() + "." + entity.table());
+        }
+        if (!found.get().equals(expected)) {
+            throw new EngineException(
+                    EngineException.Kind.LOCK_TIMEOUT, "the table changed meanwhile; this is tried again");
+        }
+    }
+
+    /** The last operation that every node has. */
+    public long lastCn() {
+        return claims.values().stream()
+                .mapToLong(claim -> claim.progress().lastCn())
+                .min()
+                .orElseThrow();
+    }
+
+    /** The earliest cn about which every node has every version. */
+    public long historyFrom() {
+        return claims.values().stream()
+                .mapToLong(claim -> claim.progress().historyFrom())
+                .max()
+                .orElseThrow();
+    }
+
+    /** The cold table, in this datasource, of this datasource's own history, if it has one. */
+    public Optional<String> ownColdTable() {
+        String name = TableNames.cold(entity.table(), alias);
+        return Optional.of(name)
+                .filter(unused -> claims.values().stream()
+                        .allMatch(claim -> claim.holdings().objects().contains(name)));
+    }
+}

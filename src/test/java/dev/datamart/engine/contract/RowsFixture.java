@@ -1,0 +1,29 @@
+package dev.datamart.engine.contract;
+
+import dev.datamart.model.RowVersion;
+import dev.datamart.testing.Spec;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the contracts on rows need beyond those on structure, again through the fixture's own client. */
+public interface RowsFixture extends EngineFixture {
+    /** Every version in the entity's own tables, as a reader who knows the layout finds it. */
+    List<RowVersion> versions(Spec spec);
+
+    /** Stores versions as something other than the operator would. */
+    void insertVersions(Spec spec, List<RowVersion> versions);
+
+    /** What {@code t_as_of} gives for a time in microseconds, on a DBMS that has it. Throws whatever the server does. */
+    Optional<List<List<String>>> asOf(Spec spec, long micros);
+
+    /**
+     * Loads one row of {@code (id BIGINT, name VARCHAR ...)} into a table named as status names it, as a writer would who
+     * knows nothing of the operator: further columns are left out, and so is {@code sys_op} when it is null. Throws
+     * whatever the server does.
+     */
+    void loadByHand(String loadTable, @Nullable Long id, @Nullable String name, @Nullable Integer sysOp);
+
+    /** Puts a row with this id into {@code t_staging}, and returns false where the layout has no such table. */
+    boolean insertStray(Spec spec, long id);
+}

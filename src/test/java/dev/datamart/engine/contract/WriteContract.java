@@ -1,0 +1,314 @@
+package dev.datamart.engine.contract;
+
+import static dev.datamart.engine.Operation.Mode.MERGE;
+import static dev.datamart.engine.Operation.Mode.REPLACE;
+import static dev.datamart.testing.Batches.upserts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.datamart.converge.Obstacle;
+import dev.datamart.engine.Checksum;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.RowStore;
+import dev.datamart.engine.Sink;
+import dev.datamart.engine.Tenure;
+import dev.datamart.model.Column;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Policy;
+import dev.datamart.model.Reason;
+import dev.datamart.model.Row;
+import dev.datamart.model.RowVersion;
+import dev.datamart.testing.Batches;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Spec;
+import dev.datamart.testing.VersionModel;
+import dev.datamart.write.Writes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Batches become versions exactly as the model says, once, or not at all. */
+public interface WriteContract extends OnRows {
+    private Spec sales(Mart mart, EntityKind kind) {
+        Spec spec = Spec.of(kind, "id BIGINT", "name VARCHAR(5) required", "units INT32 required =1");
+        mart.ready(spec);
+        return spec;
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "LOGICAL_TABLE, false, 1",
+        "MATERIALIZED_VIEW, false, 2",
+        "SNAPSHOT_TABLE, false, 3",
+        "SNAPSHOT_TABLE, true, 4"
+    })
+    default void randomHistoryMatchesTheModelAtEveryCn(EntityKind kind, boolean keepDeleted, long seed) {
+        Random random = new Random(seed);
+        Mart mart = mart();
+        Spec spec = Batches.everyType(kind, type -> true)
+                .keepingDeleted(keepDeleted)
+                .approval(Policy.Approval.NEVER);
+        mart.ready(spec);
+        VersionModel model = new VersionModel(spec.entity());
+        List<Long> cns = new ArrayList<>();
+        for (int round = 0; round < 9; round++) {
+            List<Row> batch = Batches.random(random, spec.shape(), model.current());
+            if (round == 3) {
+                mart.writes(spec).abort(mart.load(spec, MERGE, batch).cn(), "changed its mind");
+            } else if (round == 5) {
+                List<Column> columns = new ArrayList<>(
+                        spec.plus("fresh INT32 required =0").shape().columns());
+                columns.remove(1);
+                Collections.rotate(columns.subList(1, columns.size()), 1);
+                spec = spec.columns(columns);
+                mart.ready(spec);
+                model.reshape(values -> values.set(1, "0"));
+            } else {
+                cns.add(commit(mart, spec, model, Operation.Mode.values()[random.nextInt(3)], batch));
+            }
+            assertMatches(spec, model);
+        }
+        for (long cn : kind == EntityKind.LOGICAL_TABLE ? cns : List.<Long>of()) {
+            for (long at : List.of(cn - 1, cn)) {
+                fixture()
+                        .asOf(spec, at)
+                        .ifPresent(rows -> assertThat(rows).containsExactlyInAnyOrderElementsOf(model.asOf(at)));
+            }
+        }
+        mart.assertQuiet(spec);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LOGICAL_TABLE", "SNAPSHOT_TABLE"})
+    default void writerLoadsWithItsOwnClientAndALateOneGetsAnError(EntityKind kind) {
+        Mart mart = mart();
+        Spec spec = sales(mart, kind);
+        mart.write(spec, MERGE, upserts("1|old|5;2|gone|5"));
+        Writes.Opened late = mart.open(spec, MERGE);
+        fixture().loadByHand(late.loadTable(), 9L, "late", null);
+        mart.writes(spec).abort(late.operation().cn(), "timed out");
+
+        Writes.Opened retry = mart.open(spec, MERGE);
+        assertThatThrownBy(() -> fixture().loadByHand(late.loadTable(), 8L, "late", null))
+                .isInstanceOf(RuntimeException.class);
+        fixture().loadByHand(retry.loadTable(), 1L, "new", null);
+        fixture().loadByHand(retry.loadTable(), 2L, null, 1);
+        fixture().loadByHand(retry.loadTable(), 3L, null, 1);
+        assertThat(fixture().rows(spec)).hasSize(2);
+        assertThat(mart.writes(spec).commit(retry.operation().cn(), 3L).counts())
+                .isEqualTo(new Operation.Counts(3, 1, 1));
+
+        assertThatThrownBy(() -> fixture().loadByHand(retry.loadTable(), 7L, "late", null))
+                .isInstanceOf(RuntimeException.class);
+        assertThat(fixture().rows(spec)).isEqualTo(SchemaCases.rows("1|new|1"));
+    }
+
+    @Test
+    default void badBatchFailsNamingTheKeyAndLeavesNothing() {
+        Mart mart = mart();
+        Spec spec = sales(mart, EntityKind.LOGICAL_TABLE);
+        Map<String, Consumer<String>> bad = Map.of(
+                "two different rows for key (id=1)", table -> fixture().loadByHand(table, 1L, "b", 0),
+                "key (id=1)", table -> fixture().loadByHand(table, 1L, null, 1),
+                "key (id=2), required column name", table -> fixture().loadByHand(table, 2L, null, null),
+                "required column id", table -> fixture().loadByHand(table, null, "b", null),
+                "sys_op", table -> fixture().loadByHand(table, 2L, "b", 7),
+                "expectedRows is 2", table -> {});
+        bad.forEach((words, spoil) -> {
+            Writes.Opened opened = mart.open(spec, MERGE);
+            fixture().loadByHand(opened.loadTable(), 1L, "a", null);
+            spoil.accept(opened.loadTable());
+            Operation failed = mart.writes(spec).commit(opened.operation().cn(), 2L);
+            assertThat(failed.phase()).as(words).isEqualTo(Operation.Phase.FAILED);
+            assertThat(failed.message()).contains(words);
+            assertThat(mart.writes(spec).commit(opened.operation().cn(), 2L)).isEqualTo(failed);
+        });
+        assertMatches(spec, new VersionModel(spec.entity()));
+    }
+
+    @Test
+    default void textTooLongIsRefusedWhenLoadedOrCommitted() {
+        Mart mart = mart();
+        Spec spec = sales(mart, EntityKind.LOGICAL_TABLE);
+        Writes.Opened opened = mart.open(spec, MERGE);
+        Throwable atLoad = catchThrowable(() -> fixture().loadByHand(opened.loadTable(), 1L, "too long", null));
+        Operation ended = mart.writes(spec).commit(opened.operation().cn(), null);
+        assertThat(atLoad != null || ended.message().contains("column name"))
+                .as(ended.toString())
+                .isTrue();
+        assertThat(fixture().versions(spec)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LOGICAL_TABLE", "SNAPSHOT_TABLE"})
+    default void commitIsFinishedOnceAfterACrashBehindAnyStep(EntityKind kind) {
+        Mart mart = mart();
+        Spec spec = sales(mart, kind);
+        VersionModel model = new VersionModel(spec.entity());
+        commit(mart, spec, model, MERGE, upserts("1|same|1;2|a|1;3|a|1"));
+        boolean crashed = true;
+        int writes = 0;
+        while (crashed) {
+            writes++;
+            List<Row> batch = upserts("1|same|1;2|a|" + (writes + 1) + ";" + (writes + 3) + "|new|1");
+            long cn = mart.load(spec, REPLACE, batch).cn();
+            crashed = mart.crashesAfter(writes, () -> mart.writes(spec).commit(cn, null));
+            assertThat(mart.writes(spec).commit(cn, null).counts())
+                    .as("after write " + writes)
+                    .isEqualTo(model.commit(cn, REPLACE, batch));
+            assertMatches(spec, model);
+        }
+        assertThat(writes).isGreaterThan(6);
+    }
+
+    @Test
+    default void logicalTableQueuesWhileSnapshotLoadsSeveralAndCommitsInOrder() {
+        Mart mart = mart();
+        Spec logical = sales(mart, EntityKind.LOGICAL_TABLE);
+        mart.open(logical, MERGE);
+        assertThatThrownBy(() -> mart.open(logical, MERGE))
+                .isInstanceOf(Obstacle.class)
+                .hasMessageContaining("waiting for operation");
+
+        Spec snapshot = sales(mart, EntityKind.SNAPSHOT_TABLE);
+        long first = mart.load(snapshot, MERGE, upserts("1|first|1;2|first|1")).cn();
+        long second = mart.load(snapshot, MERGE, upserts("1|later|1")).cn();
+        assertThatThrownBy(() -> mart.writes(snapshot).commit(second, null)).isInstanceOf(Obstacle.class);
+        mart.writes(snapshot).commit(first, null);
+        assertThat(mart.writes(snapshot).abort(second, "too late").phase()).isEqualTo(Operation.Phase.COMMITTED);
+        assertThat(fixture().rows(snapshot))
+                .containsExactlyInAnyOrderElementsOf(SchemaCases.rows("1|later|1;2|first|1"));
+    }
+
+    @Test
+    default void columnChangeWaitsForTheOpenWriteAndDeletionTakesItsTables() {
+        Mart mart = mart();
+        Spec spec = sales(mart, EntityKind.LOGICAL_TABLE).deleting();
+        long cn = mart.load(spec, MERGE, upserts("1|a|1")).cn();
+        Spec wider = spec.plus("more DATE");
+        Mart.expect(Reason.WAITING_FOR_WRITE, mart.converge(wider));
+        mart.writes(wider).commit(cn, null);
+        mart.ready(wider);
+        assertThat(fixture().rows(wider)).isEqualTo(SchemaCases.rows("1|a|1|NULL"));
+
+        mart.open(wider, MERGE);
+        Mart.expect(Reason.CONVERGED, mart.delete(wider));
+        assertThat(fixture().tables(spec.schema())).isEmpty();
+    }
+
+    @Test
+    default void strayStagingRowsAreNeitherCommittedNorRemoved() {
+        Mart mart = mart();
+        Spec spec = sales(mart, EntityKind.LOGICAL_TABLE);
+        long cn = mart.load(spec, MERGE, upserts("1|a|1")).cn();
+        assertThat(mart.writes(spec).withStrayRows()).isEmpty();
+        boolean stray = fixture().insertStray(spec, 2);
+        mart.writes(spec).commit(cn, 1L);
+        assertThat(fixture().rows(spec)).isEqualTo(SchemaCases.rows("1|a|1"));
+        assertThat(mart.writes(spec).withStrayRows()).hasSize(stray ? 1 : 0);
+    }
+
+    @Test
+    default void keywordsAndCompoundKeysAreWrittenOverRowsThatOthersLeft() {
+        Mart mart = mart();
+        Spec spec = Spec.logical("desc VARCHAR", "end DATE", "user BIGINT")
+                .key("user", "end")
+                .distributedBy("end")
+                .table("order");
+        mart.ready(spec);
+        fixture()
+                .insertVersions(
+                        spec, List.of(new RowVersion(List.of("old", "2026-01-01", "1"), 0, RowVersion.CURRENT, false)));
+        mart.write(
+                spec,
+                MERGE,
+                List.of(
+                        new Row(List.of("new", "2026-01-01", "1"), false),
+                        new Row(List.of("other", "2026-01-02", "1"), false)));
+        assertThat(fixture().rows(spec)).extracting(row -> row.get(0)).containsExactlyInAnyOrder("new", "other");
+        assertThat(fixture().history(spec)).extracting(row -> row.get(0)).containsExactly("old");
+    }
+
+    @Test
+    default void stagedScannedRefilledAndSummedRowsAreTheSameRows() {
+        Mart mart = mart();
+        Spec spec = Batches.everyType(
+                EntityKind.LOGICAL_TABLE,
+                type -> !Set.of("FLOAT", "DOUBLE", "JSON").contains(type));
+        mart.ready(spec);
+        VersionModel model = new VersionModel(spec.entity());
+        Random random = new Random(5);
+        long middle = 0;
+        for (int round = 0; round < 4; round++) {
+            long cn = commit(mart, spec, model, MERGE, Batches.random(random, spec.shape(), model.current()));
+            middle = round == 2 ? cn : middle;
+        }
+        Tenure tenure = mart.holder(spec, "main").tenure();
+        RowStore rows = fixture().engine().rows();
+        List<RowVersion> scanned = new ArrayList<>();
+        rows.scan(tenure, scanned::add);
+        assertThat(scanned).containsExactlyInAnyOrderElementsOf(model.versions());
+
+        long from = middle;
+        Function<Predicate<RowVersion>, Checksum> expected = filter -> scanned.stream()
+                .filter(filter)
+                .map(version -> Checksum.of(spec.shape(), version))
+                .reduce(Checksum.EMPTY, Checksum::plus);
+        assertThat(rows.current(tenure)).isEqualTo(expected.apply(RowVersion::isCurrent));
+        assertThat(rows.closed(tenure, from))
+                .isEqualTo(expected.apply(version -> !version.isCurrent() && version.to() >= from))
+                .isNotEqualTo(Checksum.EMPTY);
+
+        try (Sink<RowVersion> sink = rows.refill(tenure)) {
+            scanned.stream().skip(1).forEach(sink::accept);
+            sink.finish();
+        }
+        assertThat(fixture().versions(spec)).containsExactlyInAnyOrderElementsOf(scanned.subList(1, scanned.size()));
+    }
+
+    @Test
+    default void ownerThatWasTakenOverCannotApply() {
+        Mart old = mart();
+        Spec spec = sales(old, EntityKind.LOGICAL_TABLE);
+        long cn = old.load(spec, MERGE, upserts("1|a|1")).cn();
+        Mart heir = new Mart("heir", Map.of("main", fixture().engine()));
+        Mart.expect(Reason.CONVERGED, heir.takeOver(spec, "1"));
+
+        assertThatThrownBy(() -> old.writes(spec).commit(cn, null))
+                .isInstanceOf(Obstacle.class)
+                .hasMessageContaining("belongs to");
+        assertThat(fixture().rows(spec)).isEmpty();
+        heir.writes(spec).commit(cn, null);
+        assertThat(fixture().rows(spec)).hasSize(1);
+    }
+
+    @Test
+    default void proxyTableTakesRowsOfEveryType() {
+        Mart mart = mart();
+        Spec spec = Batches.everyType(EntityKind.PROXY_TABLE, type -> true);
+        mart.ready(spec);
+        List<Row> rows = Batches.random(new Random(6), spec.shape(), List.of()).stream()
+                .filter(row -> !row.deletes())
+                .distinct()
+                .toList();
+        try (Sink<Row> sink = mart.holder(spec, "main").sink(RowStore::insert)) {
+            rows.forEach(sink::accept);
+            sink.finish();
+        }
+        assertThat(fixture().rows(spec))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(
+                        rows.stream().map(Row::values).toList());
+    }
+}

@@ -1,0 +1,82 @@
+package dev.datamart.testing;
+
+import dev.datamart.engine.Operation;
+import dev.datamart.model.Entity;
+import dev.datamart.model.Row;
+import dev.datamart.model.RowVersion;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Versioned rows as the layout describes them, in memory. The key is the first column. */
+public final class VersionModel {
+    private final boolean keepsHistory;
+    private final boolean keepsDeleted;
+    private final List<RowVersion> versions = new ArrayList<>();
+
+    public VersionModel(Entity entity) {
+        this.keepsHistory = entity.kind().keepsHistory();
+        this.keepsDeleted = entity.keepDeleted();
+    }
+
+    /** Applies a batch, and returns the counts that the operation must report. */
+    public Operation.Counts commit(long cn, Operation.Mode mode, List<Row> batch) {
+        Map<String, Row> byKey = new LinkedHashMap<>();
+        if (mode == Operation.Mode.REPLACE) {
+            current().forEach(values -> byKey.put(values.get(0), new Row(values, true)));
+        }
+        batch.forEach(row -> byKey.put(row.values().get(0), row));
+        long upserted = 0;
+        long deleted = 0;
+        for (Row row : byKey.values()) {
+            String key = row.values().get(0);
+            Optional<RowVersion> old = versions.stream()
+                    .filter(v -> v.isCurrent() && v.values().get(0).equals(key))
+                    .findFirst();
+            boolean unchanged = old.isPresent()
+                    && mode != Operation.Mode.MERGE
+                    && old.get().values().equals(row.values());
+            if (row.deletes() ? old.isEmpty() : unchanged) {
+                continue;
+            }
+            versions.removeIf(v -> v.values().get(0).equals(key) && (v.isCurrent() || !keepsHistory));
+            if (old.isPresent() && (keepsHistory || (keepsDeleted && row.deletes()))) {
+                versions.add(new RowVersion(old.get().values(), old.get().from(), cn - 1, row.deletes()));
+            }
+            if (row.deletes()) {
+                deleted++;
+            } else {
+                versions.add(new RowVersion(row.values(), cn, RowVersion.CURRENT, false));
+                upserted++;
+            }
+        }
+        return new Operation.Counts(batch.size(), upserted, deleted);
+    }
+
+    /** Changes every version's values, as a change of columns does. */
+    public void reshape(Consumer<List<String>> change) {
+        versions.replaceAll(version -> {
+            List<String> values = new ArrayList<>(version.values());
+            change.accept(values);
+            return new RowVersion(values, version.from(), version.to(), version.deleted());
+        });
+    }
+
+    public List<RowVersion> versions() {
+        return List.copyOf(versions);
+    }
+
+    public List<List<String>> current() {
+        return asOf(RowVersion.CURRENT);
+    }
+
+    public List<List<String>> asOf(long cn) {
+        return versions.stream()
+                .filter(version -> version.from() <= cn && cn <= version.to())
+                .map(RowVersion::values)
+                .toList();
+    }
+}
