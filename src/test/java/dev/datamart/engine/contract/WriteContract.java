@@ -75,7 +75,9 @@ public interface WriteContract extends OnRows {
                 mart.ready(spec);
                 model.reshape(values -> values.set(1, "0"));
             } else {
-                cns.add(commit(mart, spec, model, Operation.Mode.values()[random.nextInt(3)], batch));
+                Operation.Mode mode =
+                        List.of(MERGE, Operation.Mode.CHANGES, REPLACE).get(random.nextInt(3));
+                cns.add(commit(mart, spec, model, mode, batch));
             }
             assertMatches(spec, model);
         }
