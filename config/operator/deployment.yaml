@@ -5,6 +5,8 @@ metadata:
   namespace: datamart-system
 spec:
   replicas: 1
+  # Without leader election, the old and the new pod must not overlap.
+  strategy: {type: Recreate}
   selector:
     matchLabels:
       app.kubernetes.io/name: datamart-operator
@@ -25,14 +27,13 @@ spec:
       containers:
         - name: operator
           image: datamart-operator:0.1.0
+          # The JVM's default heap, a quarter of the limit, is too small for thousands of resources.
+          args: ["-XX:MaxRAMPercentage=50", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", -jar, quarkus-run.jar]
           env:
             - name: DATAMART_NAMESPACE
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
-            # The JVM's default heap, a quarter of the limit, is too small for thousands of resources.
-            - name: JAVA_TOOL_OPTIONS
-              value: -Xmx256m -XX:+UseSerialGC
           ports:
             - name: http
               containerPort: 8080

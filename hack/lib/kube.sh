@@ -40,6 +40,7 @@ apiserver_spawn() {
     --advertise-address 127.0.0.1 --endpoint-reconciler-type none --service-cluster-ip-range 10.96.0.0/16 \
     --tls-cert-file server.crt --tls-private-key-file server.key \
     --token-auth-file tokens.csv --authorization-mode RBAC \
+    --audit-policy-file "$ROOT/hack/lib/audit-policy.yaml" --audit-log-path audit.log --audit-log-maxsize 0 \
     --service-account-issuer https://kubernetes.default.svc \
     --service-account-key-file service-accounts.crt --service-account-signing-key-file service-accounts.key \
     --shutdown-watch-termination-grace-period 1s

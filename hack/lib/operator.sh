@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The operator, under its ServiceAccount and from a copy of the build, so that a rebuild does not disturb it.
+# The operator, run as the pod of its Deployment would be, and from a copy of the build, so that a rebuild does not disturb it.
 
 BUILD=$ROOT/target/quarkus-app
 JAVA=${JAVA_HOME:+$JAVA_HOME/bin/}java
@@ -20,36 +20,41 @@ operator_build() (
 
 operator_has_current_build() { diff --recursive --brief "$BUILD" "$STATE/operator/app" >/dev/null 2>&1; }
 
+# operator_start NAME: $DATAMART_SANDBOX_DEPLOYMENT, as NAMESPACE/NAME, names an installed Deployment to use instead of config/.
 operator_start() {
-  local port
+  local port deployment=${DATAMART_SANDBOX_DEPLOYMENT:-}
   need_java curl
   start_server kube
-  port=$(port_of operator)
-  if ! running operator; then
+  port=$(port_of "$1")
+  if ! running "$1"; then
     [[ -e $BUILD/quarkus-run.jar ]] || operator_build
-    operator_install
-    operator_spawn "$port"
+    if [[ -z $deployment ]]; then
+      say "applying config/"
+      kube_apply --kustomize "$ROOT/config" >/dev/null
+      deployment=datamart-system/datamart-operator
+    fi
+    await kube-apiserver admin_kubectl wait --for condition=Established customresourcedefinitions --all
+    operator_spawn "$1" "$port" "${deployment%/*}" "${deployment#*/}"
   fi
-  await operator loopback_curl --fail --max-time 5 "http://127.0.0.1:$port/q/health/ready"
+  await "$1" loopback_curl --fail --max-time 5 "http://127.0.0.1:$port/q/health/ready"
 }
 
-# No kubelet runs, so the Deployment is only validated; its ServiceAccount and roles are what count.
-operator_install() {
-  say "applying config/"
-  kube_apply --kustomize "$ROOT/config" >/dev/null
-  await kube-apiserver admin_kubectl wait --for condition=Established customresourcedefinitions --all
-}
-
+# operator_spawn NAME PORT NAMESPACE DEPLOYMENT: no kubelet runs, so this does its part.
 operator_spawn() {
-  local directory=$STATE/operator token
+  local directory=$STATE/$1 pod account token environment arguments
+  pod=$(admin_kubectl get deployment "$4" --namespace "$3" --output "go-template-file=$ROOT/hack/lib/pod.tpl")
+  account=$(sed -n 's/^account //p' <<<"$pod")
+  mapfile -t environment < <(sed -n 's/^env //p' <<<"$pod")
+  mapfile -t arguments < <(sed -n 's/^arg //p' <<<"$pod")
   rm -rf "$directory/app"
   mkdir -p "$directory"
   cp -R "$BUILD" "$directory/app"
-  token=$(admin_kubectl create token datamart-operator --namespace datamart-system --duration 8760h)
-  write_kubeconfig "$directory/kubeconfig" datamart-operator "$token" datamart-system
+  token=$(admin_kubectl create token "$account" --namespace "$3" --duration 8760h)
+  write_kubeconfig "$directory/kubeconfig" "$account" "$token" "$3"
   # The Kubernetes client prefers these variables to a kubeconfig, and they would name another cluster.
   unset "${!KUBERNETES_@}"
-  KUBECONFIG=$directory/kubeconfig DATAMART_NAMESPACE=datamart-system QUARKUS_HTTP_HOST=127.0.0.1 QUARKUS_HTTP_PORT=$1 \
-    spawn operator TERM "$directory" "$JAVA" -Xmx256m -XX:+UseSerialGC -jar app/quarkus-run.jar
-  write_properties operator "port=$1" "pid=$(pid_of operator)"
+  # -Xmx stands in for the container's memory limit.
+  KUBECONFIG=$directory/kubeconfig HOSTNAME=$1 QUARKUS_HTTP_HOST=127.0.0.1 QUARKUS_HTTP_PORT=$2 \
+    spawn "$1" TERM "$directory/app" env "${environment[@]}" "$JAVA" -Xmx256m "${arguments[@]}"
+  write_properties "$1" "endpoints=127.0.0.1:$2" "port=$2" "pid=$(pid_of "$1")"
 }

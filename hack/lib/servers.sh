@@ -3,11 +3,12 @@
 
 kind_of() {
   case $1 in
-    kube | pgbouncer | operator) echo "$1" ;;
+    kube | pgbouncer) echo "$1" ;;
+    operator | operator-[1-9]) echo operator ;;
     adp | adp-cold) echo postgres ;;
     adqm | adqm-[01]) echo clickhouse ;;
     adg | adg-[01]) echo tarantool ;;
-    *) die "unknown server '$1'; choose kube, adp, adp-cold, pgbouncer, adqm, adqm-0, adqm-1, adg, adg-0, adg-1 or operator" ;;
+    *) die "unknown server '$1'; choose kube, adp, adp-cold, pgbouncer, adqm, adqm-0, adqm-1, adg, adg-0, adg-1, operator or operator-1 to -9" ;;
   esac
 }
 
@@ -57,7 +58,7 @@ down() {
   local name
   check_state_is_ours
   [[ -e $STATE_MARKER ]] || return 0
-  for name in operator kube pgbouncer adqm adg; do
+  for name in operator operator-{1..9} kube pgbouncer adqm adg; do
     halt_server kill_process "$name"
   done
   # A killed PostgreSQL would leave its shared memory segment behind.

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.LogicalType;
+import dev.datamart.testing.NeedsSandbox;
 import dev.datamart.testing.Sandbox;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The committed CRDs on a real API server. Manifests are sent as written, without the Java types. */
+@NeedsSandbox
 class CrdsIT {
     private static final String NAMESPACE = "crds-" + UUID.randomUUID();
     private static KubernetesClient client;

@@ -14,6 +14,7 @@ import dev.datamart.api.StatusCondition;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
+import dev.datamart.testing.NeedsSandbox;
 import dev.datamart.testing.RunningOperator;
 import dev.datamart.testing.Sandbox;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -95,6 +96,7 @@ class CreateIT extends OperatorTestBase {
     }
 
     @Test
+    @NeedsSandbox
     void settledResourcesCauseNoDdlAndNoWriteEvenAfterARestart() {
         namespace.datasources("adp", "adp-cold");
         namespace.apply(ALL_KINDS);

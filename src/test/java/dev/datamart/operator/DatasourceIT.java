@@ -8,6 +8,7 @@ import dev.datamart.api.DatasourceState;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
+import dev.datamart.testing.NeedsSandbox;
 import dev.datamart.testing.RunningOperator;
 import dev.datamart.testing.Sandbox;
 import dev.datamart.testing.Server;
@@ -20,6 +21,7 @@ class DatasourceIT extends OperatorTestBase {
     private final Resource<Datasource> datasource = namespace.resource(Datasource.class, "adp");
 
     @Test
+    @NeedsSandbox
     void credentialsAreReadAgainAndNeverShown() {
         String odd = "p@ s:/?#%+=&'";
         String user = adp.loginWith(odd).username();
@@ -50,6 +52,7 @@ class DatasourceIT extends OperatorTestBase {
     }
 
     @Test
+    @NeedsSandbox
     void othersGoOnWhileOneIsDownPastEveryRetryAndItCatchesUp() {
         namespace.datasources("adp", "adp-cold");
         readyTable("sales", "", "datasources: [adp, adp-cold]");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.datamart.api.Api;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
+import dev.datamart.testing.NeedsSandbox;
 import dev.datamart.testing.RunningOperator;
 import dev.datamart.testing.Sandbox;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
@@ -15,6 +16,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import org.junit.jupiter.api.Test;
 
+@NeedsSandbox
 class UnreadableResourceIT extends OperatorTestBase {
     private static final String HUGE_POOL = """
             kind: Datasource
@@ -45,12 +47,14 @@ class UnreadableResourceIT extends OperatorTestBase {
                 .customResourceDefinitions()
                 .withName("datasources." + Api.GROUP);
         assertThat(RunningOperator.get("/q/health/live").statusCode()).isEqualTo(200);
+        CustomResourceDefinition original = crd.require();
         crd.patch(PatchContext.of(PatchType.JSON), """
-                [{"op": "remove", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/maxConnections/maximum"}]""");
+                [{"op": "replace", "value": {"type": "string"},
+                  "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/maxConnections"}]""");
         try {
             Namespace.eventually()
                     .ignoreException(KubernetesClientException.class)
-                    .untilAsserted(() -> namespace.apply(HUGE_POOL));
+                    .untilAsserted(() -> namespace.apply(HUGE_POOL.replace("99999999999", "many")));
             Namespace.eventually()
                     .untilAsserted(() -> assertThat(
                                     RunningOperator.get("/q/health/live").body())
@@ -61,7 +65,10 @@ class UnreadableResourceIT extends OperatorTestBase {
                     .inNamespace(schema)
                     .withName("huge")
                     .delete();
-            // Starting it applies the real CRDs again.
+            crd.edit(changed -> {
+                changed.setSpec(original.getSpec());
+                return changed;
+            });
             Sandbox.shared().kill("operator");
             Sandbox.shared().start("operator");
         }

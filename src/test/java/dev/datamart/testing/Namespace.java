@@ -48,7 +48,8 @@ public final class Namespace implements AutoCloseable {
     /** The administrator's client. The first call starts the API server and the operator. */
     public static synchronized KubernetesClient client() {
         if (admin == null) {
-            Sandbox.shared().start("operator");
+            Audit.skipEarlierRequests();
+            Sandbox.shared().server("operator");
             admin = new KubernetesClientBuilder()
                     .withConfig(
                             Config.fromKubeconfig(Sandbox.shared().kubeconfig().toFile()))
@@ -171,12 +172,18 @@ public final class Namespace implements AutoCloseable {
                 .toList();
     }
 
-    /** Leaves the operator nothing of this test to work on. No controller manager runs, so deleting the namespace would not. */
+    /**
+     * Leaves the operator nothing of this test to work on. No controller manager runs, so deleting the namespace would
+     * not. Fails if the API server has denied the operator a request.
+     */
     @Override
     public void close() {
         for (Class<? extends EntityResource<?>> type : EntityResources.TYPES) {
             client().resources(type).inNamespace(name).delete();
         }
         client().resources(Datasource.class).inNamespace(name).delete();
+        assertThat(Audit.newDenials())
+                .as("requests that helm/rules.yaml does not allow")
+                .isEmpty();
     }
 }

@@ -17,16 +17,24 @@ public final class RunningOperator {
     private RunningOperator() {}
 
     public static String log() {
+        return log("operator");
+    }
+
+    public static String log(String operator) {
         try {
-            return Files.readString(Sandbox.shared().stateDir().resolve("operator.log"));
+            return Files.readString(Sandbox.shared().stateDir().resolve(operator + ".log"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     public static HttpResponse<String> get(String path) {
+        return get("operator", path);
+    }
+
+    private static HttpResponse<String> get(String operator, String path) {
         URI uri = URI.create(
-                "http://127.0.0.1:" + Sandbox.shared().server("operator").extra("port") + path);
+                "http://" + Sandbox.shared().server(operator).endpoints().get(0) + path);
         try {
             return HTTP.send(
                     HttpRequest.newBuilder(uri).timeout(Duration.ofSeconds(20)).build(),
@@ -41,7 +49,11 @@ public final class RunningOperator {
 
     /** The sum of all series whose name and labels start so. */
     public static double metric(String start) {
-        return get("/q/metrics")
+        return metric("operator", start);
+    }
+
+    public static double metric(String operator, String start) {
+        return get(operator, "/q/metrics")
                 .body()
                 .lines()
                 .filter(line -> line.startsWith(start))
@@ -51,7 +63,11 @@ public final class RunningOperator {
 
     /** Returns once sweeps have ended this many more times, on any nodes. */
     public static void awaitSweeps(int count) {
-        double before = metric("datamart_sweep_seconds_count");
-        Namespace.eventually().until(() -> metric("datamart_sweep_seconds_count") >= before + count);
+        awaitSweeps("operator", count);
+    }
+
+    public static void awaitSweeps(String operator, int count) {
+        double before = metric(operator, "datamart_sweep_seconds_count");
+        Namespace.eventually().until(() -> metric(operator, "datamart_sweep_seconds_count") >= before + count);
     }
 }

@@ -21,16 +21,22 @@ import java.util.concurrent.TimeUnit;
 /**
  * Real servers for tests, run by {@code hack/sandbox} in a state directory of their own. Names are those of
  * docs/sandbox.md. Every method throws with the script's output when the script fails.
+ *
+ * <p>Under {@code -Pkind} nothing is started: {@code KUBECONFIG} names a cluster where the operator runs, and
+ * {@code DATAMART_TEST_SERVERS} a directory that describes the servers.
  */
 public final class Sandbox {
 
     /** Long enough for a first download on a slow line. */
     private static final Duration TIMEOUT = Duration.ofMinutes(30);
 
+    static final boolean OUTSIDE = Boolean.getBoolean("datamart.outside");
+
     private static final Sandbox SHARED = create();
 
     private final Path stateDir;
     private final Set<String> started = ConcurrentHashMap.newKeySet();
+    private boolean chartInstalled;
 
     private Sandbox(Path stateDir) {
         this.stateDir = stateDir;
@@ -45,6 +51,9 @@ public final class Sandbox {
     }
 
     private static Sandbox create() {
+        if (OUTSIDE) {
+            return new Sandbox(outsidePath("DATAMART_TEST_SERVERS"));
+        }
         String kept = System.getenv("DATAMART_TEST_SERVERS");
         if (kept != null && !kept.isBlank()) {
             return new Sandbox(Path.of(kept).toAbsolutePath());
@@ -56,6 +65,16 @@ public final class Sandbox {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    // No default: the tests must never find their way to whichever cluster the user last worked with.
+    private static Path outsidePath(String variable) {
+        String value = System.getenv(variable);
+        if (value == null || value.isBlank() || !Files.exists(Path.of(value))) {
+            throw new IllegalStateException(
+                    "-Pkind needs " + variable + " to name an existing path; see docs/install.md");
+        }
+        return Path.of(value).toAbsolutePath();
     }
 
     /** Starts the server on first use only: one that a test has stopped since stays stopped. */
@@ -74,17 +93,38 @@ public final class Sandbox {
 
     /** Returns when the server answers, on the port and with the data that it had before. */
     public void start(String name) {
-        run("", "start", name);
-        started.add(name);
+        if (name.equals("operator")) {
+            installChart();
+            start(name, Release.SHARED);
+        } else {
+            control("", "start", name);
+            started.add(name);
+        }
+    }
+
+    /** Starts one of the sandbox's operator processes as a pod of this release. */
+    public void start(String operator, Release release) {
+        ProcessBuilder command = script("start", operator);
+        command.environment().put("DATAMART_SANDBOX_DEPLOYMENT", release.namespace() + "/" + release.name());
+        execute(command, "");
+        started.add(operator);
+    }
+
+    private synchronized void installChart() {
+        requireOwnServers();
+        if (!chartInstalled) {
+            Release.installShared();
+            chartInstalled = true;
+        }
     }
 
     public void stop(String name) {
-        run("", "stop", name);
+        control("", "stop", name);
     }
 
     /** Ends the server with SIGKILL. */
     public void kill(String name) {
-        run("", "kill", name);
+        control("", "kill", name);
     }
 
     /**
@@ -95,17 +135,31 @@ public final class Sandbox {
         if (!Files.exists(propertiesFile(name))) {
             start(name);
         }
-        return run(text, "sql", name, "-");
+        return control(text, "sql", name, "-");
     }
 
     /** The administrator's kubeconfig of the API server, which starts on first use. */
     public Path kubeconfig() {
         startOnce("kube");
-        return stateDir.resolve("kubeconfig");
+        return kubeconfigPath();
+    }
+
+    private Path kubeconfigPath() {
+        return OUTSIDE ? outsidePath("KUBECONFIG") : stateDir.resolve("kubeconfig");
     }
 
     public Path tool(String name) {
         return Path.of(run("", "tool", name));
+    }
+
+    /** Runs a tool and returns its standard output. The only cluster that it knows is that of the tests. */
+    public String runTool(String name, String input, List<String> arguments) {
+        ProcessBuilder command = new ProcessBuilder(tool(name).toString());
+        command.command().addAll(arguments);
+        command.environment().keySet().removeIf(key -> key.startsWith("HELM_") || key.startsWith("KUBERNETES_"));
+        command.environment().put("KUBECONFIG", kubeconfigPath().toString());
+        command.environment().put("KUBECACHEDIR", stateDir.resolve("kube/cache").toString());
+        return execute(command, input);
     }
 
     public Path stateDir() {
@@ -114,7 +168,7 @@ public final class Sandbox {
 
     // Two threads may both get past the check; the script lets one start the server and the other wait for it.
     private void startOnce(String name) {
-        if (!started.contains(name)) {
+        if (!OUTSIDE && !started.contains(name)) {
             start(name);
         }
     }
@@ -139,7 +193,22 @@ public final class Sandbox {
         return Objects.requireNonNullElse(values.remove(key), "");
     }
 
+    private static void requireOwnServers() {
+        if (OUTSIDE) {
+            throw new IllegalStateException("hack/sandbox does not run these servers; mark the test @NeedsSandbox");
+        }
+    }
+
+    private String control(String input, String... arguments) {
+        requireOwnServers();
+        return run(input, arguments);
+    }
+
     private String run(String input, String... arguments) {
+        return execute(script(arguments), input);
+    }
+
+    private static String execute(ProcessBuilder command, String input) {
         try {
             // Files, not pipes: neither side can block the other, and the timeout holds.
             Path streams = Files.createTempDirectory("datamart-sandbox-call");
@@ -148,16 +217,18 @@ public final class Sandbox {
             Path err = streams.resolve("err");
             try {
                 Files.writeString(in, input);
-                Process process = command(arguments)
-                        .redirectInput(in.toFile())
+                Process process = command.redirectInput(in.toFile())
                         .redirectOutput(out.toFile())
                         .redirectError(err.toFile())
                         .start();
                 boolean ended = endsInTime(process);
                 if (!ended || process.exitValue() != 0) {
-                    throw new IllegalStateException("hack/sandbox %s %s:%n%s%s"
+                    throw new IllegalStateException("%s %s:%n%s%s"
                             .formatted(
-                                    String.join(" ", arguments), ended ? "failed" : "timed out", text(out), text(err)));
+                                    String.join(" ", command.command()),
+                                    ended ? "failed" : "timed out",
+                                    text(out),
+                                    text(err)));
                 }
                 String output = text(out);
                 return output.endsWith("\n") ? output.substring(0, output.length() - 1) : output;
@@ -171,14 +242,13 @@ public final class Sandbox {
         }
     }
 
-    private ProcessBuilder command(String... arguments) {
+    private ProcessBuilder script(String... arguments) {
         // Maven runs tests in the project's directory.
         List<String> command =
                 new ArrayList<>(List.of(Path.of("hack/sandbox").toAbsolutePath().toString()));
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("DATAMART_SANDBOX", stateDir.toString());
-        builder.environment().put("DATAMART_SWEEP_INTERVAL", "1s");
         return builder;
     }
 

@@ -1,0 +1,50 @@
+# A plain Prometheus rule file. The chart narrows each job="datamart-operator" to its own release.
+groups:
+  - name: datamart-operator
+    rules:
+      - alert: DatamartOperatorDown
+        expr: absent(up{job="datamart-operator"} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of the operator answers, so no table is being changed or checked.
+      - alert: DatamartDatasourceDown
+        expr: max by (namespace, job, datasource_namespace, datasource) (datamart_datasource_up{job="datamart-operator"}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Datasource {{ $labels.datasource_namespace }}/{{ $labels.datasource }} fails its health check.
+          description: Its Ready condition names the cause.
+      - alert: DatamartResourcesStalled
+        expr: sum by (namespace, job, kind) (datamart_resources{job="datamart-operator", state="stalled"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} of kind {{ $labels.kind }} need a person."
+          description: kubectl get datamart -A -o wide shows which, and why.
+      - alert: DatamartResourcesNotConverging
+        expr: sum by (namespace, job, kind) (datamart_resources{job="datamart-operator", state="reconciling"}) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: Some of kind {{ $labels.kind }} have been reconciling for an hour.
+          description: kubectl get datamart -A -o wide shows what they wait for.
+      - alert: DatamartPlanHeld
+        expr: sum by (namespace, job) (datamart_plans_held{job="datamart-operator"}) > 0
+        for: 1d
+        labels: {severity: info}
+        annotations:
+          summary: Plans have been waiting for approval for a day.
+          description: Read status.plan, then approve it or revert the spec.
+      - alert: DatamartDriftKeepsReturning
+        expr: sum by (namespace, job) (increase(datamart_drift_repairs_total{job="datamart-operator"}[1h])) > 3
+        labels: {severity: warning}
+        annotations:
+          summary: Something else keeps changing the operator's tables.
+          description: The operator's log has each statement that undid a change.
+      - alert: DatamartDataMissing
+        expr: sum by (namespace, job) (increase(datamart_recreated_total{job="datamart-operator"}[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A table or column was found missing and came back without its values.
+          description: The Recreated condition of the resource names it. Restore the rows from a backup.

@@ -1,0 +1,12 @@
+{{- $rules := tpl (.Files.Get "rules.yaml") . | fromYaml -}}
+{{- $name := include "datamart.name" . -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "datamart.metadata" (list . dict) | nindent 2 }}
+{{ include "datamart.grant" (dict "root" . "name" $name "rules" $rules.own "namespace" .Release.Namespace) }}
+{{- /* These lie outside the release's namespace, where the name alone could be another release's. */}}
+{{- $qualified := printf "%s.%s" $name .Release.Namespace }}
+{{- range .Values.watch.namespaces | default (list "") }}
+{{ include "datamart.grant" (dict "root" $ "name" $qualified "rules" $rules.watched "namespace" .) }}
+{{- end }}

@@ -1,0 +1,53 @@
+# docs/install.md describes each value.
+
+image:
+  repository: datamart-operator
+  # Empty: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+crds:
+  # Only one release in a cluster can own the CRDs.
+  install: true
+
+watch:
+  # Empty: all namespaces, through a ClusterRole. With a list, the chart makes Roles only.
+  namespaces: []
+  # Applies to every kind, Datasources too.
+  labelSelector: ""
+
+# The name under which this installation owns tables. Empty: made once and kept in a ConfigMap.
+installationId: ""
+sweepInterval: 30s
+jsonLogs: false
+
+replicas: 2
+leaderElection: true
+podDisruptionBudget: true
+
+resources:
+  requests: {cpu: 100m, memory: 512Mi}
+  limits: {memory: 512Mi}
+# The JVM's default heap, a quarter of the limit, is too small for thousands of resources.
+jvmOptions: ["-XX:MaxRAMPercentage=50", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"]
+extraEnv: []
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+
+monitoring:
+  serviceMonitor: {enabled: false, interval: 30s, labels: {}}
+  alerts: {enabled: false, labels: {}}
+  dashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
