@@ -38,7 +38,8 @@ class ArchitectureTest {
                     "datasource",
                     "model engine converge api engine.postgres engine.greenplum engine.clickhouse engine.tarantool"),
             Map.entry("operator", "model plan engine converge write retention api datasource"),
-            Map.entry("cli", "model plan engine converge write retention api datasource"));
+            Map.entry("cli.files", "model"),
+            Map.entry("cli", "model plan engine converge write retention api datasource cli.files"));
 
     @Test
     void packagesUseOnlyWhatTheyMay() {
@@ -68,7 +69,7 @@ class ArchitectureTest {
         "io.javaoperatorsdk, operator",
         "io.micrometer, operator",
         "io.fabric8, api datasource operator cli",
-        "picocli, cli",
+        "picocli, cli cli.files",
         "org.postgresql, engine.postgres engine.greenplum",
         "com.clickhouse, engine.clickhouse",
         "io.tarantool, engine.tarantool"

@@ -32,7 +32,7 @@ public enum DatasourceType {
     }
 
     /** Whether a connection goes to one database. The other types keep installations apart by a prefix. */
-    boolean hasDatabases() {
+    public boolean hasDatabases() {
         return this == POSTGRESQL || this == GREENPLUM;
     }
 }

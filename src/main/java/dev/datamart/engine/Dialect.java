@@ -35,6 +35,16 @@ public interface Dialect extends StoredTypes {
     /** The repeatable statements that make a schema and its bookkeeping. {@link Node#lock} runs them when needed. */
     List<String> prepareSchema(String schema);
 
+    /** What a script needs before statements in the form of {@link #inScript}; empty for most. */
+    default String scriptStart() {
+        return "";
+    }
+
+    /** A statement that lays out a new schema or entity, as the DBMS's own client takes it in a script. */
+    default String inScript(String statement) {
+        return statement + ";";
+    }
+
     /** Whether history can be cooled from and to this DBMS. */
     boolean cools();
 

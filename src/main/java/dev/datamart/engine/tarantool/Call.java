@@ -17,6 +17,16 @@ record Call(String operation, JsonNode arguments) {
         return new Call(form.group(1), Json.parse(form.group(2)));
     }
 
+    /** For a script that starts with {@code standalone.lua}. The brackets are ones that the arguments cannot close. */
+    String inLua() {
+        String json = arguments.toString();
+        String level = "=";
+        while (json.contains("]" + level + "]")) {
+            level += "=";
+        }
+        return "run('" + operation + "', [" + level + "[" + json + "]" + level + "])";
+    }
+
     Step step() {
         return Step.of(operation + "(" + arguments + ")");
     }

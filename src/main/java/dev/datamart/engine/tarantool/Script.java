@@ -15,10 +15,14 @@ enum Script {
     private final String text;
 
     Script(String... modules) {
-        this.text = Stream.concat(Stream.of("call"), Arrays.stream(modules))
+        this.text = join("main", modules);
+    }
+
+    static String join(String end, String... modules) {
+        return Stream.concat(Stream.of("call"), Arrays.stream(modules))
                 .map(name -> "modules." + name + " = (function(...)\n" + Resources.text(Script.class, name + ".lua")
                         + "end)(modules)\n")
-                .collect(joining("", "local modules = {}\n", Resources.text(Script.class, "main.lua")));
+                .collect(joining("", "local modules = {}\n", Resources.text(Script.class, end + ".lua")));
     }
 
     String text() {

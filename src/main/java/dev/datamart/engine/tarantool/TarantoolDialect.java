@@ -68,6 +68,16 @@ final class TarantoolDialect implements Dialect {
     }
 
     @Override
+    public String scriptStart() {
+        return Script.join("standalone", "spaces");
+    }
+
+    @Override
+    public String inScript(String statement) {
+        return Call.parse(statement).inLua();
+    }
+
+    @Override
     public boolean cools() {
         return false;
     }

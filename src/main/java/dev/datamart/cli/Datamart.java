@@ -1,0 +1,114 @@
+package dev.datamart.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.datamart.converge.Obstacle;
+import dev.datamart.engine.EngineException;
+import dev.datamart.model.InvalidSpecException;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.logging.LogManager;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The entry point, and the one place where a failure becomes a message and an exit status. */
+@Command(
+        name = "datamart",
+        description = "Plans, approves and imports the tables that datamart-operator manages.",
+        subcommands = {PlanCommand.class, ApproveCommand.class, ImportCommand.class},
+        synopsisSubcommandLabel = "COMMAND",
+        footer = {
+            "%nExamples:",
+            "  datamart plan -f tables/",
+            "  datamart approve logicaltable/trips",
+            "  datamart import --datasource adp --schema bikes",
+            "%nExit status: 0 success, 1 error, 2 differences found."
+        })
+public final class Datamart {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    @Mixin
+    final Kube kube = new Kube();
+
+    final Terminal terminal;
+
+    private Datamart(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    public static void main(String[] args) {
+        // Whatever a library would log also arrives as an exception, which is reported once.
+        System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+        System.setProperty("slf4j.internal.verbosity", "ERROR");
+        System.setProperty("org.jboss.logging.provider", "slf4j");
+        LogManager.getLogManager().reset();
+        int status = run(Terminal.ofProcess(), args);
+        if (System.out.checkError()) {
+            System.err.println("datamart: the output could not be written in full");
+            status = Exit.ERROR;
+        }
+        System.exit(status);
+    }
+
+    static int run(Terminal terminal, String... args) {
+        Datamart datamart = new Datamart(terminal);
+        CommandLine line = new CommandLine(datamart)
+                .setOut(terminal.out())
+                .setErr(terminal.err())
+                .setColorScheme(CommandLine.Help.defaultColorScheme(terminal.ansi()))
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((mistake, given) -> datamart.usageError(mistake))
+                .setExecutionExceptionHandler((failure, command, parsed) -> datamart.failed(failure));
+        String built = Datamart.class.getPackage().getImplementationVersion();
+        line.getCommandSpec().version("datamart " + requireNonNullElse(built, "(unpackaged build)"));
+        try {
+            return line.execute(args);
+        } finally {
+            datamart.kube.close();
+            terminal.out().flush();
+            terminal.err().flush();
+        }
+    }
+
+    private int usageError(ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        error(String.valueOf(mistake.getMessage()));
+        CommandLine.UnmatchedArgumentException.printSuggestions(mistake, terminal.err());
+        terminal.err().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return Exit.ERROR;
+    }
+
+    private int failed(Exception failure) {
+        if (failure instanceof KubernetesClientException refused) {
+            return error(kube.explain(refused));
+        }
+        if (failure instanceof Obstacle obstacle) {
+            return error(obstacle.problem().toString());
+        }
+        if (failure instanceof CommandException
+                || failure instanceof EngineException
+                || failure instanceof InvalidSpecException) {
+            return error(String.valueOf(failure.getMessage()));
+        }
+        error("this is a bug; please report it with what follows");
+        failure.printStackTrace(terminal.err());
+        return Exit.ERROR;
+    }
+
+    private int error(String message) {
+        terminal.out().flush();
+        terminal.err().println("datamart: " + message);
+        return Exit.ERROR;
+    }
+}

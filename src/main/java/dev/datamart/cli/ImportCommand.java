@@ -1,0 +1,87 @@
+package dev.datamart.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.datamart.converge.Import;
+import dev.datamart.converge.Source;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code datamart import}. */
+@Command(
+        name = "import",
+        header = "Print manifests for tables that already exist.",
+        description =
+                "The manifests have management: Observe, so applying them changes no table. What no manifest can represent is listed on standard error.",
+        sortOptions = false,
+        footer = {
+            "%nExamples:",
+            "  datamart import --datasource adp --schema bikes > bikes.yaml",
+            "  datamart import --datasource adp,adqm --schema bikes | kubectl apply -f -"
+        })
+final class ImportCommand implements Callable<Integer> {
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    Datamart datamart;
+
+    @Option(
+            names = "--datasource",
+            paramLabel = "NAME",
+            required = true,
+            split = ",",
+            description = "A Datasource of the namespace. A table that several have becomes one manifest.")
+    List<String> datasources = new ArrayList<>();
+
+    @Option(
+            names = "--schema",
+            paramLabel = "NAME",
+            required = true,
+            description = "The schema, without a Datasource's prefix.")
+    String schema = "";
+
+    @Mixin
+    final Output output = new Output();
+
+    @Override
+    public Integer call() {
+        if (schema.isBlank() || datasources.isEmpty() || datasources.stream().anyMatch(String::isBlank)) {
+            throw new CommandException("--datasource and --schema take names that are not empty");
+        }
+        String namespace = datamart.kube.namespace();
+        Import found;
+        try (LiveSources live = new LiveSources(datamart.kube.client(), namespace, name -> Optional.empty())) {
+            List<Source> sources = datasources.stream()
+                    .map(String::strip)
+                    .distinct()
+                    .map(live::get)
+                    .toList();
+            found = Import.of(namespace, schema.toLowerCase(Locale.ROOT), sources, Resources::asDeclared);
+        }
+        Terminal terminal = datamart.terminal;
+        found.leftOut().forEach(line -> terminal.err().println("left out: " + line));
+        found.notes().forEach(line -> terminal.err().println("note: " + line));
+        if (found.entities().isEmpty()) {
+            throw new CommandException(
+                    "schema " + schema + " on " + String.join(", ", datasources) + " has no table to import");
+        }
+        List<ObjectNode> manifests =
+                found.entities().stream().map(Resources::manifest).toList();
+        if (output.isJson()) {
+            ObjectNode list =
+                    Resources.MAPPER.createObjectNode().put("apiVersion", "v1").put("kind", "List");
+            list.putArray("items").addAll(manifests);
+            terminal.out().println(Output.json(list));
+        } else {
+            terminal.out().print(manifests.stream().map(YamlText::of).collect(joining("---\n")));
+        }
+        return Exit.SUCCESS;
+    }
+}

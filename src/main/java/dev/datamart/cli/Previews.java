@@ -1,0 +1,127 @@
+package dev.datamart.cli;
+
+import dev.datamart.api.Annotations;
+import dev.datamart.api.EntityResource;
+import dev.datamart.api.EntityResources;
+import dev.datamart.api.EntityStatus;
+import dev.datamart.api.Statuses;
+import dev.datamart.converge.Convergence;
+import dev.datamart.converge.Job;
+import dev.datamart.converge.Locks;
+import dev.datamart.converge.Memory;
+import dev.datamart.converge.Outcome;
+import dev.datamart.converge.Problem;
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityId;
+import dev.datamart.model.Policy;
+import dev.datamart.model.Reason;
+import dev.datamart.plan.Plan;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Works out what the operator would do once the manifests are applied. Writes nothing anywhere. */
+final class Previews implements AutoCloseable {
+    /** Owns nothing, as an operator that has not run yet. */
+    private static final String NO_INSTALLATION = "";
+
+    private final KubernetesClient client;
+    private final Manifests manifests;
+    private final Map<String, LiveSources> sources = new HashMap<>();
+    private final Map<List<String>, EntityId> wanted = new HashMap<>();
+
+    Previews(KubernetesClient client, Manifests manifests) {
+        this.client = client;
+        this.manifests = manifests;
+    }
+
+    PlanReport of(Manifests.Declared declared) {
+        Entity entity = declared.entity();
+        EntityId id = entity.id();
+        EntityResource<?> resource = declared.resource();
+        EntityStatus status = EntityStatus.EMPTY;
+        EntityResource<?> live = client.resources(EntityResources.typeOf(id.kind()))
+                .inNamespace(id.namespace())
+                .withName(id.name())
+                .get();
+        if (live != null) {
+            Immutables.check(declared, live);
+            status = Statuses.of(live);
+            // Applying a manifest keeps the annotations that people added by hand.
+            live.getMetadata().getAnnotations().forEach(resource.getMetadata().getAnnotations()::putIfAbsent);
+        }
+        LiveSources known = sources.computeIfAbsent(
+                id.namespace(),
+                namespace -> new LiveSources(client, namespace, name -> manifests.datasource(namespace, name)));
+        Outcome outcome = new Convergence(known.installation(entity.placedOn()).orElse(NO_INSTALLATION), new Locks())
+                .preview(new Job(
+                        entity, Statuses.requests(resource, status), new Memory(Statuses.tables(status)), known));
+        return report(declared, outcome);
+    }
+
+    private PlanReport report(Manifests.Declared declared, Outcome outcome) {
+        Entity entity = declared.entity();
+        List<PlanReport.ShownProblem> problems = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        boolean held = false;
+        for (Problem problem : outcome.problems()) {
+            switch (problem.reason()) {
+                case AWAITING_APPROVAL -> held = true;
+                case DRIFTED ->
+                    notes.add("these steps would only be reported, because "
+                            + (observes(entity) ? "management is Observe" : "driftPolicy is Report"));
+                case INVALID_SPEC ->
+                    problems.add(shown(
+                            problem.reason(),
+                            declared.document().place(problem.message().split(":", 2)[0]) + ": " + problem));
+                default -> problems.add(shown(problem.reason(), problem.toString()));
+            }
+        }
+        rival(entity)
+                .ifPresent(other -> problems.add(
+                        shown(Reason.CONFLICT, other + " declares the same table; choose another tableName")));
+        Optional<Plan> plan = Optional.ofNullable(outcome.plan()).filter(found -> !found.isEmpty());
+        if (plan.isPresent() && Annotations.paused(declared.resource())) {
+            notes.add("nothing would run until the annotation " + Annotations.PAUSED + " is removed");
+        }
+        return new PlanReport(
+                entity.kind().label(),
+                entity.id().namespace(),
+                entity.id().name(),
+                plan.map(Plan::id).orElse(null),
+                held,
+                plan.stream()
+                        .flatMap(found -> found.steps().stream())
+                        .map(PlanReport.ShownStep::of)
+                        .toList(),
+                plan.map(Plan::dependents).orElse(List.of()),
+                problems,
+                notes);
+    }
+
+    /** An earlier entity of the manifests that wants the same table. No catalog shows that before one of them is applied. */
+    private Optional<EntityId> rival(Entity entity) {
+        List<EntityId> rivals = new ArrayList<>();
+        for (String datasource : observes(entity) ? List.<String>of() : entity.datasources()) {
+            List<String> table = List.of(entity.id().namespace(), datasource, entity.schema(), entity.table());
+            Optional.ofNullable(wanted.putIfAbsent(table, entity.id())).ifPresent(rivals::add);
+        }
+        return rivals.stream().findFirst();
+    }
+
+    private static boolean observes(Entity entity) {
+        return entity.policy().management() == Policy.Management.OBSERVE;
+    }
+
+    private static PlanReport.ShownProblem shown(Reason reason, String message) {
+        return new PlanReport.ShownProblem(reason.label(), message);
+    }
+
+    @Override
+    public void close() {
+        sources.values().forEach(LiveSources::close);
+    }
+}

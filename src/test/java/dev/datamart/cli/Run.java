@@ -1,0 +1,77 @@
+package dev.datamart.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.datamart.model.Entity;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Help.Ansi;
+
+/** One finished run of the command. */
+record Run(int status, String out, String err) {
+    static Run of(String stdin, String... args) {
+        return of(stdin.getBytes(UTF_8), false, args);
+    }
+
+    static Run of(byte[] stdin, boolean onTerminal, String... args) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        Terminal terminal = new Terminal(
+                new ByteArrayInputStream(stdin),
+                new PrintWriter(out),
+                new PrintWriter(err),
+                onTerminal,
+                onTerminal ? Ansi.ON : Ansi.OFF);
+        return new Run(Datamart.run(terminal, args), out.toString(), err.toString());
+    }
+
+    /** Runs a program that writes little to standard error. */
+    static Run process(String stdin, Map<String, String> environment, String... command) {
+        try {
+            ProcessBuilder builder = new ProcessBuilder(command);
+            builder.environment().keySet().removeIf(name -> name.startsWith("KUBE") || name.endsWith("_OPTIONS"));
+            builder.environment().putAll(environment);
+            Process process = builder.start();
+            try (OutputStream in = process.getOutputStream()) {
+                in.write(stdin.getBytes(UTF_8));
+            }
+            String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+            String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
+            return new Run(process.onExit().join().exitValue(), out, err);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static List<Document> documents(String text) {
+        return ManifestFiles.read(List.of("-"), false, new ByteArrayInputStream(text.getBytes(UTF_8)));
+    }
+
+    static List<Entity> entities(String text) {
+        return new Manifests(documents(text), null, "default")
+                .entities().stream().map(Manifests.Declared::entity).toList();
+    }
+
+    Run expect(int expected) {
+        assertThat(status).as(out + err).isEqualTo(expected);
+        assertThat(err).doesNotContain("\tat ");
+        return this;
+    }
+
+    JsonNode json() {
+        try {
+            return Resources.MAPPER.readTree(out);
+        } catch (JsonProcessingException e) {
+            throw new AssertionError(out, e);
+        }
+    }
+}
