@@ -56,6 +56,17 @@ enum Greenplum implements Flavour {
         return " WITH (" + options + ") " + distribution(distributedBy);
     }
 
+    @Override
+    public String batchClauses(List<String> distributedBy) {
+        return tableClauses(distributedBy, "");
+    }
+
+    /** ORCA would ignore the choice of joins and scans that keeps a batch's cost apart from its table's size. */
+    @Override
+    public String settings() {
+        return "SET LOCAL optimizer = off" + (this == V6 ? "" : "; " + Flavour.super.settings());
+    }
+
     static String distribution(List<String> columns) {
         return columns.isEmpty() ? "DISTRIBUTED RANDOMLY" : "DISTRIBUTED BY (" + Sql.names(columns) + ")";
     }

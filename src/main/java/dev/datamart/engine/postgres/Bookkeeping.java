@@ -2,16 +2,22 @@ package dev.datamart.engine.postgres;
 
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.ClaimRow;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.OperationRow;
 import dev.datamart.engine.Scope;
+import dev.datamart.engine.Tenure;
 import dev.datamart.model.Digest;
+import dev.datamart.model.Entity;
 import dev.datamart.model.TableNames;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The statements on a schema's {@code _datamart} tables. */
 final class Bookkeeping {
-    static final String OPERATIONS = "_datamart_operations";
+    private static final String OPERATIONS = OperationRow.TABLE;
 
     private static final String COLUMNS =
             "table_name, format, installation, kind, namespace, name, epoch, last_cn, history_from, state";
@@ -71,6 +77,16 @@ final class Bookkeeping {
                 + ")";
     }
 
+    /** Takes the entity's lock for the rest of the transaction, and throws unless its claim is still the tenure's. */
+    static void fence(Transaction transaction, Tenure tenure) {
+        Entity entity = tenure.entity();
+        List<Claim> found = new ArrayList<>();
+        transaction.queryAll(
+                lock(entity.schema(), entity.table()) + "; " + select(entity.schema(), entity.table()),
+                List.of(row -> {}, row -> found.add(claim(row))));
+        tenure.verify(tenure.claims().firstKey(), found.stream().findFirst());
+    }
+
     static String select(Scope scope) {
         return "SELECT " + COLUMNS + " FROM " + entities(scope.schema()) + " WHERE "
                 + CatalogReader.within(scope, "table_name");
@@ -114,6 +130,31 @@ final class Bookkeeping {
                         row.lastCn(),
                         row.historyFrom(),
                         Sql.literal(row.state()));
+    }
+
+    static String log(String schema, OperationRow row) {
+        return """
+                DELETE FROM %1$s WHERE table_name = %2$s AND (cn = %3$s OR cn < %4$s);
+                INSERT INTO %1$s (table_name, cn, format, phase, state) VALUES (%2$s, %3$s, %5$s, %6$s, %7$s)""".formatted(
+                        Sql.name(schema, OPERATIONS),
+                        Sql.literal(row.tableName()),
+                        row.cn(),
+                        row.cn() - OperationRow.KEPT,
+                        row.format(),
+                        Sql.literal(row.phase()),
+                        Sql.literal(row.state()));
+    }
+
+    static Optional<Operation> logged(Transaction transaction, String schema, String table, long cn) {
+        String sql =
+                "SELECT format, phase, state FROM " + Sql.name(schema, OPERATIONS) + where(table) + " AND cn = " + cn;
+        return transaction
+                .query(
+                        sql,
+                        row -> new OperationRow(table, cn, row.getInt(1), row.getString(2), row.getString(3))
+                                .toOperation())
+                .stream()
+                .findFirst();
     }
 
     static String release(String schema, String table) {

@@ -1,7 +1,9 @@
 package dev.datamart.engine.postgres;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
+import dev.datamart.engine.BadBatchException;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.EngineException.Kind;
 import dev.datamart.engine.EngineSettings;
@@ -52,6 +54,18 @@ final class Failures {
                         state.matches("(53|57|58|XX).*") ? Kind.UNAVAILABLE : Kind.REJECTED,
                         text + " (SQLSTATE " + state + ")");
         };
+    }
+
+    /** The refusal of a row by COPY: a bad value, a broken constraint or a size limit. It does name the row. */
+    static Optional<BadBatchException> ofRow(SQLException failure, Flavour flavour) {
+        ServerErrorMessage server = failure instanceof PSQLException psql ? psql.getServerErrorMessage() : null;
+        if (server == null || !requireNonNullElse(server.getSQLState(), "").matches("(22|23|54).*")) {
+            return Optional.empty();
+        }
+        return Optional.of(new BadBatchException(Stream.of(server.getMessage(), server.getDetail(), server.getWhere())
+                .filter(Objects::nonNull)
+                .map(flavour::steady)
+                .collect(joining("; "))));
     }
 
     private static EngineException ofConnection(SQLException failure, String text, EngineSettings settings) {

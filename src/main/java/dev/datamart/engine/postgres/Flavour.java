@@ -26,6 +26,19 @@ public interface Flavour {
         return "";
     }
 
+    /** As {@link #tableClauses}, for the table of a batch. A vacuum would only hold up its seal. */
+    default String batchClauses(List<String> distributedBy) {
+        return " WITH (autovacuum_enabled = false)";
+    }
+
+    /**
+     * What each transaction sets, besides what every version has. The timeout frees the entity's lock from a frozen
+     * client. Compiling a statement costs more than a batch takes.
+     */
+    default String settings() {
+        return "SET LOCAL idle_in_transaction_session_timeout = '5min'; SET LOCAL jit = off";
+    }
+
     /**
      * A query that gives, for each {@code pg_class c} that meets the condition, its name, the space-separated positions
      * of its distribution columns, and its storage.

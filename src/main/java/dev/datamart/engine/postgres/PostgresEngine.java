@@ -5,6 +5,7 @@ import dev.datamart.engine.Dialect;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.Node;
+import dev.datamart.engine.RowStore;
 import dev.datamart.engine.Scope;
 import dev.datamart.engine.ServerInfo;
 import dev.datamart.engine.Session;
@@ -35,6 +36,11 @@ public final class PostgresEngine implements Engine, Node {
     @Override
     public List<Node> nodes() {
         return List.of(this);
+    }
+
+    @Override
+    public RowStore rows() {
+        return new PostgresRows(connections);
     }
 
     @Override

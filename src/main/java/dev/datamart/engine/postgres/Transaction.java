@@ -1,7 +1,7 @@
 package dev.datamart.engine.postgres;
 
+import dev.datamart.engine.EngineException;
 import dev.datamart.engine.EngineSettings;
-import dev.datamart.engine.Watchdog;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -97,10 +97,22 @@ final class Transaction implements AutoCloseable {
 
     /** Runs work that has no read timeout, for as long as the server is seen to be at it. */
     <T> T watched(Work<T> work) {
-        if (!open) {
-            execute("SELECT 1");
-        }
+        begin();
         return watched(backend, work);
+    }
+
+    /** As {@link #watched}, for work that spans several calls. */
+    Watch watch() {
+        begin();
+        try {
+            return new Watch(connections, connection, backend);
+        } catch (SQLException e) {
+            throw connections.failure(e);
+        }
+    }
+
+    EngineException failure(SQLException e) {
+        return connections.failure(e);
     }
 
     /** Commits, and runs a statement that cannot be in a transaction. */
@@ -158,30 +170,20 @@ final class Transaction implements AutoCloseable {
     }
 
     private <T> T watched(int pid, Work<T> work) {
-        try {
-            Connection raw = (Connection) connection.unwrap(PGConnection.class);
-            connection.setNetworkTimeout(Runnable::run, 0);
-            try (Watchdog unused = new Watchdog(() -> connections.isWorking(pid), () -> abort(raw))) {
-                return work.run(raw);
-            } finally {
-                if (!raw.isClosed()) {
-                    raw.setNetworkTimeout(Runnable::run, (int) EngineSettings.READ_TIMEOUT.toMillis());
-                }
-            }
+        try (Watch watch = new Watch(connections, connection, pid)) {
+            return work.run(watch.connection());
         } catch (SQLException e) {
             throw connections.failure(e);
         }
     }
 
-    private static void abort(Connection raw) {
-        try {
-            raw.abort(Runnable::run);
-        } catch (SQLException e) {
-            throw new IllegalStateException("aborting only closes a socket", e);
+    private void begin() {
+        if (!open) {
+            execute("SELECT 1");
         }
     }
 
-    /** Pins every setting that changes how values are read or printed, whatever the role or the database sets. */
+    /** Pins every setting that changes how values are read, printed or kept, whatever the role or the database sets. */
     private String preamble() {
         return """
                 SET TRANSACTION ISOLATION LEVEL %s;
@@ -192,9 +194,13 @@ final class Transaction implements AutoCloseable {
                 SET LOCAL standard_conforming_strings = on;
                 SET LOCAL bytea_output = hex;
                 SET LOCAL extra_float_digits = 3;
+                SET LOCAL synchronous_commit = on;
+                %s;
                 SELECT pg_backend_pid();
                 """.formatted(
-                isolation.sql, Math.max(1, connections.settings().lockTimeout().toMillis()));
+                        isolation.sql,
+                        Math.max(1, connections.settings().lockTimeout().toMillis()),
+                        flavour().settings());
     }
 
     private static long send(Connection connection, String sql, List<RowConsumer> consumers) throws SQLException {

@@ -6,9 +6,10 @@ import dev.datamart.engine.Driver;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.Login;
-import dev.datamart.engine.contract.EngineFixture;
+import dev.datamart.engine.contract.RowsFixture;
 import dev.datamart.model.Column;
 import dev.datamart.model.EntityKind;
+import dev.datamart.model.RowVersion;
 import dev.datamart.model.Values;
 import dev.datamart.testing.Sandbox;
 import dev.datamart.testing.Settings;
@@ -19,13 +20,15 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** A PostgreSQL server, reached over a plain JDBC connection. */
-public class PostgresFixture implements EngineFixture {
+public class PostgresFixture implements RowsFixture {
     private static final Map<String, PostgresFixture> SHARED = new ConcurrentHashMap<>();
 
     private final Driver driver;
@@ -155,9 +158,7 @@ public class PostgresFixture implements EngineFixture {
                 ? List.of("")
                 : kind.keepsHistory() ? List.of(", 1, 1, 0", ", 2, NULL, 0") : List.of(", 2, NULL, 0");
         for (List<String> row : rows) {
-            String values = row.stream()
-                    .map(value -> value == null ? "NULL" : "$v$" + value + "$v$")
-                    .collect(joining(", "));
+            String values = literals(row);
             for (String version : versions) {
                 sql(
                         spec.schema(),
@@ -184,17 +185,89 @@ public class PostgresFixture implements EngineFixture {
 
     /** The declared columns of whatever follows the schema's name in a FROM clause. */
     public List<List<String>> select(Spec spec, String from) {
-        List<Column> columns = spec.shape().columns();
-        String list = columns.stream()
-                .map(column -> "\"" + column.name() + "\"::text")
-                .collect(joining(", "));
-        return sql(spec.schema(), "SELECT " + list + " FROM $S." + from).stream()
-                .map(row -> IntStream.range(0, row.size())
-                        .mapToObj(i -> row.get(i) == null
-                                ? null
-                                : Values.canonical(columns.get(i).type(), row.get(i)))
-                        .toList())
+        return sql(spec.schema(), "SELECT " + texts(spec) + " FROM $S." + from).stream()
+                .map(row -> canonical(spec, row))
                 .toList();
+    }
+
+    private static String texts(Spec spec) {
+        return spec.shape().columnNames().stream()
+                .map(name -> "\"" + name + "\"::text")
+                .collect(joining(", "));
+    }
+
+    private static List<String> canonical(Spec spec, List<String> row) {
+        List<Column> columns = spec.shape().columns();
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> row.get(i) == null
+                        ? null
+                        : Values.canonical(columns.get(i).type(), row.get(i)))
+                .toList();
+    }
+
+    @Override
+    public List<RowVersion> versions(Spec spec) {
+        return versions(spec, spec.mainTable());
+    }
+
+    public List<RowVersion> versions(Spec spec, String table) {
+        int first = spec.shape().columns().size();
+        return sql(spec.schema(), "SELECT " + texts(spec) + ", sys_from, sys_to, sys_op FROM $S.\"" + table + "\"")
+                .stream()
+                .map(row -> new RowVersion(
+                        canonical(spec, row),
+                        Long.parseLong(row.get(first)),
+                        row.get(first + 1) == null ? RowVersion.CURRENT : Long.parseLong(row.get(first + 1)),
+                        row.get(first + 2).equals("1")))
+                .toList();
+    }
+
+    @Override
+    public void insertVersions(Spec spec, List<RowVersion> versions) {
+        insertVersions(spec, spec.mainTable(), versions);
+    }
+
+    public void insertVersions(Spec spec, String table, List<RowVersion> versions) {
+        String values = versions.stream()
+                .map(version -> "(%s, %s, %s, %s)"
+                        .formatted(
+                                literals(version.values()),
+                                version.from(),
+                                version.isCurrent() ? "NULL" : version.to(),
+                                version.deleted() ? 1 : 0))
+                .collect(joining(", "));
+        sql(
+                spec.schema(),
+                "INSERT INTO $S.\"%s\" (%s, sys_from, sys_to, sys_op) VALUES %s"
+                        .formatted(table, columns(spec), values));
+    }
+
+    @Override
+    public Optional<List<List<String>>> asOf(Spec spec, long micros) {
+        return Optional.empty();
+    }
+
+    @Override
+    public void loadByHand(String loadTable, Long id, String name, Integer sysOp) {
+        String values = id + ", " + literals(Collections.singletonList(name));
+        sql(
+                "",
+                "INSERT INTO " + loadTable
+                        + (sysOp == null
+                                ? " (id, name) VALUES (" + values + ")"
+                                : " (id, name, sys_op) VALUES (" + values + ", " + sysOp + ")"));
+    }
+
+    @Override
+    public boolean insertStray(Spec spec, long id) {
+        sql(spec.schema(), "INSERT INTO $S.sales_staging (id) VALUES (" + id + ")");
+        return true;
+    }
+
+    private static String literals(List<String> values) {
+        return values.stream()
+                .map(value -> value == null ? "NULL" : "$v$" + value + "$v$")
+                .collect(joining(", "));
     }
 
     @Override
