@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.datamart.cli.files.JsonSyntax;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -27,11 +28,7 @@ final class JsonDocuments {
             }
         } catch (JsonProcessingException e) {
             int line = e.getLocation() == null ? 1 : e.getLocation().getLineNr();
-            throw CommandException.at(
-                    file,
-                    line,
-                    "not valid JSON: "
-                            + e.getOriginalMessage().replaceFirst(" \\((start marker|for \\w+ starting) at .*", ""));
+            throw CommandException.at(file, line, JsonSyntax.describe(e));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -50,7 +50,8 @@ final class Manifests {
         }
         if (documents.isEmpty()) {
             throw new CommandException(
-                    "found no manifests; of a directory, only .yaml, .yml and .json files are read, and its subdirectories only with -R");
+                    "found no manifests: the input is empty, or is a directory without .yaml, .yml or .json"
+                            + " files (-R reads subdirectories too)");
         }
     }
 

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
@@ -30,6 +31,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Reads a stream of YAML documents. The library parses; what values mean is kubectl's, not the library's. */
 final class YamlDocuments {
+    private static final Pattern NO_BREAK_SPACE = Pattern.compile("[ -]*([\\w.]+:)?\u00A0");
     private static final Tag UNQUOTED = new Tag("!unquoted");
     /** Bounds what aliases can expand to. No object that fits the API server comes near. */
     private static final int MAX_VALUES = 1_000_000;
@@ -64,7 +66,10 @@ final class YamlDocuments {
             String context = start == null || start.getLine() == mark.getLine() || e.getContext() == null
                     ? ""
                     : " (" + e.getContext() + " from line " + (start.getLine() + 1) + ")";
-            throw CommandException.at(file, mark.getLine() + 1L, "not valid YAML: " + e.getProblem() + context);
+            throw CommandException.at(
+                    file,
+                    mark.getLine() + 1L,
+                    "not valid YAML: " + e.getProblem() + context + hint(text, mark.getLine()));
         } catch (ReaderException e) {
             long line = (text.substring(0, text.indexOf(e.getCodePoint())) + ".")
                     .lines()
@@ -78,6 +83,20 @@ final class YamlDocuments {
             throw new CommandException(file + ": not valid YAML: " + e.getMessage());
         }
         return documents;
+    }
+
+    /** Names the causes for which the parser blames a later line, or something that cannot be seen. */
+    private static String hint(String text, int line) {
+        List<String> upToThere = text.lines().limit(line + 1L).toList();
+        for (int i = 0; i < upToThere.size(); i++) {
+            if (NO_BREAK_SPACE.matcher(upToThere.get(i)).lookingAt()) {
+                return "; line " + (i + 1) + " has a no-break space where a plain one belongs";
+            }
+            if (upToThere.get(i).startsWith("//")) {
+                return "; line " + (i + 1) + " starts with //, which is no comment in YAML or JSON";
+            }
+        }
+        return "";
     }
 
     private JsonNode convert(Node node, String path, int depth) {

@@ -116,6 +116,15 @@ class ManifestsTest {
     }
 
     @Test
+    void aCauseThatTheParserMissesIsNamed() {
+        assertThat(plan(TRIPS.replace("apiVersion: ", "apiVersion:\u00A0"))
+                        .expect(1)
+                        .err())
+                .contains("line 1 has a no-break space");
+        assertThat(plan("// trips\n" + JSON).expect(1).err()).contains("line 1 starts with //");
+    }
+
+    @Test
     void aSyntaxErrorDoesNotQuoteASecret() {
         assertThat(plan("kind: Secret\nstringData:\n  password: hunter2: x\n")
                         .expect(1)

@@ -1,7 +1,7 @@
 package dev.datamart.engine.greenplum;
 
-import dev.datamart.engine.contract.WriteContract;
 import dev.datamart.engine.contract.RowsFixture;
+import dev.datamart.engine.contract.WriteContract;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 @EnabledIfEnvironmentVariable(named = GreenplumFixture.URL, matches = ".+")

@@ -1,7 +1,7 @@
 package dev.datamart.engine.postgres;
 
-import dev.datamart.engine.contract.WriteContract;
 import dev.datamart.engine.contract.RowsFixture;
+import dev.datamart.engine.contract.WriteContract;
 
 class PostgresRowsTest implements WriteContract {
     @Override
