@@ -323,8 +323,14 @@ spec:
                   approve:
                     description: "Of schema.datamart.dev/approve, which releases a held plan."
                     type: "string"
+                  rebuild:
+                    description: "Of schema.datamart.dev/rebuild, which refills a datasource from another."
+                    type: "string"
                   reconcile:
                     description: "Of schema.datamart.dev/reconcile, which asks for a look at the tables now."
+                    type: "string"
+                  runRetention:
+                    description: "Of schema.datamart.dev/run-retention, which runs the retention rules now."
                     type: "string"
                   takeOver:
                     description: "Of schema.datamart.dev/take-over, which claims tables from another owner."
@@ -373,6 +379,32 @@ spec:
                 required:
                 - "id"
                 type: "object"
+              retention:
+                description: "The latest run of each retention rule."
+                items:
+                  properties:
+                    cooledRows:
+                      description: "Versions that the latest run moved to the cold table; so far, while it is under way."
+                      type: "integer"
+                    datasource:
+                      description: "The datasource that the rule is for."
+                      type: "string"
+                    deletedRows:
+                      description: "Versions that the latest run deleted for good, hot or cold."
+                      type: "integer"
+                    lastRun:
+                      description: "When the last run that finished began, in RFC 3339."
+                      type: "string"
+                    nextRun:
+                      description: "When the next run is due."
+                      type: "string"
+                    unknownAgeRows:
+                      description: "Closed versions that stay because they have no time. See legacyClosedBefore."
+                      type: "integer"
+                  required:
+                  - "datasource"
+                  type: "object"
+                type: "array"
             type: "object"
         required:
         - "spec"

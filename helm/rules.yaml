@@ -10,6 +10,10 @@ watched:
   - apiGroups: [schema.datamart.dev]
     resources: [logicaltables, snapshottables, proxytables, materializedviews]
     verbs: [get, list, watch, patch]
+  # delete is for ttlAfterFinished.
+  - apiGroups: [schema.datamart.dev]
+    resources: [writeoperations]
+    verbs: [get, list, watch, patch, delete]
   - apiGroups: [schema.datamart.dev]
     resources:
       - datasources/status
@@ -17,6 +21,7 @@ watched:
       - snapshottables/status
       - proxytables/status
       - materializedviews/status
+      - writeoperations/status
     verbs: [patch]
   # Secrets are read by name, and never listed or watched.
   - apiGroups: [""]

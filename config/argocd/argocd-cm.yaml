@@ -35,3 +35,11 @@ data:
   resource.customizations.health.schema.datamart.dev_SnapshotTable: *health
   resource.customizations.health.schema.datamart.dev_ProxyTable: *health
   resource.customizations.health.schema.datamart.dev_MaterializedView: *health
+  resource.customizations.health.schema.datamart.dev_WriteOperation: |
+    local status = obj.status or {}
+    if status.phase == nil or status.observedGeneration ~= obj.metadata.generation then
+      return {status = "Progressing", message = "Waiting for the operator to see this spec"}
+    end
+    -- An open one waits for its writer's decision.
+    local health = {Open = "Suspended", Committed = "Healthy", Aborted = "Degraded", Failed = "Degraded"}
+    return {status = health[status.phase] or "Progressing", message = status.phase .. ": " .. (status.message or "")}

@@ -40,11 +40,22 @@ rules:
   - apiGroups:
     - schema.datamart.dev
     resources:
+    - writeoperations
+    verbs:
+    - get
+    - list
+    - watch
+    - patch
+    - delete
+  - apiGroups:
+    - schema.datamart.dev
+    resources:
     - datasources/status
     - logicaltables/status
     - snapshottables/status
     - proxytables/status
     - materializedviews/status
+    - writeoperations/status
     verbs:
     - patch
   - apiGroups:

@@ -48,3 +48,16 @@ groups:
         annotations:
           summary: A table or column was found missing and came back without its values.
           description: The Recreated condition of the resource names it. Restore the rows from a backup.
+      - alert: DatamartRetentionFailing
+        expr: sum by (namespace, job) (increase(datamart_retention_runs_total{job="datamart-operator", result="failed"}[10m])) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: Retention runs have been failing for an hour.
+          description: The Retention condition of the table says why. No version is lost meanwhile.
+      - alert: DatamartWritesFailing
+        expr: sum by (namespace, job) (increase(datamart_writes_total{job="datamart-operator", result="failed"}[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A write operation failed, and its rows were not committed.
+          description: kubectl get writeoperations -A -o wide shows why.

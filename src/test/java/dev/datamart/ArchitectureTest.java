@@ -32,7 +32,7 @@ class ArchitectureTest {
             Map.entry("engine.tarantool", "model plan engine"),
             Map.entry("converge", "model plan engine"),
             Map.entry("write", "model engine converge"),
-            Map.entry("retention", "model engine converge"),
+            Map.entry("retention", "model plan engine converge"),
             Map.entry("api", "model plan"),
             Map.entry(
                     "datasource",

@@ -18,13 +18,36 @@ public record EntityStatus(
         HeldPlan plan,
 
         @JsonPropertyDescription("The last value of each annotation that the operator has acted on.") @Nullable
-        Handled handled)
+        Handled handled,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonPropertyDescription("The latest run of each retention rule.")
+        List<RetentionState> retention)
         implements ResourceStatus {
-    public static final EntityStatus EMPTY = new EntityStatus(Api.UNOBSERVED, List.of(), List.of(), null, null);
+    public static final EntityStatus EMPTY =
+            new EntityStatus(Api.UNOBSERVED, List.of(), List.of(), null, null, List.of());
 
     public EntityStatus {
         observedGeneration = Objects.requireNonNullElse(observedGeneration, Api.UNOBSERVED);
         conditions = Lists.present(conditions);
         datasources = Lists.present(datasources);
+        retention = Lists.present(retention);
+        handled = Handled.NONE.equals(handled) ? null : handled;
+    }
+
+    /** With what a pass over the tables found. */
+    public EntityStatus afterPass(long generation, List<DatasourceState> states, @Nullable HeldPlan held) {
+        return new EntityStatus(generation, conditions, states, held, handled, retention);
+    }
+
+    public EntityStatus withConditions(List<StatusCondition> others) {
+        return new EntityStatus(observedGeneration, others, datasources, plan, handled, retention);
+    }
+
+    public EntityStatus withHandled(Handled other) {
+        return new EntityStatus(observedGeneration, conditions, datasources, plan, other, retention);
+    }
+
+    public EntityStatus withRetention(List<RetentionState> states) {
+        return new EntityStatus(observedGeneration, conditions, datasources, plan, handled, states);
     }
 }

@@ -1,5 +1,7 @@
 package dev.datamart.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import org.jspecify.annotations.Nullable;
 
@@ -13,4 +15,20 @@ public record Handled(
         String reconcile,
 
         @JsonPropertyDescription("Of " + Annotations.TAKE_OVER + ", which claims tables from another owner.") @Nullable
-        String takeOver) {}
+        String takeOver,
+
+        @JsonPropertyDescription("Of " + Annotations.REBUILD + ", which refills a datasource from another.") @Nullable
+        String rebuild,
+
+        @JsonPropertyDescription("Of " + Annotations.RUN_RETENTION + ", which runs the retention rules now.") @Nullable
+        String runRetention) {
+    public static final Handled NONE = new Handled(null, null, null, null, null);
+
+    public static Handled of(EntityStatus status) {
+        return requireNonNullElse(status.handled(), NONE);
+    }
+
+    public Handled withRunRetention(@Nullable String value) {
+        return new Handled(approve, reconcile, takeOver, rebuild, value);
+    }
+}

@@ -6,11 +6,13 @@ import dev.datamart.model.Requests;
 import dev.datamart.plan.Hazard;
 import dev.datamart.plan.Plan;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Between a status and what a pass is told or has found. */
 public final class Statuses {
@@ -31,10 +33,23 @@ public final class Statuses {
 
     /** What the resource's annotations ask for and the status does not show as handled. */
     public static Requests requests(EntityResource<?> resource, EntityStatus status) {
-        String takeOver = Annotations.value(resource, Annotations.TAKE_OVER);
-        boolean handled = status.handled() != null
-                && Objects.equals(takeOver, status.handled().takeOver());
-        return new Requests(Annotations.approvedPlans(resource), handled ? null : takeOver, null);
+        return new Requests(
+                Annotations.approvedPlans(resource),
+                unhandled(resource, Annotations.TAKE_OVER, Handled.of(status).takeOver()),
+                unhandled(resource, Annotations.REBUILD, Handled.of(status).rebuild()));
+    }
+
+    private static @Nullable String unhandled(EntityResource<?> resource, String annotation, @Nullable String handled) {
+        String value = Annotations.value(resource, annotation);
+        return Objects.equals(value, handled) ? null : value;
+    }
+
+    /** The last commit seen on each datasource. */
+    public static Map<String, Long> lastCns(EntityStatus status) {
+        Map<String, Long> lastCns = new HashMap<>();
+        status.datasources()
+                .forEach(state -> lastCns.put(state.name(), requireNonNullElse(state.lastCommittedCn(), 0L)));
+        return lastCns;
     }
 
     /** Capped, so that a status stays far below the size limit of an object. Steps with hazards are the last to be left out. */

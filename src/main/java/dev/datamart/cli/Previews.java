@@ -58,7 +58,10 @@ final class Previews implements AutoCloseable {
                 namespace -> new LiveSources(client, namespace, name -> manifests.datasource(namespace, name)));
         Outcome outcome = new Convergence(known.installation(entity.placedOn()).orElse(NO_INSTALLATION), new Locks())
                 .preview(new Job(
-                        entity, Statuses.requests(resource, status), new Memory(Statuses.tables(status)), known));
+                        entity,
+                        Statuses.requests(resource, status),
+                        new Memory(Statuses.tables(status), Statuses.lastCns(status)),
+                        known));
         return report(declared, outcome);
     }
 

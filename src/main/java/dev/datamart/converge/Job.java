@@ -2,6 +2,7 @@ package dev.datamart.converge;
 
 import dev.datamart.model.Entity;
 import dev.datamart.model.Requests;
+import java.util.Map;
 
 /** One pass over one entity, with all that it is told from outside. */
 public record Job(Entity entity, Requests requests, Memory memory, Sources sources) {
@@ -10,7 +11,7 @@ public record Job(Entity entity, Requests requests, Memory memory, Sources sourc
         return new Job(
                 entity,
                 new Requests(requests.approvedPlans(), requests.takeOver(), null),
-                new Memory(memory.tables()),
+                new Memory(memory.tables(), Map.of()),
                 sources);
     }
 }

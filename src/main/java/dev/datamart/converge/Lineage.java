@@ -95,6 +95,26 @@ final class Lineage {
         return sites.stream().anyMatch(Lineage::isUnfilled);
     }
 
+    /** Why the spec's datasources cannot get the rows: it has let go of all that have them. */
+    Optional<Problem> abandonment() {
+        boolean rowsExist = needsFilling()
+                || job.memory().lastCns().entrySet().stream()
+                        .anyMatch(seen ->
+                                seen.getValue() > 0 && !entity.datasources().contains(seen.getKey()));
+        boolean known =
+                entity.datasources().stream().anyMatch(name -> job.memory().lastCnOn(name) > 0);
+        if (sites.isEmpty()
+                || !rowsExist
+                || known
+                || sites.stream().anyMatch(plan -> hasTable(plan) && !isUnfilled(plan))) {
+            return Optional.empty();
+        }
+        return Optional.of(Problem.of(
+                Reason.UNSUPPORTED_CHANGE,
+                "spec.datasources no longer lists any that has the rows; list the old and the new together, wait for Ready, and then"
+                        + " remove the old. To start empty instead, set " + ANNOTATION + " to the new one"));
+    }
+
     /** Why data flows must stop. */
     List<Problem> divergence() {
         long latest = sites.stream().mapToLong(Lineage::lastCn).max().orElse(0);

@@ -14,10 +14,6 @@ import java.util.TreeMap;
 public record Memory(Map<String, List<String>> tables, Map<String, Long> lastCns) {
     public static final Memory NONE = new Memory(Map.of(), Map.of());
 
-    public Memory(Map<String, List<String>> tables) {
-        this(tables, Map.of());
-    }
-
     public Memory {
         lastCns = Map.copyOf(lastCns);
         tables = Collections.unmodifiableMap(new TreeMap<>(tables));

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param problems the most pressing first; none when the entity is ready
  * @param plan the steps that did not run, when they wait for a person or are only reported
  * @param owned whether every node was seen, and none names another owner
+ * @param writing whether the bookkeeping has an unfinished operation
  */
 public record Outcome(
         List<Problem> problems,
@@ -22,9 +23,11 @@ public record Outcome(
         @Nullable Plan plan,
         Work work,
         boolean owned,
+        boolean writing,
         List<Watch> watches) {
     /** Ends a deletion. */
-    public static final Outcome NOTHING_LEFT = new Outcome(List.of(), List.of(), null, Work.NONE, false, List.of());
+    public static final Outcome NOTHING_LEFT =
+            new Outcome(List.of(), List.of(), null, Work.NONE, false, false, List.of());
 
     public Outcome {
         problems = problems.stream()
@@ -46,7 +49,11 @@ public record Outcome(
             boolean ready,
             String message,
             List<String> tables,
-            @Nullable Long lastCn) {}
+            @Nullable Long lastCn) {
+        static OnDatasource notChecked(String name, List<String> tables) {
+            return new OnDatasource(name, false, "not checked", tables, null);
+        }
+    }
 
     /**
      * What a pass did.
@@ -63,9 +70,9 @@ public record Outcome(
     /** For a pass that ended before it could look at any datasource. What is known of them is kept. */
     public static Outcome stopped(Problem problem, Memory memory) {
         List<OnDatasource> known = memory.tables().entrySet().stream()
-                .map(entry -> new OnDatasource(entry.getKey(), false, "not checked", entry.getValue(), null))
+                .map(entry -> OnDatasource.notChecked(entry.getKey(), entry.getValue()))
                 .toList();
-        return new Outcome(List.of(problem), known, null, Work.NONE, false, List.of());
+        return new Outcome(List.of(problem), known, null, Work.NONE, false, false, List.of());
     }
 
     public Reason reason() {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.model.Policy;
 import dev.datamart.plan.Plan;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -18,7 +19,14 @@ final class Outcomes {
         List<Problem> problems = Stream.of(planning.refusals(), planning.unreachable(), more)
                 .flatMap(List::stream)
                 .toList();
-        List<Outcome.OnDatasource> datasources = planning.survey().datasources().stream()
+        Set<String> names = new LinkedHashSet<>(planning.survey().datasources());
+        if (planning.sites().stream().allMatch(site -> site.claim().applied() == null)) {
+            // Until some datasource has the table, those that had the rows are remembered.
+            job.memory().tables().keySet().stream()
+                    .filter(name -> job.memory().lastCnOn(name) > 0)
+                    .forEach(names::add);
+        }
+        List<Outcome.OnDatasource> datasources = names.stream()
                 .map(name -> onDatasource(job, planning, name, problems))
                 .filter(state -> job.entity().placedOn().contains(state.name())
                         || !state.tables().isEmpty())
@@ -33,13 +41,25 @@ final class Outcomes {
         List<Watch> watches = planning.survey().sites().stream()
                 .map(site -> Watch.of(job.entity(), site))
                 .toList();
-        return new Outcome(problems, datasources, plan, work, owned, watches);
+        return new Outcome(
+                problems,
+                datasources,
+                plan,
+                work,
+                owned,
+                planning.sites().stream()
+                        .anyMatch(
+                                site -> !site.claim().operations().unfinished().isEmpty()),
+                watches);
     }
 
     private static Outcome.OnDatasource onDatasource(Job job, Planning planning, String name, List<Problem> problems) {
         List<SitePlan> sites = planning.sites().stream()
                 .filter(site -> site.datasource().equals(name))
                 .toList();
+        if (!planning.survey().datasources().contains(name)) {
+            return Outcome.OnDatasource.notChecked(name, job.memory().tablesOn(name));
+        }
         List<Problem> own = problems.stream()
                 .filter(problem -> problem.datasource().equals(name))
                 .distinct()

@@ -200,6 +200,9 @@ final class Planning {
         String rebuild = job.requests().rebuild();
         if (rebuild == null) {
             refusals.addAll(lineage.divergence());
+            if (unreachable.isEmpty()) {
+                lineage.abandonment().ifPresent(refusals::add);
+            }
         } else if (unreachable.isEmpty()) {
             try {
                 List<String> refilled = lineage.refilledBy(rebuild);

@@ -22,6 +22,7 @@ final class Application {
     private final Datasources datasources;
     private final Entities entities;
     private final Sweep sweep;
+    private final WriteFlows writes;
 
     Application(Config config, MeterRegistry registry) {
         OperatorSettings settings = OperatorSettings.from(config);
@@ -38,6 +39,9 @@ final class Application {
         datasources = new Datasources(services, controllers);
         entities = new Entities(services, controllers, datasources);
         sweep = new Sweep(entities, datasources, services.metrics(), settings.sweepInterval());
+        writes = new WriteFlows(services, controllers, entities);
+        entities.tell(writes);
+        entities.tell(new Retentions(services));
         controllers.start();
         sweep.start();
     }
@@ -51,6 +55,7 @@ final class Application {
     @PreDestroy
     void stop() {
         sweep.stop();
+        writes.stop();
         entities.stop();
         datasources.stop();
         controllers.close();

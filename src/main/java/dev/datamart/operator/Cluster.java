@@ -77,6 +77,13 @@ final class Cluster {
         client.resource(resource).patch(PatchContext.of(PatchType.JSON), json(patch.toArray(Operation[]::new)));
     }
 
+    /** Leaves alone a resource that has changed, or been made again, since it was read. */
+    void delete(HasMetadata resource) {
+        client.resource(resource)
+                .lockResourceVersion(resource.getMetadata().getResourceVersion())
+                .delete();
+    }
+
     /** Best effort: what matters is also in the status. */
     void event(HasMetadata resource, boolean warning, String reason, String message) {
         ObjectMeta metadata = resource.getMetadata();

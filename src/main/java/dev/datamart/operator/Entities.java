@@ -2,14 +2,25 @@ package dev.datamart.operator;
 
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.EntityResources;
+import dev.datamart.converge.Outcome;
 import dev.datamart.model.EntityId;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** All tables and views that the operator serves. */
 final class Entities {
+    /** A flow of rows, which follows the tables. */
+    interface Listener {
+        void passed(EntityFlow table, Outcome outcome);
+
+        void gone(EntityFlow table);
+    }
+
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private final Services services;
     private final Datasources datasources;
     private final Map<EntityId, EntityFlow> flows = new ConcurrentHashMap<>();
@@ -27,7 +38,20 @@ final class Entities {
     }
 
     void stop() {
-        flows.values().forEach(EntityFlow::stop);
+        flows.values().forEach(this::stop);
+    }
+
+    void tell(Listener listener) {
+        listeners.add(listener);
+    }
+
+    Optional<EntityFlow> get(EntityId id) {
+        return Optional.ofNullable(flows.get(id));
+    }
+
+    private void stop(EntityFlow flow) {
+        flow.stop();
+        listeners.forEach(listener -> listener.gone(flow));
     }
 
     private void seen(EntityResource<?> resource) {
@@ -37,13 +61,17 @@ final class Entities {
             return;
         }
         gone(resource);
-        flow = new EntityFlow(resource, services, datasources);
+        flow = new EntityFlow(
+                resource,
+                services,
+                datasources,
+                (table, outcome) -> listeners.forEach(listener -> listener.passed(table, outcome)));
         flows.put(resource.id(), flow);
         flow.wake();
     }
 
     private void gone(EntityResource<?> resource) {
-        Optional.ofNullable(flows.remove(resource.id())).ifPresent(EntityFlow::stop);
+        Optional.ofNullable(flows.remove(resource.id())).ifPresent(this::stop);
     }
 
     private void wakeUsers(Datasources.Key datasource) {

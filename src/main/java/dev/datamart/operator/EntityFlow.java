@@ -3,9 +3,11 @@ package dev.datamart.operator;
 import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.EntityStatus;
+import dev.datamart.api.LogicalTableSpec;
 import dev.datamart.api.Statuses;
 import dev.datamart.converge.Job;
 import dev.datamart.converge.Memory;
+import dev.datamart.converge.Obstacle;
 import dev.datamart.converge.Outcome;
 import dev.datamart.converge.Problem;
 import dev.datamart.converge.Watch;
@@ -19,6 +21,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 
 /** The one flow of all four kinds: from a resource, through a pass over its datasources, to its status. */
 final class EntityFlow {
@@ -28,9 +32,17 @@ final class EntityFlow {
     private final EntityReport report;
     private final EntityId id;
     private final Worker worker;
+    private final BiConsumer<EntityFlow, Outcome> passed;
+    private volatile boolean writing;
+    private volatile boolean waitsForWrites;
     private volatile List<Watch> watches = List.of();
 
-    EntityFlow(EntityResource<?> resource, Services services, Datasources datasources) {
+    EntityFlow(
+            EntityResource<?> resource,
+            Services services,
+            Datasources datasources,
+            BiConsumer<EntityFlow, Outcome> passed) {
+        this.passed = passed;
         this.tracked = new Tracked<>(services.cluster(), resource, Statuses.of(resource));
         this.services = services;
         this.datasources = datasources;
@@ -80,6 +92,56 @@ final class EntityFlow {
         return Conditions.reason(tracked.status().conditions());
     }
 
+    EntityResource<?> resource() {
+        return tracked.resource();
+    }
+
+    EntityStatus status() {
+        return tracked.status();
+    }
+
+    /** Lets a data flow write its own part of the status. Returns the status from before. */
+    EntityStatus update(UnaryOperator<EntityStatus> change) {
+        return tracked.update(change);
+    }
+
+    boolean hasRetention() {
+        return resource().getSpec() instanceof LogicalTableSpec spec
+                && spec.retention() != null
+                && !spec.retention().isEmpty();
+    }
+
+    /** Whether the last pass saw an unfinished operation. The sweep brings a pass whenever that changes. */
+    boolean mayBeWriting() {
+        return writing;
+    }
+
+    /** While a change waits for the open writes no new one opens, or it could wait for ever. */
+    boolean waitsForWrites() {
+        return waitsForWrites;
+    }
+
+    /** What a flow of rows works from. Throws {@link Obstacle} while no rows may move. */
+    Job dataJob() {
+        EntityResource<?> resource = resource();
+        if (Annotations.paused(resource) || resource.isMarkedForDeletion()) {
+            throw new Obstacle(Problem.of(
+                    Reason.PAUSED, id + " is " + (resource.isMarkedForDeletion() ? "being deleted" : "paused")));
+        }
+        if (resource.policy().management() != Policy.Management.FULL) {
+            throw new Obstacle(
+                    Problem.of(Reason.PAUSED, "the operator moves the rows of " + id + " only under management: Full"));
+        }
+        if (reason().equals(Optional.of(Reason.DIVERGED))) {
+            throw new Obstacle(Problem.of(Reason.DIVERGED, id + " is Diverged; see its status"));
+        }
+        try {
+            return job(resource, resource.toEntity());
+        } catch (InvalidSpecException invalid) {
+            throw new Obstacle(Problem.of(Reason.INVALID_SPEC, "the spec of " + id + " is invalid; see its status"));
+        }
+    }
+
     private void pass() {
         EntityResource<?> resource = tracked.resource();
         Policy policy = resource.policy();
@@ -109,13 +171,13 @@ final class EntityFlow {
     }
 
     private Outcome work(EntityResource<?> resource) {
-        try (SlowPassNotice listener = new SlowPassNotice(resource, report, services.metrics())) {
+        try (SlowPassNotice notice = new SlowPassNotice(resource, report, services.metrics())) {
             if (!resource.isMarkedForDeletion()) {
-                return services.convergence().converge(job(resource, resource.toEntity()), listener);
+                return services.convergence().converge(job(resource, resource.toEntity()), notice);
             }
             // Tables that cannot even be named were never made.
             return resource.toBareEntity()
-                    .map(entity -> services.convergence().delete(job(resource, entity), listener))
+                    .map(entity -> services.convergence().delete(job(resource, entity), notice))
                     .orElse(Outcome.NOTHING_LEFT);
         } catch (InvalidSpecException invalid) {
             return Outcome.stopped(Problem.of(Reason.INVALID_SPEC, String.valueOf(invalid.getMessage())), memory());
@@ -124,7 +186,10 @@ final class EntityFlow {
 
     private void end(EntityResource<?> resource, Outcome outcome) {
         watches = outcome.watches();
+        writing = outcome.writing();
+        waitsForWrites = outcome.reason() == Reason.WAITING_FOR_WRITE;
         report.ended(resource, outcome);
+        passed.accept(this, outcome);
         outcome.problems().stream()
                 .filter(problem -> problem.reason() == Reason.DATASOURCE_UNAVAILABLE)
                 .forEach(problem -> datasources.doubt(id.namespace(), problem.datasource()));
@@ -142,6 +207,6 @@ final class EntityFlow {
     }
 
     private Memory memory() {
-        return new Memory(Statuses.tables(tracked.status()));
+        return new Memory(Statuses.tables(tracked.status()), Statuses.lastCns(tracked.status()));
     }
 }

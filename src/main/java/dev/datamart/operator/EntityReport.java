@@ -42,7 +42,7 @@ final class EntityReport {
     }
 
     /** For a pass that is taking its time. A retry keeps the reason of its last failure, so that status does not flap. */
-    void busy(EntityResource<?> resource, Optional<String> runningOn) {
+    void busy(EntityResource<?> resource, Optional<String> activity) {
         long generation = resource.getMetadata().getGeneration();
         tracked.update(old -> {
             boolean retry = Conditions.reason(old.conditions())
@@ -52,17 +52,14 @@ final class EntityReport {
                             Reason.UNSUPPORTED_CHANGE,
                             Reason.DELETION_BLOCKED)::contains)
                     .isPresent();
-            if (old.observedGeneration() == generation && (retry || runningOn.isEmpty())) {
+            if (old.observedGeneration() == generation && (retry || activity.isEmpty())) {
                 return old;
             }
-            String message =
-                    runningOn.map(name -> "Running statements on " + name).orElse("Comparing the tables with the spec");
-            return new EntityStatus(
-                    generation,
-                    conditions(old, generation).ready(Reason.APPLYING, message).list(),
-                    old.datasources(),
-                    null,
-                    old.handled());
+            String message = activity.orElse("Comparing the tables with the spec");
+            return old.afterPass(generation, old.datasources(), null)
+                    .withConditions(conditions(old, generation)
+                            .ready(Reason.APPLYING, message)
+                            .list());
         });
     }
 
@@ -88,14 +85,15 @@ final class EntityReport {
         }
         List<DatasourceState> datasources = outcome.datasources().stream()
                 .map(on -> new DatasourceState(
-                        on.name(), on.ready(), Statuses.cut(on.message(), 1000), on.tables(), lastCn(on, old)))
+                        on.name(),
+                        on.ready(),
+                        Statuses.cut(on.message(), 1000),
+                        on.tables(),
+                        lastCn(on, outcome.work().rebuilt() ? EntityStatus.EMPTY : old)))
                 .toList();
-        return new EntityStatus(
-                generation,
-                conditions.list(),
-                datasources,
-                outcome.plan() == null ? null : Statuses.shown(outcome.plan()),
-                handled(resource, outcome, old.handled()));
+        return old.afterPass(generation, datasources, outcome.plan() == null ? null : Statuses.shown(outcome.plan()))
+                .withConditions(conditions.list())
+                .withHandled(handled(resource, outcome, Handled.of(old)));
     }
 
     private static Conditions conditions(EntityStatus old, long generation) {
@@ -105,7 +103,7 @@ final class EntityReport {
 
     private static @Nullable Long lastCn(Outcome.OnDatasource on, EntityStatus old) {
         if (on.lastCn() != null) {
-            return on.lastCn() == 0 ? null : on.lastCn();
+            return on.lastCn() <= 0 ? null : on.lastCn();
         }
         return old.datasources().stream()
                 .filter(state -> state.name().equals(on.name()))
@@ -114,19 +112,20 @@ final class EntityReport {
                 .orElse(null);
     }
 
-    private static @Nullable Handled handled(EntityResource<?> resource, Outcome outcome, @Nullable Handled before) {
+    private static Handled handled(EntityResource<?> resource, Outcome outcome, Handled before) {
         if (Annotations.paused(resource)) {
             return before;
         }
         // A take-over counts as handled only once every node shows it, so one that was down is taken over later.
-        String takeOver = outcome.owned()
-                ? Annotations.value(resource, Annotations.TAKE_OVER)
-                : before == null ? null : before.takeOver();
-        Handled handled = new Handled(
+        String takeOver = outcome.owned() ? Annotations.value(resource, Annotations.TAKE_OVER) : before.takeOver();
+        // Its value is a datasource's name, so asking again means removing the annotation first.
+        String rebuild = Annotations.value(resource, Annotations.REBUILD);
+        return new Handled(
                 Annotations.value(resource, Annotations.APPROVE),
                 Annotations.value(resource, Annotations.RECONCILE),
-                takeOver);
-        return handled.equals(new Handled(null, null, null)) ? null : handled;
+                takeOver,
+                rebuild == null || outcome.work().rebuilt() ? rebuild : before.rebuild(),
+                before.runRetention());
     }
 
     private static String recreated(Outcome.Work work) {

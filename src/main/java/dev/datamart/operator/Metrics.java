@@ -2,9 +2,12 @@ package dev.datamart.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.datamart.api.WriteOperation;
 import dev.datamart.converge.Outcome;
+import dev.datamart.engine.Operation;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.Reason;
+import dev.datamart.retention.Tally;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -31,6 +34,7 @@ final class Metrics {
     private final Map<Datasources.Key, Meter> health = new ConcurrentHashMap<>();
     private final Timer statements;
     private final Timer sweeps;
+    private final Timer commits;
     private final Counter repairs;
     private final Counter recreations;
 
@@ -46,6 +50,15 @@ final class Metrics {
         statements = timer("datamart.ddl", "Time of one DDL statement").register(registry);
         sweeps = timer("datamart.sweep", "Time to compare all schemas of one node with what their resources last saw")
                 .register(registry);
+        commits = timer("datamart.commit", "Time to check a batch and apply it on every datasource")
+                .register(registry);
+        // Series that exist from the start let an alert see their first increase.
+        aged(Tally.NONE, Tally.NONE);
+        Stream.of(true, false).forEach(this::retentionRuns);
+        Stream.of(WriteOperation.Phase.values())
+                .filter(WriteOperation.Phase::isFinal)
+                .forEach(this::writes);
+        wroteRows(Operation.Counts.NONE);
         repairs = Counter.builder("datamart.drift.repairs")
                 .description("Passes that undid a change made outside the operator")
                 .register(registry);
@@ -111,6 +124,51 @@ final class Metrics {
 
     void swept(Duration took) {
         sweeps.record(took);
+    }
+
+    void committed(Duration took) {
+        commits.record(took);
+    }
+
+    void wrote(WriteOperation.Phase end, Operation.Counts counts) {
+        writes(end).increment();
+        wroteRows(counts);
+    }
+
+    void ranRetention(boolean completed) {
+        retentionRuns(completed).increment();
+    }
+
+    /** Takes a run's tally after and before a batch. */
+    void aged(Tally now, Tally before) {
+        String description = "Closed versions that retention cooled or deleted";
+        counter("datamart.retention.rows", description, "action", "cooled")
+                .increment((double) (now.cooled() - before.cooled()));
+        counter("datamart.retention.rows", description, "action", "deleted")
+                .increment((double) (now.deleted() - before.deleted()));
+    }
+
+    private void wroteRows(Operation.Counts counts) {
+        String description = "Rows that committed write operations upserted or deleted";
+        counter("datamart.written.rows", description, "action", "upserted").increment((double) counts.upserted());
+        counter("datamart.written.rows", description, "action", "deleted").increment((double) counts.deleted());
+    }
+
+    private Counter writes(WriteOperation.Phase end) {
+        return counter(
+                "datamart.writes",
+                "Write operations by how they ended",
+                "result",
+                end.name().toLowerCase(Locale.ROOT));
+    }
+
+    private Counter retentionRuns(boolean completed) {
+        return counter(
+                "datamart.retention.runs", "Attempts at a retention run", "result", completed ? "completed" : "failed");
+    }
+
+    private Counter counter(String name, String description, String label, String value) {
+        return Counter.builder(name).description(description).tag(label, value).register(registry);
     }
 
     private static Timer.Builder timer(String name, String description) {

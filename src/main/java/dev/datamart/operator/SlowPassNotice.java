@@ -15,7 +15,7 @@ final class SlowPassNotice implements PassListener, AutoCloseable {
 
     private final Metrics metrics;
     private final Worker notice;
-    private volatile Optional<String> runningOn = Optional.empty();
+    private volatile Optional<String> activity = Optional.empty();
 
     SlowPassNotice(EntityResource<?> resource, EntityReport report, Metrics metrics) {
         this.metrics = metrics;
@@ -26,14 +26,19 @@ final class SlowPassNotice implements PassListener, AutoCloseable {
     /** Synchronized with {@link #close}, so that Applying is never written after the pass's own result. */
     private synchronized void tell(EntityResource<?> resource, EntityReport report) {
         if (!notice.isStopped()) {
-            report.busy(resource, runningOn);
+            report.busy(resource, activity);
             notice.requestAfter(PATIENCE);
         }
     }
 
     @Override
     public void starting(String datasource, Step step) {
-        runningOn = Optional.of(datasource);
+        activity = Optional.of("Running statements on " + datasource);
+    }
+
+    @Override
+    public void filling(String datasource) {
+        activity = Optional.of("Copying the rows and their history to " + datasource);
     }
 
     @Override

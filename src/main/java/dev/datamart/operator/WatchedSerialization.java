@@ -1,6 +1,7 @@
 package dev.datamart.operator;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,12 +22,10 @@ final class WatchedSerialization extends KubernetesSerialization {
         try {
             return super.convertValue(value, type);
         } catch (IllegalArgumentException e) {
-            if (value instanceof HasMetadata resource && unreadable.add(HasMetadata.getSingular(type))) {
+            if (CustomResource.class.isAssignableFrom(type) && unreadable.add(HasMetadata.getSingular(type))) {
                 LOG.error(
-                        "{} {}/{} cannot be read, so its kind is no longer watched; correct or delete it: {}",
-                        resource.getKind(),
-                        resource.getMetadata().getNamespace(),
-                        resource.getMetadata().getName(),
+                        "a {} cannot be read, so its kind is no longer watched; correct or delete it: {}",
+                        type.getSimpleName(),
                         e.getMessage());
             }
             throw e;

@@ -7,4 +7,9 @@ package dev.datamart.retention;
  */
 public record Tally(long cooled, long deleted, long unknownAge) {
     public static final Tally NONE = new Tally(0, 0, 0);
+
+    /** With a later attempt at the same run. */
+    public Tally plus(Tally later) {
+        return new Tally(cooled + later.cooled, deleted + later.deleted, later.unknownAge);
+    }
 }

@@ -32,7 +32,8 @@ final class Crds {
     private Crds() {}
 
     static List<CustomResourceDefinition> all() {
-        return Stream.<Class<? extends HasMetadata>>concat(Stream.of(Datasource.class), EntityResources.TYPES.stream())
+        return Stream.<Class<? extends HasMetadata>>concat(
+                        Stream.of(Datasource.class, WriteOperation.class), EntityResources.TYPES.stream())
                 .map(Crds::of)
                 .toList();
     }

@@ -122,13 +122,32 @@ class GitOpsIT extends InstallTestBase {
         for (JsonNode applied : Documents.of(manifests)) {
             String name = applied.get("kind").asText() + "/"
                     + applied.at("/metadata/name").asText();
-            Namespace.eventually()
-                    .untilAsserted(() -> assertThat(health(live(name))).startsWith("Healthy: "));
+            awaitHealth(name, "Healthy: ");
             assertThat(live(name).get("spec")).isEqualTo(applied.get("spec"));
         }
         assertThat(health(live("datasource/adp"))).startsWith("Healthy: ");
         namespace.table("sales").delete();
         namespace.awaitGone(namespace.table("sales"));
+    }
+
+    @Test
+    void writeOperationIsHealthyOnlyOnceCommitted() {
+        namespace.datasources("adp");
+        String write =
+                "kind: WriteOperation\nmetadata: {name: %s}\nspec: {table: {kind: LogicalTable, name: sales}, state: %s}";
+        namespace.apply(write.formatted("load", "Open"));
+        awaitHealth("writeoperation/load", "Progressing: Queued");
+        readyTable(namespace, "sales", "", "");
+        awaitHealth("writeoperation/load", "Suspended: Open");
+        namespace.apply(write.formatted("load", "Commit"));
+        awaitHealth("writeoperation/load", "Healthy: Committed");
+        namespace.apply(write.formatted("blind", "Commit"));
+        awaitHealth("writeoperation/blind", "Degraded: Failed");
+    }
+
+    private void awaitHealth(String resource, String start) {
+        Namespace.eventually()
+                .untilAsserted(() -> assertThat(health(live(resource))).startsWith(start));
     }
 
     private void assertHealth(Reason reason, String health) {

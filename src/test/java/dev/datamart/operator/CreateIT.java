@@ -34,7 +34,7 @@ class CreateIT extends OperatorTestBase {
               columns: [{name: User, type: int}, {name: desc, type: "Decimal(10, 2)", default: "-1"}, {name: MixedCase, type: text}]
               primaryKey: [user]
               datasources: [adp]
-              retention: [{datasource: adp, coolAfter: 90d, coolTo: adp-cold}]
+              retention: [{datasource: adp, coolAfter: 90d, coolTo: adp-cold, schedule: "0 0 1 1 *"}]
             ---
             kind: SnapshotTable
             metadata: {name: stock-levels}

@@ -9,6 +9,7 @@ import dev.datamart.api.EntityResource;
 import dev.datamart.api.EntityResources;
 import dev.datamart.api.LogicalTable;
 import dev.datamart.api.ResourceStatus;
+import dev.datamart.api.WriteOperation;
 import dev.datamart.model.Reason;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -181,6 +182,7 @@ public final class Namespace implements AutoCloseable {
         for (Class<? extends EntityResource<?>> type : EntityResources.TYPES) {
             client().resources(type).inNamespace(name).delete();
         }
+        client().resources(WriteOperation.class).inNamespace(name).delete();
         client().resources(Datasource.class).inNamespace(name).delete();
         assertThat(Audit.newDenials())
                 .as("requests that helm/rules.yaml does not allow")

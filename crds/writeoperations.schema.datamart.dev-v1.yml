@@ -1,0 +1,197 @@
+# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest -Dgenerate`.
+---
+apiVersion: "apiextensions.k8s.io/v1"
+kind: "CustomResourceDefinition"
+metadata:
+  name: "writeoperations.schema.datamart.dev"
+spec:
+  group: "schema.datamart.dev"
+  names:
+    kind: "WriteOperation"
+    categories:
+    - "datamart"
+    plural: "writeoperations"
+    shortNames:
+    - "wop"
+    singular: "writeoperation"
+  scope: "Namespaced"
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".spec.table.name"
+      name: "Table"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.phase"
+      name: "Phase"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.upserted"
+      name: "Upserted"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.deleted"
+      name: "Deleted"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    - jsonPath: ".status.message"
+      name: "Message"
+      priority: 1
+      type: "string"
+    name: "v1alpha1"
+    schema:
+      openAPIV3Schema:
+        description: "One batch of upserts and deletes into a LogicalTable or SnapshotTable, used like a Job: create it, wait for the condition Open, fill the table that status.staging names, and set spec.state to Commit."
+        properties:
+          spec:
+            description: "What is wanted. The operator never writes here."
+            properties:
+              expectedRows:
+                description: "How many rows were loaded, repeats included; another count fails the commit. Set it with spec.state at the latest."
+                maximum: 1.0E15
+                minimum: 0.0
+                type: "integer"
+              intake:
+                description: "The Datasource that the writer loads; the operator carries the rows to the others. Immutable. Default: the table's first."
+                maxLength: 253
+                pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                type: "string"
+              mode:
+                description: "Merge (default): each loaded row upserts or deletes its key. Replace: the batch is the whole table, so absent keys are deleted and unchanged rows get no new version. Immutable."
+                enum:
+                - "Merge"
+                - "Replace"
+                type: "string"
+              state:
+                description: "Open (default), then Commit or Abort. It never goes back. Commit only once the condition Open is true."
+                enum:
+                - "Open"
+                - "Commit"
+                - "Abort"
+                type: "string"
+              table:
+                description: "The table to write. Immutable."
+                properties:
+                  kind:
+                    description: "LogicalTable or SnapshotTable. A ProxyTable is written directly."
+                    enum:
+                    - "LogicalTable"
+                    - "SnapshotTable"
+                    type: "string"
+                  name:
+                    description: "The resource's name."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    type: "string"
+                required:
+                - "kind"
+                - "name"
+                type: "object"
+              timeout:
+                description: "How long it may stay open before it is aborted. Default: 1h."
+                maxLength: 64
+                type: "string"
+              ttlAfterFinished:
+                description: "How long after its end this resource is deleted. Default: 24h."
+                maxLength: 64
+                type: "string"
+            required:
+            - "table"
+            type: "object"
+            x-kubernetes-validations:
+            - fieldPath: ".table"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "self.table == oldSelf.table"
+            - fieldPath: ".intake"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "has(self.intake) == has(oldSelf.intake) && (!has(self.intake) || self.intake == oldSelf.intake)"
+            - fieldPath: ".mode"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "has(self.mode) == has(oldSelf.mode) && (!has(self.mode) || self.mode == oldSelf.mode)"
+            - fieldPath: ".state"
+              message: "cannot change once it is Commit or Abort: create another WriteOperation"
+              rule: "!has(oldSelf.state) || oldSelf.state == 'Open' || (has(self.state) && self.state == oldSelf.state)"
+            - fieldPath: ".timeout"
+              message: "write a duration such as 500ms, 30s, 15m, 12h, 90d, 2w, 1y or PT1H30M"
+              rule: "!has(self.timeout) || self.timeout.matches('^([0-9]+(ms|s|m|h|d|w|y)|P([0-9]+Y)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?)$')"
+            - fieldPath: ".ttlAfterFinished"
+              message: "write a duration such as 500ms, 30s, 15m, 12h, 90d, 2w, 1y or PT1H30M"
+              rule: "!has(self.ttlAfterFinished) || self.ttlAfterFinished.matches('^([0-9]+(ms|s|m|h|d|w|y)|P([0-9]+Y)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?)$')"
+          status:
+            default:
+              observedGeneration: -1
+            description: "What the operator last saw and did."
+            properties:
+              cn:
+                description: "The operation's number: when it opened, in microseconds since 1970. Its versions have it as sys_from."
+                type: "integer"
+              conditions:
+                description: "For kubectl wait. Open: rows may be loaded. Committed: every datasource has them. Finished: it has ended in any way."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: "When the condition's status last changed, in RFC 3339."
+                      type: "string"
+                    message:
+                      description: "What happened, where, and what to do about it."
+                      type: "string"
+                    observedGeneration:
+                      description: "The metadata.generation that the condition is about."
+                      type: "integer"
+                    reason:
+                      description: "The cause in one word, such as Converged or InvalidSpec."
+                      type: "string"
+                    status:
+                      description: "True, False or Unknown."
+                      type: "string"
+                    type:
+                      description: "Ready: all is as declared. Reconciling: the operator is working or retrying. Stalled: a person must act."
+                      type: "string"
+                  required:
+                  - "lastTransitionTime"
+                  - "message"
+                  - "reason"
+                  - "status"
+                  - "type"
+                  type: "object"
+                type: "array"
+                x-kubernetes-list-map-keys:
+                - "type"
+                x-kubernetes-list-type: "map"
+              deleted:
+                description: "How many current rows were deleted."
+                type: "integer"
+              message:
+                description: "What it waits for, or why it ended as it did."
+                type: "string"
+              observedGeneration:
+                default: -1
+                description: "The metadata.generation that this status is about; -1 until the operator has seen the resource."
+                type: "integer"
+              phase:
+                description: "Queued, Open, Committing, Committed, Aborted or Failed."
+                type: "string"
+              staging:
+                description: "Where to load the rows, while it is open."
+                properties:
+                  datasource:
+                    description: "The Datasource to connect to."
+                    type: "string"
+                  table:
+                    description: "The table to fill, as a statement takes it. It has the declared columns, and sys_op: 0 or left out to upsert, 1 to delete."
+                    type: "string"
+                type: "object"
+              upserted:
+                description: "How many rows got a new version."
+                type: "integer"
+            type: "object"
+        required:
+        - "spec"
+        type: "object"
+    served: true
+    storage: true
+    subresources:
+      status: {}

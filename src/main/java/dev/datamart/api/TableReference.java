@@ -1,0 +1,23 @@
+package dev.datamart.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import org.jspecify.annotations.Nullable;
+
+/** A table in the same namespace. */
+@ApiObject
+public record TableReference(
+        @Required
+        @OneOf(WriteOperation.TableKind.class)
+        @JsonPropertyDescription("LogicalTable or SnapshotTable. A ProxyTable is written directly.")
+        @Nullable
+        String kind,
+
+        @Required
+        @Size(max = Limits.RESOURCE_NAME)
+        @Pattern(Syntax.RESOURCE_NAME_FORM)
+        @JsonPropertyDescription("The resource's name.")
+        @Nullable
+        String name) {}

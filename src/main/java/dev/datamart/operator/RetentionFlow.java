@@ -1,0 +1,242 @@
+package dev.datamart.operator;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.api.Annotations;
+import dev.datamart.api.EntityStatus;
+import dev.datamart.api.Handled;
+import dev.datamart.api.RetentionState;
+import dev.datamart.converge.Job;
+import dev.datamart.converge.Obstacle;
+import dev.datamart.converge.Problem;
+import dev.datamart.model.Reason;
+import dev.datamart.model.RetentionRule;
+import dev.datamart.retention.RetentionRun;
+import dev.datamart.retention.Schedule;
+import dev.datamart.retention.Tally;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one table's retention rules when they are due, one after another. */
+final class RetentionFlow {
+    static final String CONDITION = "Retention";
+    private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
+
+    private final EntityFlow table;
+    private final Services services;
+    private final Worker worker;
+
+    /** What the unfinished attempts at each rule's run have done. */
+    private final Map<String, Tally> carried = new HashMap<>();
+
+    /** The rules that have answered the annotation's present value. */
+    private final Set<List<String>> answered = new HashSet<>();
+
+    RetentionFlow(EntityFlow table, Services services, Lanes lanes) {
+        this.table = table;
+        this.services = services;
+        this.worker = new Worker(
+                "Retention of " + table.id(),
+                () -> lanes.of(table.id().namespace(), table.resource().datasourceNames()),
+                this::run);
+    }
+
+    void wake() {
+        worker.request();
+    }
+
+    void stop() {
+        worker.stop();
+    }
+
+    private void run() {
+        Job job;
+        try {
+            job = table.dataJob();
+        } catch (Obstacle stopped) {
+            // The table's next pass wakes this again.
+            table.update(
+                    status -> told(status, false, "Stopped", stopped.problem().toString()));
+            return;
+        }
+        List<RetentionRule> rules = job.entity().retention();
+        String asked = Annotations.value(table.resource(), Annotations.RUN_RETENTION);
+        boolean askedAnew =
+                asked != null && !asked.equals(Handled.of(table.status()).runRetention());
+        List<Problem> problems = new ArrayList<>();
+        boolean allRan = true;
+        for (RetentionRule rule : rules) {
+            List<String> request = List.of(rule.datasource(), String.valueOf(asked));
+            if (!due(rule).isAfter(Instant.now())
+                    || (askedAnew && !answered.contains(request))
+                    || carried.containsKey(rule.datasource())) {
+                try {
+                    if (run(job, rule)) {
+                        answered.add(request);
+                    } else {
+                        allRan = false;
+                    }
+                } catch (Obstacle obstacle) {
+                    problems.add(obstacle.problem());
+                }
+            }
+        }
+        if (!problems.isEmpty()) {
+            failed(problems);
+        } else if (allRan) {
+            answered.clear();
+            settled(rules, asked);
+        } else {
+            worker.request();
+        }
+    }
+
+    /** Returns false if the run was cut short because the rule or the table has changed. */
+    private boolean run(Job job, RetentionRule rule) {
+        Instant began = Instant.now();
+        Tally before = carried.computeIfAbsent(rule.datasource(), unused -> Tally.NONE);
+        AtomicReference<Instant> told = new AtomicReference<>(began);
+        Tally tally = new RetentionRun(job, rule, services.installation(), services.locks(), soFar -> {
+                    Tally total = before.plus(soFar);
+                    services.metrics().aged(total, requireNonNull(carried.put(rule.datasource(), total)));
+                    if (Instant.now().isAfter(requireNonNull(told.get()).plus(PROGRESS_INTERVAL))) {
+                        told.set(Instant.now());
+                        table.update(status -> told(
+                                with(status, rule, lastRun(rule).orElse(null), total),
+                                true,
+                                "Running",
+                                summary(rule, total) + " so far"));
+                    }
+                    return stillWanted(rule);
+                })
+                .run(began);
+        if (!stillWanted(rule)) {
+            return false;
+        }
+        Tally total = before.plus(tally);
+        table.update(status -> with(status, rule, began, total));
+        carried.remove(rule.datasource());
+        services.metrics().ranRetention(true);
+        services.cluster().event(table.resource(), false, "RetentionRan", summary(rule, total));
+        return true;
+    }
+
+    private boolean stillWanted(RetentionRule rule) {
+        try {
+            return !worker.isStopped() && table.dataJob().entity().retention().contains(rule);
+        } catch (Obstacle stopped) {
+            return false;
+        }
+    }
+
+    private void failed(List<Problem> problems) {
+        if (problems.stream()
+                .allMatch(problem ->
+                        problem.reason() == Reason.APPLYING || problem.reason() == Reason.DATASOURCE_NOT_FOUND)) {
+            // Not a failure of the run: the table's own status says what it lacks, and its next pass wakes this.
+            worker.retry();
+            return;
+        }
+        String message = problems.stream().map(Problem::toString).distinct().collect(joining(". "))
+                + ". No version is lost, and the run is retried";
+        EntityStatus before = table.update(status -> told(status, false, "Failed", message));
+        services.metrics().ranRetention(false);
+        if (Conditions.find(before.conditions(), CONDITION)
+                .filter(old -> old.reason().equals("Failed"))
+                .isEmpty()) {
+            services.cluster().event(table.resource(), true, "RetentionFailed", message);
+        }
+        worker.retry();
+    }
+
+    private void settled(List<RetentionRule> rules, @Nullable String asked) {
+        carried.clear();
+        table.update(old -> {
+            EntityStatus status =
+                    old.withRetention(List.of()).withHandled(Handled.of(old).withRunRetention(asked));
+            if (rules.isEmpty()) {
+                return status.withConditions(new Conditions(old.conditions(), old.observedGeneration())
+                        .remove(CONDITION)
+                        .list());
+            }
+            for (RetentionRule rule : rules) {
+                status = with(status, rule, lastRun(rule).orElse(null), tally(rule));
+            }
+            return told(
+                    status,
+                    true,
+                    "Completed",
+                    rules.stream().map(rule -> summary(rule, tally(rule))).collect(joining(". ")));
+        });
+        worker.succeeded();
+        rules.stream()
+                .map(this::due)
+                .min(Instant::compareTo)
+                .ifPresent(next -> worker.requestAfter(
+                        Duration.between(Instant.now(), next).plusMillis(1)));
+    }
+
+    /** A rule that has never run is due at once. */
+    private Instant due(RetentionRule rule) {
+        return lastRun(rule).map(last -> Schedule.next(rule, last)).orElse(Instant.EPOCH);
+    }
+
+    private Optional<RetentionState> state(RetentionRule rule) {
+        return table.status().retention().stream()
+                .filter(state -> state.datasource().equals(rule.datasource()))
+                .findFirst();
+    }
+
+    private Optional<Instant> lastRun(RetentionRule rule) {
+        return state(rule).map(RetentionState::lastRun).map(Instant::parse);
+    }
+
+    private Tally tally(RetentionRule rule) {
+        return state(rule)
+                .map(state -> new Tally(state.cooledRows(), state.deletedRows(), state.unknownAgeRows()))
+                .orElse(Tally.NONE);
+    }
+
+    private static EntityStatus with(EntityStatus status, RetentionRule rule, @Nullable Instant lastRun, Tally tally) {
+        RetentionState state = new RetentionState(
+                rule.datasource(),
+                lastRun == null ? null : lastRun.truncatedTo(ChronoUnit.SECONDS).toString(),
+                lastRun == null ? null : Schedule.next(rule, lastRun).toString(),
+                tally.cooled(),
+                tally.deleted(),
+                tally.unknownAge());
+        return status.withRetention(Stream.concat(
+                        status.retention().stream()
+                                .filter(other -> !other.datasource().equals(rule.datasource())),
+                        Stream.of(state))
+                .sorted(Comparator.comparing(RetentionState::datasource))
+                .toList());
+    }
+
+    private static EntityStatus told(EntityStatus status, boolean healthy, String reason, String message) {
+        return status.withConditions(new Conditions(status.conditions(), status.observedGeneration())
+                .set(CONDITION, healthy, reason, message)
+                .list());
+    }
+
+    private static String summary(RetentionRule rule, Tally tally) {
+        return "On " + rule.datasource() + ", " + tally.cooled() + " versions cooled and " + tally.deleted()
+                + " deleted"
+                + (tally.unknownAge() == 0
+                        ? ""
+                        : "; " + tally.unknownAge() + " stay because their age is unknown (see legacyClosedBefore)");
+    }
+}

@@ -1,0 +1,88 @@
+package dev.datamart.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.datamart.model.Digest;
+import dev.datamart.model.EntityId;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Grant;
+import dev.datamart.model.Shape;
+import dev.datamart.plan.Approval;
+import dev.datamart.plan.Holdings;
+import dev.datamart.testing.Spec;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The samples are rows as format 1 stores them. They never change: a later format adds samples of its own. */
+class StoredFormatTest {
+    private static final Operation OPERATION = new Operation(
+            1_800_000_000_000_000L,
+            "uid",
+            "load-1",
+            Operation.Mode.REPLACE,
+            "adp",
+            List.of("adp", "adg"),
+            Operation.Phase.APPLYING,
+            3L,
+            new Operation.Counts(3, 2, 1),
+            "");
+    private static final Shape SHAPE = Spec.logical("id BIGINT", "price DECIMAL(8,2) required from:cost #text =1.50")
+            .indexes("by_price price")
+            .described("Sales")
+            .shape();
+    private static final Claim CLAIM = new Claim(
+            "sales",
+            new Owner("installation", new EntityId(EntityKind.LOGICAL_TABLE, "default", "sales")),
+            2,
+            new Holdings(
+                    List.of("sales", "sales_actual"),
+                    List.of("sales_actual.by_price"),
+                    List.of(new Grant("sales", "bi", "SELECT"))),
+            new Applied(
+                    SHAPE,
+                    "digest",
+                    List.of("adp", "adg"),
+                    List.of("pg:5432"),
+                    List.of("cold"),
+                    List.of(new Applied.Expiry("adp", 1000, 5L))),
+            true,
+            new Approval("plan", "spec", List.of("adp/sales_actual/a/DeletesData"), false),
+            List.of("1"),
+            new Claim.Progress(7, 6),
+            Operations.NONE.with(OPERATION));
+
+    private static ClaimRow row(int format, String state) {
+        return new ClaimRow("sales", format, "installation", "LogicalTable", "default", "sales", 2, 7, 6, state);
+    }
+
+    private static String sample(String name) {
+        return Resources.text(StoredFormatTest.class, name).strip();
+    }
+
+    @Test
+    void formatOneOpensWhole() {
+        assertThat(row(1, sample("claim-1.json")).toClaim()).isEqualTo(CLAIM);
+        assertThat(new OperationRow("sales", OPERATION.cn(), 1, "APPLYING", sample("operation-1.json")).toOperation())
+                .isEqualTo(OPERATION);
+    }
+
+    @Test
+    void whatIsWrittenReadsBack() {
+        assertThat(ClaimRow.of(CLAIM).toClaim()).isEqualTo(CLAIM);
+    }
+
+    @Test
+    void laterFormatAndDamageAreRefusedByName() {
+        assertThatThrownBy(
+                        () -> row(ClaimRow.FORMAT + 1, sample("claim-1.json")).toClaim())
+                .hasMessageContaining("upgrade the operator");
+        assertThatThrownBy(() -> row(1, "{").toClaim()).hasMessageContaining("damaged");
+    }
+
+    @Test
+    void lockKeysAndShortenedNamesStayAsReleased() {
+        assertThat(Digest.hex("abc", 16)).isEqualTo("ba7816bf8f01cfea");
+        assertThat(Digest.shorten("x".repeat(70), 63)).hasSize(63).endsWith("_" + Digest.hex("x".repeat(70), 8));
+    }
+}

@@ -1,0 +1,181 @@
+package dev.datamart.operator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.datamart.api.Annotations;
+import dev.datamart.api.DatasourceState;
+import dev.datamart.api.WriteOperation;
+import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.model.Reason;
+import dev.datamart.testing.Namespace;
+import dev.datamart.testing.NeedsSandbox;
+import dev.datamart.testing.Sandbox;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class WriteIT extends OperatorTestBase {
+    private static final String NOTE = "{name: note, type: TEXT}";
+    private static final String BOTH = "datasources: [adp, adp-cold]";
+
+    private final PostgresFixture second = PostgresFixture.of("adp-cold");
+
+    @BeforeEach
+    void table() {
+        namespace.datasources("adp", "adp-cold");
+        readyTable("sales", NOTE, BOTH);
+    }
+
+    private Resource<WriteOperation> create(String name, String spec) {
+        namespace.apply(
+                "kind: WriteOperation\nmetadata: {name: %s}\nspec: {table: {kind: LogicalTable, name: sales}, %s}"
+                        .formatted(name, spec));
+        return namespace.resource(WriteOperation.class, name);
+    }
+
+    private String awaitPhase(Resource<WriteOperation> write, String phase) {
+        namespace.awaitCondition(write, "Finished", phase, "");
+        return write.require().getStatus().message();
+    }
+
+    private String load(Resource<WriteOperation> write, String values) {
+        awaitPhase(write, "Open");
+        String table = write.require().getStatus().staging().table();
+        adp.sql(schema, "INSERT INTO " + table + " (id, note) VALUES " + values);
+        return table;
+    }
+
+    private void set(Resource<WriteOperation> write, String state) {
+        namespace.patch(write, "{\"spec\": {\"state\": \"" + state + "\"}}");
+    }
+
+    private void assertEverywhere(String... rows) {
+        for (PostgresFixture server : List.of(adp, second)) {
+            assertThat(server.lines(schema, "SELECT id, note FROM $S.sales")).containsExactlyInAnyOrder(rows);
+            assertThat(server.tables(schema)).containsExactlyInAnyOrder("sales_staging", "sales_actual");
+        }
+    }
+
+    @Test
+    void commitReachesEveryDatasourceWhileTheNextQueuesBehindAColumnChange() {
+        Resource<WriteOperation> first = create("first", "expectedRows: 2");
+        load(first, "(1, 'a'), (2, 'b')");
+        Resource<WriteOperation> next = create("next", "mode: Replace, ttlAfterFinished: 1s");
+        namespace.awaitCondition(next, "Finished", "Queued", "waiting for operation first");
+        applyTable("sales", NOTE + ", {name: more, type: TEXT}", BOTH);
+        namespace.awaitReason(namespace.table("sales"), Reason.WAITING_FOR_WRITE);
+
+        set(first, "Commit");
+        assertThat(awaitPhase(first, "Committed")).contains("2 rows upserted");
+        assertThatThrownBy(() -> set(first, "Open"))
+                .isInstanceOf(KubernetesClientException.class)
+                .hasMessageContaining("spec.state");
+        long cn = first.require().getStatus().cn();
+        Namespace.eventually()
+                .untilAsserted(() -> assertThat(
+                                namespace.table("sales").require().getStatus().datasources())
+                        .extracting(DatasourceState::lastCommittedCn)
+                        .containsExactly(cn, cn));
+
+        adp.sql(schema, "UPDATE " + load(next, "(2, 'b'), (3, 'c')") + " SET more = NULL");
+        set(next, "Commit");
+        namespace.awaitGone(next);
+        assertEverywhere("2 b", "3 c");
+        assertThat(second.lines(schema, "SELECT id, sys_op FROM $S.sales_actual WHERE sys_to IS NOT NULL"))
+                .containsExactly("1 1");
+    }
+
+    @Test
+    void loaderThatOutlivesItsTimeoutGetsAnErrorAndNoneOfItsRowsIsCommitted() {
+        Resource<WriteOperation> slow = create("slow", "");
+        String table = load(slow, "(1, 'slow')");
+        Resource<WriteOperation> retry = create("retry", "");
+        namespace.patch(slow, "{\"spec\": {\"timeout\": \"1s\"}}");
+        assertThat(awaitPhase(slow, "Aborted")).contains("spec.timeout");
+
+        load(retry, "(2, 'retry')");
+        assertThatThrownBy(() -> adp.sql(schema, "INSERT INTO " + table + " (id) VALUES (3)"))
+                .hasMessageContaining("does not exist");
+        set(retry, "Commit");
+        awaitPhase(retry, "Committed");
+        assertEverywhere("2 retry");
+    }
+
+    @Test
+    void mistakesFailTheOperationAndWriteNothing() {
+        assertThat(awaitPhase(create("blind", "mode: Replace, state: Commit"), "Failed"))
+                .contains("spec.state");
+        assertThat(awaitPhase(create("lost", "intake: nowhere"), "Failed")).contains("spec.intake");
+        Resource<WriteOperation> twice = create("twice", "");
+        load(twice, "(1, 'a'), (1, 'b')");
+        set(twice, "Commit");
+        assertThat(awaitPhase(twice, "Failed")).contains("key (id=1)");
+        assertEverywhere();
+    }
+
+    @Test
+    @NeedsSandbox
+    void deletingAnOpenOneAbortsItAndDeletingACommittingOneLetsItFinish() {
+        Resource<WriteOperation> open = create("open", "");
+        load(open, "(1, 'dropped')");
+        open.delete();
+        namespace.awaitGone(open);
+        assertEverywhere();
+
+        Resource<WriteOperation> committing = create("committing", "");
+        load(committing, "(2, 'kept')");
+        Sandbox.shared().kill("adp-cold");
+        try {
+            set(committing, "Commit");
+            committing.delete();
+            namespace.awaitCondition(committing, "Finished", "Committing", "adp-cold");
+        } finally {
+            Sandbox.shared().start("adp-cold");
+        }
+        namespace.awaitGone(committing);
+        assertEverywhere("2 kept");
+    }
+
+    @Test
+    void operationWhoseResourceIsGoneIsClearedUp() {
+        Resource<WriteOperation> write = create("lost", "");
+        load(write, "(1, 'a')");
+        namespace.annotate(namespace.table("sales"), Annotations.PAUSED, "true");
+        namespace.awaitReason(namespace.table("sales"), Reason.PAUSED);
+        write.delete();
+        namespace.awaitGone(write);
+        assertThat(adp.tables(schema)).hasSize(3);
+
+        namespace.annotate(namespace.table("sales"), Annotations.PAUSED, null);
+        Namespace.eventually().untilAsserted(this::assertEverywhere);
+    }
+
+    @Test
+    void datasourceThatComesBackEmptyStopsWritesUntilItIsRebuilt() {
+        Resource<WriteOperation> write = create("first", "");
+        load(write, "(1, 'a')");
+        set(write, "Commit");
+        awaitPhase(write, "Committed");
+        second.sql(schema, "DROP SCHEMA $S CASCADE");
+        assertThat(namespace.awaitReason(namespace.table("sales"), Reason.DIVERGED))
+                .contains("adp-cold", "rebuild");
+        Resource<WriteOperation> next = create("next", "");
+        namespace.awaitCondition(next, "Finished", "Queued", "Diverged");
+
+        namespace.annotate(namespace.table("sales"), Annotations.REBUILD, "adp-cold");
+        namespace.awaitReason(namespace.table("sales"), Reason.AWAITING_APPROVAL);
+        assertThat(second.tables(schema)).isEmpty();
+        namespace.annotate(
+                namespace.table("sales"),
+                Annotations.APPROVE,
+                namespace.table("sales").require().getStatus().plan().id());
+        load(next, "(2, 'b')");
+        set(next, "Commit");
+        awaitPhase(next, "Committed");
+        namespace.awaitReason(namespace.table("sales"), Reason.CONVERGED);
+        assertEverywhere("1 a", "2 b");
+    }
+}
