@@ -61,7 +61,8 @@ final class DelimitedRows implements Rows {
     }
 
     private static boolean isBlank(List<Cell> cells) {
-        return cells.stream().allMatch(cell -> !cell.quoted() && cell.text().isBlank());
+        return cells.get(0).text().isBlank()
+                && cells.stream().allMatch(cell -> !cell.quoted() && cell.text().isBlank());
     }
 
     private List<@Nullable String> row(List<Cell> cells, Cells reader, long line) {
@@ -75,6 +76,7 @@ final class DelimitedRows implements Rows {
                                     : "; complete it, or remove the line"));
         }
         if (positions.length > 1
+                && cells.get(0).text().equals(header.names().get(0))
                 && IntStream.range(0, positions.length)
                         .allMatch(i -> cells.get(i).text().equals(header.names().get(i)))) {
             throw new BadInputException(line, "the header is repeated; remove the line");

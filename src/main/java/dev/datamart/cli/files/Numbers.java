@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads numbers with either decimal separator and with grouped digits. A file may use only one separator. */
 final class Numbers {
-    private static final Pattern WHOLE = Pattern.compile("[+-]?\\d+");
     private static final Pattern WITH_POINT = form("\\.", ",");
     private static final Pattern WITH_COMMA = form(",", "\\.");
     private static final Pattern NOT_A_DIGIT = Pattern.compile("[ '’.,]");
@@ -54,8 +53,9 @@ final class Numbers {
     }
 
     String canonical(LogicalType type, String text) {
-        if (WHOLE.matcher(text).matches()) {
-            return Values.canonical(type, text);
+        boolean pointIsSettled = given == DecimalSeparator.POINT || (certain && used == DecimalSeparator.POINT);
+        if (isPlain(text, pointIsSettled)) {
+            return ofPlain(type, text);
         }
         Optional<String> point = plain(WITH_POINT, text);
         Optional<String> comma = plain(WITH_COMMA, text);
@@ -72,6 +72,17 @@ final class Numbers {
                 (separator == DecimalSeparator.POINT ? point : comma)
                         .orElseThrow(() -> new IllegalArgumentException(
                                 Cells.shown(text) + " is not a number with --decimal-separator " + label(separator))));
+    }
+
+    /** Spares most numbers the patterns. */
+    private static boolean isPlain(String text, boolean mayHavePoint) {
+        int point = mayHavePoint ? text.indexOf('.') : -1;
+        for (int i = text.startsWith("-") ? 1 : 0; i < text.length(); i++) {
+            if (i != point && (text.charAt(i) < '0' || text.charAt(i) > '9')) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** For such as 1,234. A point is the standard, so it is trusted where nothing speaks against it. */

@@ -8,6 +8,7 @@ import dev.datamart.model.Values;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -23,6 +24,9 @@ final class Times {
     private static final Pattern TIMESTAMP = Pattern.compile(
             "(?<date>[^:]{6,20}?)(?:T|,? )" + CLOCK + "(?: ?(?<offset>Z|UTC|GMT|[+-]\\d{2}(?::?\\d{2})?))?",
             Pattern.CASE_INSENSITIVE);
+    private static final String PLAIN = "0000-00-00 00:00:00.000000";
+    private static final int DATE_LENGTH = 10;
+    private static final int SECONDS_LENGTH = 19;
     private static final int NOON = 12;
 
     private final Dates dates;
@@ -36,12 +40,47 @@ final class Times {
     String canonical(LogicalType type, String text) {
         String standard;
         try {
+            if (isPlain(type, text)) {
+                return type.kind() == LogicalType.Kind.DATE ? text : completed(text);
+            }
             standard = type.kind() == LogicalType.Kind.TIME ? timeOfDay(text) : withDate(type, text);
         } catch (DateTimeException unknown) {
             // The standard reader says what the type takes.
             standard = text;
         }
-        return Values.canonical(type, standard);
+        try {
+            return Values.canonical(type, standard);
+        } catch (IllegalArgumentException outOfRange) {
+            throw new IllegalArgumentException(
+                    String.valueOf(outOfRange.getMessage()).replace("'" + standard + "'", Cells.shown(text)),
+                    outOfRange);
+        }
+    }
+
+    /** Most files have only this form, and patterns and formatters would take most of the time of a load. */
+    private static boolean isPlain(LogicalType type, String text) {
+        int length = text.length();
+        boolean plain = type.kind() == LogicalType.Kind.DATE
+                ? length == DATE_LENGTH
+                : type.kind() == LogicalType.Kind.TIMESTAMP && length >= SECONDS_LENGTH && length <= PLAIN.length();
+        for (int i = 0; plain && i < length; i++) {
+            char found = text.charAt(i);
+            char wanted = PLAIN.charAt(i);
+            plain = wanted == '0' ? found >= '0' && found <= '9' : found == wanted || (wanted == ' ' && found == 'T');
+        }
+        return plain
+                && number(text, 0, 4) > 0
+                && YearMonth.of(number(text, 0, 4), number(text, 5, 7)).isValidDay(number(text, 8, 10))
+                && (length == DATE_LENGTH
+                        || (number(text, 11, 13) < 24 && text.charAt(14) < '6' && text.charAt(17) < '6'));
+    }
+
+    private static String completed(String plain) {
+        return plain.replace('T', ' ') + PLAIN.substring(plain.length());
+    }
+
+    private static int number(String text, int from, int to) {
+        return Integer.parseInt(text, from, to, 10);
     }
 
     private static String timeOfDay(String text) {
