@@ -136,6 +136,15 @@ spec:
                 maxLength: 128
                 pattern: "^[A-Za-z](_?[A-Za-z0-9])*$"
                 type: "string"
+              tarantool:
+                description: "Settings for Tarantool only. Default: those of vshard."
+                properties:
+                  bucketCount:
+                    description: "vshard's bucket_count, from which each row's bucket_id is computed. Immutable. Default: 3000."
+                    maximum: 1.0E8
+                    minimum: 1.0
+                    type: "integer"
+                type: "object"
               tls:
                 description: "How connections are protected. Default: whatever the driver does, which status.tls shows."
                 properties:
@@ -189,6 +198,9 @@ spec:
             - fieldPath: ".clickhouse"
               message: "is only for ClickHouse: remove it"
               rule: "!has(self.clickhouse) || self.type.lowerAscii() in ['clickhouse', 'adqm']"
+            - fieldPath: ".tarantool"
+              message: "is only for Tarantool: remove it"
+              rule: "!has(self.tarantool) || self.type.lowerAscii() in ['tarantool', 'adg']"
             - fieldPath: ".endpoints"
               message: "several ClickHouse nodes need a cluster: set spec.clickhouse.cluster, or list one node"
               rule: "size(self.endpoints) == 1 || !(self.type.lowerAscii() in ['clickhouse', 'adqm']) || (has(self.clickhouse) && has(self.clickhouse.cluster))"
@@ -207,6 +219,9 @@ spec:
             - fieldPath: ".prefix"
               message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
               rule: "has(self.prefix) ? has(oldSelf.prefix) && self.prefix == oldSelf.prefix : !has(oldSelf.prefix)"
+            - fieldPath: ".tarantool.bucketCount"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "(has(self.tarantool) && has(self.tarantool.bucketCount) ? self.tarantool.bucketCount : 3000) == (has(oldSelf.tarantool) && has(oldSelf.tarantool.bucketCount) ? oldSelf.tarantool.bucketCount : 3000)"
           status:
             default:
               observedGeneration: -1

@@ -26,7 +26,8 @@ public record DatasourceConfig(
         boolean replicated,
         Access access,
         Duration lockTimeout,
-        int maxConnections) {
+        int maxConnections,
+        int bucketCount) {
     /** The key in the Secret {@code caSecretName}. */
     public static final String CA_KEY = "ca.crt";
     /** The keys in the Secret {@code clientSecretName}. */

@@ -9,11 +9,13 @@ import org.jspecify.annotations.Nullable;
 final class DatasourceMapping {
     static final String LOCK_TIMEOUT = "3s";
     static final int CONNECTIONS = 8;
+    static final int BUCKETS = 3000;
 
     static final String NEEDS_DATABASE = "is required for PostgreSQL and Greenplum: name the database to connect to";
     static final String NO_DATABASE = "is only for PostgreSQL and Greenplum: remove it, or use prefix";
     static final String NO_PREFIX = "is only for ClickHouse and Tarantool: remove it";
     static final String NO_CLICKHOUSE = "is only for ClickHouse: remove it";
+    static final String NO_TARANTOOL = "is only for Tarantool: remove it";
     static final String NEEDS_CLUSTER =
             "several ClickHouse nodes need a cluster: set spec.clickhouse.cluster, or list one node";
     static final String UNUSED_CA = "only mode VerifyFull checks the server: use that mode, or remove caSecretName";
@@ -56,7 +58,8 @@ final class DatasourceMapping {
                 lockTimeout(spec),
                 Field.SPEC
                         .child("maxConnections")
-                        .number(spec.maxConnections(), Limits.MIN_CONNECTIONS, Limits.MAX_CONNECTIONS, CONNECTIONS));
+                        .number(spec.maxConnections(), Limits.MIN_CONNECTIONS, Limits.MAX_CONNECTIONS, CONNECTIONS),
+                bucketCount(type, spec.tarantool()));
     }
 
     private static List<String> endpoints(DatasourceSpec spec, boolean singleNode) {
@@ -86,6 +89,12 @@ final class DatasourceMapping {
         return spec == null || spec.cluster() == null
                 ? ""
                 : field.child("cluster").name(spec.cluster(), Syntax.KEY);
+    }
+
+    private static int bucketCount(DatasourceType type, @Nullable TarantoolSpec spec) {
+        Field field = Field.SPEC.child("tarantool");
+        field.check(spec == null || type == DatasourceType.TARANTOOL, NO_TARANTOOL);
+        return field.child("bucketCount").number(spec == null ? null : spec.bucketCount(), 1, Limits.BUCKETS, BUCKETS);
     }
 
     private static TlsMode tlsMode(TlsSpec tls) {

@@ -34,6 +34,10 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".clickhouse",
         message = DatasourceMapping.NO_CLICKHOUSE)
 @ValidationRule(
+        value = "!has(self.tarantool) || self.type.lowerAscii() in ['tarantool', 'adg']",
+        fieldPath = ".tarantool",
+        message = DatasourceMapping.NO_TARANTOOL)
+@ValidationRule(
         value = "size(self.endpoints) == 1 || !(" + DatasourceSpec.IS_CLICKHOUSE
                 + ") || (has(self.clickhouse) && has(self.clickhouse.cluster))",
         fieldPath = ".endpoints",
@@ -55,6 +59,13 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value = "has(self.prefix) ? has(oldSelf.prefix) && self.prefix == oldSelf.prefix : !has(oldSelf.prefix)",
         fieldPath = ".prefix",
+        message = Rules.IMMUTABLE)
+@ValidationRule(
+        value = "(has(self.tarantool) && has(self.tarantool.bucketCount) ? self.tarantool.bucketCount : "
+                + DatasourceMapping.BUCKETS
+                + ") == (has(oldSelf.tarantool) && has(oldSelf.tarantool.bucketCount) ? oldSelf.tarantool.bucketCount : "
+                + DatasourceMapping.BUCKETS + ")",
+        fieldPath = ".tarantool.bucketCount",
         message = Rules.IMMUTABLE)
 public record DatasourceSpec(
         @Required
@@ -111,6 +122,9 @@ public record DatasourceSpec(
 
         @JsonPropertyDescription("Settings for ClickHouse only. Default: one node, not replicated.") @Nullable
         ClickHouseSpec clickhouse,
+
+        @JsonPropertyDescription("Settings for Tarantool only. Default: those of vshard.") @Nullable
+        TarantoolSpec tarantool,
 
         @JsonPropertyDescription(
                 "Roles that get access to every table here. Only grants that the operator made are ever revoked.")

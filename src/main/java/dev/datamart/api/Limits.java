@@ -22,6 +22,7 @@ final class Limits {
     static final int QUERY = 65_536;
 
     static final int BATCH_SIZE = 10_000_000;
+    static final int BUCKETS = 100_000_000;
     static final int MIN_CONNECTIONS = 2;
     static final int MAX_CONNECTIONS = 256;
 

@@ -52,7 +52,8 @@ final class Secrets {
                 config.cluster(),
                 config.replicated(),
                 config.lockTimeout(),
-                config.maxConnections());
+                config.maxConnections(),
+                config.bucketCount());
     }
 
     private Tls tls(DatasourceConfig config) {

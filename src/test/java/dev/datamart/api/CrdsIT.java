@@ -140,6 +140,8 @@ class CrdsIT {
             PostgreSQL       | alias: null      | alias: a        | alias
             Tarantool        | prefix: a        | prefix: b       | prefix
             Tarantool        | prefix: a        | prefix: null    | prefix
+            Tarantool        | tarantool: {bucketCount: 9} | tarantool: null | tarantool.bucketCount
+            Tarantool        | tarantool: null  | tarantool: {bucketCount: 9} | tarantool.bucketCount
             ClickHouse       | prefix: null     | prefix: a       | prefix
             """)
     void immutableFieldCannotBeChangedSetOrRemovedWhileOthersCan(

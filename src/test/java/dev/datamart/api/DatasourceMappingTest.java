@@ -30,7 +30,8 @@ class DatasourceMappingTest {
                         false,
                         Access.NONE,
                         Duration.ofSeconds(3),
-                        8));
+                        8,
+                        3000));
     }
 
     @Test
@@ -59,7 +60,8 @@ class DatasourceMappingTest {
                         true,
                         new Access(List.of("r"), List.of("w")),
                         Duration.ofMillis(500),
-                        2));
+                        2,
+                        3000));
     }
 
     @ParameterizedTest
@@ -83,6 +85,14 @@ class DatasourceMappingTest {
     void tlsVerifiesUnlessToldOtherwise(String tls, TlsMode mode) {
         assertThat(Manifests.datasource("PostgreSQL", "tls: " + tls).toConfig().tlsMode())
                 .isEqualTo(mode);
+    }
+
+    @Test
+    void bucketCountArrives() {
+        assertThat(Manifests.datasource("Tarantool", "tarantool: {bucketCount: 30000}")
+                        .toConfig()
+                        .bucketCount())
+                .isEqualTo(30_000);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.datamart.engine.tarantool;
 
 import dev.datamart.engine.ClaimRow;
+import dev.datamart.engine.OperationRow;
 import dev.datamart.model.PhysicalColumn;
 import dev.datamart.model.PhysicalKey;
 import dev.datamart.model.PhysicalTable;
@@ -8,8 +9,6 @@ import java.util.List;
 
 /** A schema's {@code _datamart} spaces. */
 final class Bookkeeping {
-    static final String OPERATIONS = "_datamart_operations";
-
     private static final PhysicalTable ENTITY_ROWS = table(
             ClaimRow.TABLE,
             List.of("table_name"),
@@ -24,7 +23,7 @@ final class Bookkeeping {
             number("history_from"),
             text("state"));
     private static final PhysicalTable OPERATION_ROWS = table(
-            OPERATIONS,
+            OperationRow.TABLE,
             List.of("table_name", "cn"),
             text("table_name"),
             number("cn"),
@@ -40,6 +39,10 @@ final class Bookkeeping {
 
     static List<String> entityFields() {
         return ENTITY_ROWS.columnNames();
+    }
+
+    static List<String> operationFields() {
+        return OPERATION_ROWS.columnNames();
     }
 
     private static PhysicalTable table(String name, List<String> key, PhysicalColumn... columns) {

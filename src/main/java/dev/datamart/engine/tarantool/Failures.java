@@ -3,6 +3,7 @@ package dev.datamart.engine.tarantool;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.datamart.engine.BadBatchException;
 import dev.datamart.engine.Endpoint;
 import dev.datamart.engine.EngineException;
 import io.netty.handler.ssl.NotSslRecordException;
@@ -71,12 +72,15 @@ final class Failures {
     }
 
     /** What {@code call.lua} reports: a kind of its own choosing, or the server's code. */
-    static EngineException ofScript(JsonNode failure) {
+    static RuntimeException ofScript(JsonNode failure) {
         String message = failure.path("message").asText();
-        return failure.has("kind")
-                ? new EngineException(
-                        EngineException.Kind.valueOf(failure.path("kind").asText()), message)
-                : ofCode(failure.path("code").asInt(), message);
+        String kind = failure.path("kind").asText();
+        return switch (kind) {
+            case "" -> ofCode(failure.path("code").asInt(), message);
+            case "BAD_ROW" -> new RefusedTuple(failure);
+            case "BAD_BATCH" -> new BadBatchException(message);
+            default -> new EngineException(EngineException.Kind.valueOf(kind), message);
+        };
     }
 
     static EngineException unreachable(Endpoint endpoint, String why) {

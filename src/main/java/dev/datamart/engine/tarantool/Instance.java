@@ -1,19 +1,25 @@
 package dev.datamart.engine.tarantool;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.engine.Catalog;
+import dev.datamart.engine.EngineException;
 import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.Node;
 import dev.datamart.engine.Scope;
 import dev.datamart.engine.ServerInfo;
 import dev.datamart.engine.Session;
+import dev.datamart.engine.Tenure;
 import dev.datamart.plan.Probe;
 import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One Tarantool instance. */
 final class Instance implements Node {
     private final Client client;
     private final EngineSettings settings;
+    private volatile @Nullable State probed;
 
     record State(String replicaSet, boolean writable) {}
 
@@ -35,6 +41,7 @@ final class Instance implements Node {
             Duration left = EngineSettings.CONNECT_TIMEOUT.minusNanos(System.nanoTime() - start);
             State state = Json.read(
                     connection.call(Script.CATALOG, new Call("server", Json.object()), "", left), State.class);
+            probed = state;
             String tls = switch (settings.tls().mode()) {
                 case VERIFY_FULL -> "VerifyFull";
                 case REQUIRE -> "Require";
@@ -42,7 +49,30 @@ final class Instance implements Node {
             };
             return new ServerInfo(
                     connection.version(), tls, state.replicaSet() + "/" + settings.prefix(), state.writable());
+        } catch (EngineException failure) {
+            probed = state().map(last -> new State(last.replicaSet(), false)).orElse(null);
+            throw failure;
         }
+    }
+
+    /** As of the last probe. An instance that is down keeps its replica set. */
+    Optional<State> state() {
+        return Optional.ofNullable(probed);
+    }
+
+    String replicaSet() {
+        if (probed == null) {
+            probe();
+        }
+        return state().orElseThrow().replicaSet();
+    }
+
+    Storage storage(Tenure tenure) {
+        return new Storage(client, settings, tenure);
+    }
+
+    JsonNode ask(Script script, Call question) {
+        return client.callLong(script, question, "");
     }
 
     @Override
@@ -62,7 +92,7 @@ final class Instance implements Node {
             question = "any_misfit";
             request.put("field", misfit.column()).set("cast", Casts.of(misfit.conversion()));
         }
-        return client.callLong(Script.PROBES, new Call(question, request), "").asBoolean();
+        return ask(Script.PROBES, new Call(question, request)).asBoolean();
     }
 
     @Override

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.engine.ClaimRow;
+import dev.datamart.engine.OperationRow;
 
 /** The form in which arguments and answers pass between Java and Lua. An absent value is left out, never null. */
 final class Json {
@@ -40,12 +41,16 @@ final class Json {
         return PLAIN.convertValue(tree, type);
     }
 
-    static ObjectNode ofRow(ClaimRow row) {
+    static ObjectNode ofRow(Record row) {
         return ROWS.valueToTree(row);
     }
 
     /** A later format may have more fields, and must get as far as saying that it is later. */
     static ClaimRow toRow(ObjectNode row) {
         return ROWS.convertValue(row.retain(Bookkeeping.entityFields()), ClaimRow.class);
+    }
+
+    static OperationRow toOperationRow(ObjectNode row) {
+        return ROWS.convertValue(row.retain(Bookkeeping.operationFields()), OperationRow.class);
     }
 }

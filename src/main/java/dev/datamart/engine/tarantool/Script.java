@@ -10,7 +10,9 @@ import java.util.stream.Stream;
 enum Script {
     CATALOG("catalog"),
     PROBES("values", "probes"),
-    CHANGES("catalog", "values", "spaces", "rebuild", "bookkeeping");
+    CHANGES("catalog", "values", "spaces", "rebuild", "bookkeeping"),
+    READS("values", "tuples", "reading", "history"),
+    ROWS("catalog", "values", "spaces", "bookkeeping", "tuples", "versions", "loading", "staging", "history");
 
     private final String text;
 

@@ -15,7 +15,12 @@ record SpaceNames(String prefix, String schema) {
 
     /** Where a table's tuples are copied to while it is rebuilt. */
     String copy(String table) {
-        return space(OWN + "copy_" + table);
+        return own("copy_" + table);
+    }
+
+    /** A space that no user's name can meet. */
+    String own(String name) {
+        return space(OWN + name);
     }
 
     /** Whether it is the operator's own, of this schema or of one under a prefix of the same name. */

@@ -3,7 +3,9 @@ package dev.datamart.engine.tarantool;
 import dev.datamart.engine.Dialect;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.HistoryStore;
 import dev.datamart.engine.Node;
+import dev.datamart.engine.RowStore;
 import dev.datamart.engine.Tls;
 import dev.datamart.engine.TlsContexts;
 import java.util.List;
@@ -13,6 +15,8 @@ import javax.net.ssl.SSLContext;
 final class TarantoolEngine implements Engine {
     private final Dialect dialect;
     private final List<Instance> instances;
+    private final RowStore rows;
+    private final HistoryStore history;
 
     TarantoolEngine(EngineSettings settings) {
         this.dialect = new TarantoolDialect(settings.prefix());
@@ -22,6 +26,9 @@ final class TarantoolEngine implements Engine {
         this.instances = settings.endpoints().stream()
                 .map(endpoint -> new Instance(new Client(endpoint, settings, tls), settings))
                 .toList();
+        ReplicaSets sets = new ReplicaSets(instances);
+        this.rows = new TarantoolRows(sets);
+        this.history = new TarantoolHistory(sets, settings.prefix());
     }
 
     @Override
@@ -32,6 +39,16 @@ final class TarantoolEngine implements Engine {
     @Override
     public List<Node> nodes() {
         return List.copyOf(instances);
+    }
+
+    @Override
+    public RowStore rows() {
+        return rows;
+    }
+
+    @Override
+    public HistoryStore history() {
+        return history;
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.engine.Catalog;
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.ClaimRow;
+import dev.datamart.engine.OperationRow;
 import dev.datamart.engine.Scope;
 import dev.datamart.engine.Session;
 import dev.datamart.model.TableNames;
@@ -48,7 +49,7 @@ final class TarantoolSession implements Session {
     public void release() {
         client.callLong(
                 Script.CHANGES,
-                new Call("release", Json.object().put("operations", names.space(Bookkeeping.OPERATIONS))),
+                new Call("release", Json.object().put("operations", names.space(OperationRow.TABLE))),
                 guard());
         tenure = Optional.empty();
     }
@@ -68,12 +69,17 @@ final class TarantoolSession implements Session {
         // Nothing is held between calls.
     }
 
-    private String guard() {
-        ObjectNode guard = Json.object()
+    /** The part of a guard that names the entity's lock and claim. */
+    static ObjectNode lock(SpaceNames names, String table, Duration lockTimeout) {
+        return Json.object()
                 .put("entities", names.space(ClaimRow.TABLE))
                 .put("table", table)
                 .put("lock", names.space(TableNames.root(table)))
                 .put("lock_millis", lockTimeout.toMillis());
+    }
+
+    private String guard() {
+        ObjectNode guard = lock(names, table, lockTimeout);
         tenure.ifPresent(
                 claim -> guard.set("tenure", Json.ofRow(ClaimRow.of(claim)).remove(List.of("state"))));
         return guard.toString();

@@ -9,11 +9,24 @@ function bookkeeping.open(request)
     return catalog.read(request.read)
 end
 
+local function store(space, row)
+    local tuple = {}
+    for i, field in ipairs(call.format(space)) do tuple[i] = row[field.name] end
+    space:replace(tuple)
+end
+
 function bookkeeping.record(row)
+    call.transaction(function() store(call.space(call.guard.entities), row) end)
+end
+
+function bookkeeping.log_operation(request)
     call.transaction(function()
-        local entities, tuple = call.space(call.guard.entities), {}
-        for i, field in ipairs(call.format(entities)) do tuple[i] = row[field.name] end
-        entities:replace(tuple)
+        local operations, name = call.space(request.operations), call.guard.table
+        store(operations, request.row)
+        for _, row in ipairs(operations:select(name, {limit = 1000})) do
+            if row.cn >= request.keep_from then break end
+            operations:delete({name, row.cn})
+        end
     end)
 end
 

@@ -1,19 +1,19 @@
 -- What every call shares: failures, the entity's lock, fenced transactions and bounded walks over a space.
-local fiber, json = require('fiber'), require('json')
+local ffi, fiber, json = require('ffi'), require('fiber'), require('json')
 local call = {}
-local BATCH = 1000
+local BATCH, BATCH_BYTES = 1000, 1024 * 1024
 
 -- A call goes on after its client is gone, so what it holds is known to the whole process.
 call.held = rawget(_G, '_datamart_held') or {locks = {}, triggers = {}, released = fiber.cond()}
 rawset(_G, '_datamart_held', call.held)
 
--- Takes the name of an EngineException.Kind.
+-- Takes the name of an EngineException.Kind, or BAD_BATCH.
 function call.fail(kind, message)
     error({kind = kind, message = message}, 0)
 end
 
 function call.outdated(what)
-    call.fail('UNAVAILABLE', what .. ' changed while the plan ran; it is planned again')
+    call.fail('UNAVAILABLE', what .. ' changed meanwhile; this is tried again')
 end
 
 function call.space(name)
@@ -42,10 +42,20 @@ function call.key(space, tuple)
     return key
 end
 
+-- A tuple's methods and its fields share their names, so neither is safe to reach by name where users choose the fields.
+function call.size(tuple)
+    return tonumber(ffi.C.box_tuple_bsize(tuple))
+end
+
 -- The tuples after a key, and the key to go on from unless they are the last.
 function call.batch(space, after)
     local tuples = space:select(after, {iterator = after and 'GT' or 'ALL', limit = BATCH})
-    return tuples, #tuples == BATCH and call.key(space, tuples[BATCH]) or nil
+    local bytes = 0
+    for i, tuple in ipairs(tuples) do
+        bytes = bytes + call.size(tuple)
+        if i == BATCH or bytes >= BATCH_BYTES then return {unpack(tuples, 1, i)}, call.key(space, tuple) end
+    end
+    return tuples, nil
 end
 
 -- Nothing else runs between this and the next write, so it also guards DDL that cannot be in a transaction.
@@ -61,6 +71,10 @@ function call.fence()
         end
     end
     if not same then call.fail('FENCED', 'another owner has taken over ' .. guard.table) end
+    -- Whoever moves rows also holds to the rest of the claim.
+    for _, name in ipairs(guard.exact and {'last_cn', 'history_from', 'state'} or {}) do
+        if row[name] ~= mine[name] then call.fail('LOCK_TIMEOUT', 'the table changed meanwhile; this is tried again') end
+    end
 end
 
 function call.transaction(work)

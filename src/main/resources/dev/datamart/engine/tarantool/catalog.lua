@@ -89,11 +89,21 @@ local function starting_with(index, field, start)
     return rows
 end
 
+function catalog.names_from(start)
+    local names = {}
+    for i, row in ipairs(starting_with(box.space._space.index.name, 3, start)) do names[i] = row[3] end
+    return names
+end
+
+function catalog.read_row(request)
+    local space = box.space[request.space]
+    local row = space and space:get(request.key)
+    return row and row:tomap({names_only = true})
+end
+
 function catalog.read(request)
-    local spaces, copies, claims = {}, {}, {}
-    local names = box.space._space.index.name
-    for i, row in ipairs(starting_with(names, 3, request.spaces)) do spaces[i] = describe(row) end
-    for i, row in ipairs(starting_with(names, 3, request.copies)) do copies[i] = row[3] end
+    local spaces, copies, claims = {}, catalog.names_from(request.copies), {}
+    for i, row in ipairs(starting_with(box.space._space.index.name, 3, request.spaces)) do spaces[i] = describe(row) end
     local entities = box.space[request.entities]
     for i, row in ipairs(entities and starting_with(entities.index[0], 1, request.root) or {}) do
         claims[i] = row:tomap({names_only = true})

@@ -3,13 +3,13 @@ local decimal, ffi, msgpack, utf8 = require('decimal'), require('ffi'), require(
 local values = {}
 local MICROS_PER_DAY = 86400000000LL
 
-local function digits(value)
+function values.digits(value)
     if type(value) == 'number' then return ('%.0f'):format(value) end
     return (tostring(value):gsub('U?LL$', ''))
 end
 
 local function exact(value, cast)
-    local rounded = decimal.round(decimal.new(digits(value)), cast.scale)
+    local rounded = decimal.round(decimal.new(values.digits(value)), cast.scale)
     if rounded < decimal.new(cast.min) or rounded > decimal.new(cast.max) then return nil end
     -- Rounding can leave a negative zero.
     return decimal.rescale(rounded == decimal.new(0) and decimal.new(0) or rounded, cast.scale)
@@ -23,7 +23,7 @@ function CASTS.integer(value, cast)
 end
 
 function CASTS.text(value, cast)
-    local text = type(value) == 'string' and value or digits(value)
+    local text = type(value) == 'string' and value or values.digits(value)
     if cast.length == 0 or (utf8.len(text) or #text) <= cast.length then return text end
 end
 

@@ -4,6 +4,7 @@ import static dev.datamart.plan.Hazard.Kind.DELETES_DATA;
 import static dev.datamart.plan.Hazard.Kind.MAY_LOSE_PRECISION;
 import static dev.datamart.plan.Hazard.Kind.REWRITES_TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.datamart.engine.Driver;
 import dev.datamart.engine.Endpoint;
@@ -11,12 +12,13 @@ import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.Login;
 import dev.datamart.engine.Resources;
-import dev.datamart.engine.contract.EngineFixture;
+import dev.datamart.engine.contract.RowsFixture;
 import dev.datamart.engine.contract.SchemaCase;
 import dev.datamart.engine.contract.SchemaCases;
 import dev.datamart.model.Column;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.LogicalType;
+import dev.datamart.model.RowVersion;
 import dev.datamart.model.Values;
 import dev.datamart.plan.Hazard;
 import dev.datamart.testing.Sandbox;
@@ -24,15 +26,22 @@ import dev.datamart.testing.Settings;
 import dev.datamart.testing.Spec;
 import io.tarantool.driver.api.TarantoolClient;
 import io.tarantool.driver.api.TarantoolClientFactory;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The sandbox's Tarantool, reached with the driver's ordinary client. */
-public final class TarantoolFixture implements EngineFixture {
+public final class TarantoolFixture implements RowsFixture {
     public static final TarantoolFixture SHARED = new TarantoolFixture();
+
+    /** No value's text, since no type takes a NUL. */
+    private static final String NULL = "\0";
 
     private static final String PRELUDE = Resources.text(TarantoolFixture.class, "fixture.lua");
 
@@ -69,6 +78,11 @@ public final class TarantoolFixture implements EngineFixture {
     public void reconnect() throws Exception {
         console.close();
         console = connect(settings.login());
+        await().atMost(Duration.ofMinutes(1)).until(this::replicaHasAll);
+    }
+
+    boolean replicaHasAll() {
+        return lua("return {replica_has_all()}").equals(List.of("true"));
     }
 
     public static String space(Spec spec) {
@@ -97,29 +111,95 @@ public final class TarantoolFixture implements EngineFixture {
     @Override
     public void insert(Spec spec, List<List<String>> rows) {
         for (List<String> row : rows) {
-            Map<String, String> fields = new HashMap<>(Map.of("bucket_id", "1", "sys_from", "2", "sys_op", "0"));
-            for (int i = 0; i < row.size(); i++) {
-                Column column = spec.shape().columns().get(i);
-                if (row.get(i) != null) {
-                    fields.put(column.name(), stored(column.type(), row.get(i)));
-                }
-            }
-            lua("insert(...)", space(spec), fields);
+            insertVersions(spec, List.of(new RowVersion(row, 2, RowVersion.CURRENT, false)));
             if (spec.entity().kind().keepsHistory()) {
-                fields.putAll(Map.of("sys_from", "1", "sys_to", "1"));
-                lua("insert(...)", historySpace(spec), fields);
+                insertVersions(spec, List.of(new RowVersion(row, 1, 1, false)));
             }
         }
     }
 
     @Override
+    public void insertVersions(Spec spec, List<RowVersion> versions) {
+        for (RowVersion version : versions) {
+            Map<String, String> fields = new HashMap<>(Map.of(
+                    "bucket_id",
+                    "1",
+                    "sys_from",
+                    Long.toString(version.from()),
+                    "sys_op",
+                    version.deleted() ? "1" : "0"));
+            for (int i = 0; i < version.values().size(); i++) {
+                Column column = spec.shape().columns().get(i);
+                if (version.values().get(i) != null) {
+                    fields.put(
+                            column.name(),
+                            stored(column.type(), version.values().get(i)));
+                }
+            }
+            if (!version.isCurrent()) {
+                fields.put("sys_to", Long.toString(version.to()));
+            }
+            lua("insert(...)", version.isCurrent() ? space(spec) : historySpace(spec), fields);
+        }
+    }
+
+    @Override
     public List<List<String>> rows(Spec spec) {
-        return select(spec, space(spec));
+        if (spec.entity().keepDeleted()) {
+            return versions(spec).stream()
+                    .filter(RowVersion::isCurrent)
+                    .map(RowVersion::values)
+                    .toList();
+        }
+        return select(spec.shape().columns(), space(spec));
     }
 
     @Override
     public List<List<String>> history(Spec spec) {
-        return select(spec, historySpace(spec));
+        return select(spec.shape().columns(), historySpace(spec));
+    }
+
+    @Override
+    public List<RowVersion> versions(Spec spec) {
+        List<Column> columns = new ArrayList<>(spec.shape().columns());
+        int declared = columns.size();
+        Stream.of("sys_from", "sys_to", "sys_op")
+                .forEach(name -> columns.add(Column.of(name, LogicalType.of(LogicalType.Kind.BIGINT), true)));
+        List<List<String>> tuples = new ArrayList<>(select(columns, space(spec)));
+        if (spec.entity().kind().keepsHistory()) {
+            assertThat(tuples).as("t_actual").allMatch(tuple -> tuple.get(declared + 1) == null);
+            tuples.addAll(select(columns, historySpace(spec)));
+        }
+        return tuples.stream()
+                .map(tuple -> new RowVersion(
+                        tuple.subList(0, declared),
+                        Long.parseLong(tuple.get(declared)),
+                        tuple.get(declared + 1) == null ? RowVersion.CURRENT : Long.parseLong(tuple.get(declared + 1)),
+                        tuple.get(declared + 2).equals("1")))
+                .toList();
+    }
+
+    @Override
+    public Optional<List<List<String>>> asOf(Spec spec, long micros) {
+        return Optional.empty();
+    }
+
+    @Override
+    public void loadByHand(String loadTable, Long id, String name, Integer sysOp) {
+        Map<String, Object> row = new HashMap<>();
+        Optional.ofNullable(id).ifPresent(value -> row.put("id", value));
+        Optional.ofNullable(name).ifPresent(value -> row.put("name", value));
+        Optional.ofNullable(sysOp).ifPresent(value -> row.put("sys_op", value));
+        lua("load_by_hand(...)", loadTable, row);
+    }
+
+    @Override
+    public boolean insertStray(Spec spec, long id) {
+        lua(
+                "insert(...)",
+                spec.schema() + "__" + spec.entity().table() + "_staging",
+                Map.of("id", Long.toString(id), "sys_op", "0"));
+        return true;
     }
 
     @Override
@@ -230,9 +310,9 @@ public final class TarantoolFixture implements EngineFixture {
                 .build();
     }
 
-    private List<List<String>> select(Spec spec, String space) {
-        List<Column> columns = spec.shape().columns();
-        List<String> cells = lua("return cells(...)", space, spec.shape().columnNames());
+    private List<List<String>> select(List<Column> columns, String space) {
+        List<String> cells = lua(
+                "return cells(...)", space, columns.stream().map(Column::name).toList());
         return IntStream.range(0, cells.size() / columns.size())
                 .mapToObj(row -> IntStream.range(0, columns.size())
                         .mapToObj(i -> logical(columns.get(i).type(), cells.get(row * columns.size() + i)))
@@ -249,7 +329,7 @@ public final class TarantoolFixture implements EngineFixture {
     }
 
     private static String logical(LogicalType type, String cell) {
-        if (cell.equals("NULL")) {
+        if (cell.equals(NULL)) {
             return null;
         }
         if (isTime(type)) {

@@ -53,11 +53,11 @@ local function insert(name, fields)
 end
 
 local function cells(name, columns)
-    local space, types, texts = box.space[name], {}, {}
-    for _, field in ipairs(space:format()) do types[field.name] = field.type end
+    local space, types, positions, texts = box.space[name], {}, {}, {}
+    for at, field in ipairs(space:format()) do types[field.name], positions[field.name] = field.type, at end
     for _, tuple in ipairs(space:select()) do
         for _, column in ipairs(columns) do
-            local value, text = tuple[column], 'NULL'
+            local value, text = tuple[positions[column] or column], '\0'
             if value ~= nil and assert(types[column], column) == 'varbinary' then
                 text = '\\x' .. string.hex(tostring(value))
             elseif type(value) == 'number' then
@@ -177,5 +177,28 @@ local function written_rows()
     table.sort(ids)
     for i, id in ipairs(ids) do lines[i] = id .. '|' .. state.rows[id] end
     return lines
+end
+
+local function load_by_hand(name, row)
+    box.space[name]:insert({box.NULL, row.sys_op or box.NULL, row.id or box.NULL, row.name or box.NULL})
+end
+
+-- Ends the server once a commit has put more than so many of its versions into a space, so an earlier batch is on disk.
+local function crash_during_apply(name, cn, count)
+    pcall(ffi.cdef, 'void _exit(int);')
+    box.space[name]:on_replace(function(_, new)
+        if new ~= nil and new.sys_from == cn then count = count - 1 end
+        if count < 0 then ffi.C._exit(1) end
+    end)
+end
+
+-- A connection of this user to the server itself.
+local function connect(user, password)
+    return require('net.box').connect(box.cfg.listen, {user = user, password = password})
+end
+
+local function replica_has_all()
+    local link = box.info.replication[2].downstream
+    return link ~= nil and link.vclock ~= nil and link.vclock[1] == box.info.lsn
 end
 

@@ -1,0 +1,41 @@
+-- An operation's load space, which writers fill.
+local call, spaces, tuples = (...).call, (...).spaces, (...).tuples
+local loading = {}
+
+function loading.open_load(request)
+    call.transaction(function()
+        if box.space[request.load] then return end
+        local format = {{name = '_row', type = 'unsigned'}}
+        for _, name in ipairs(request.fields) do table.insert(format, {name = name, type = 'any', is_nullable = true}) end
+        box.schema.space.create(request.load, {format = format}):create_index('id', {sequence = true})
+    end)
+    for _, role in ipairs(request.writers) do spaces.grant({space = request.load, role = role, privilege = 'read,write'}) end
+end
+
+function loading.put_loaded(request)
+    local space = box.space[request.load]
+        or call.fail('REJECTED', ('the operation is no longer open: space %s is gone'):format(request.load))
+    local move, capacity = tuples.mover(request.fields, space), tuples.capacity(space)
+    box.atomic(function()
+        for _, text in ipairs(request.tuples) do
+            local tuple = tuples.received(text)
+            tuples.check_size(request.fields, tuple, call.size(tuple), capacity, 'the row')
+            space:insert(move(tuple, {}))
+        end
+    end)
+end
+
+-- A new name does not stop a writer that knows the space's id. The trigger does, and after a restart the lack of a sequence.
+function loading.seal(request)
+    call.transaction(function()
+        if box.space[request.sealed] then return end
+        local space = box.space[request.load]
+            or call.fail('BAD_BATCH', ('the load space %s is gone; load the rows again'):format(request.load))
+        space:rename(request.sealed)
+        local attached = box.space._space_sequence:delete(space.id)
+        if attached ~= nil then box.schema.sequence.drop(attached[2]) end
+        space:before_replace(function() error('the operation is no longer open', 0) end)
+    end)
+end
+
+return loading

@@ -1,0 +1,118 @@
+-- Writes an entity's own spaces.
+local call, tuples = (...).call, (...).tuples
+local versions = {}
+
+-- Rows that this space could never take are refused while the operation can still fail.
+local function check_format(space, entity)
+    local known = tuples.positions(entity.columns)
+    for _, name in ipairs(entity.columns) do
+        if not call.position(call.format(space), name) then
+            call.fail('BAD_BATCH', ('space %s has no field %s; let the table be repaired first'):format(space.name, name))
+        end
+    end
+    for _, field in ipairs(call.format(space)) do
+        local system = field.name == 'bucket_id' or field.name == 'sys_from' or field.name == 'sys_op'
+        if not (known[field.name] or system or field.is_nullable) then
+            call.fail('BAD_BATCH', ('space %s requires field %s, which the table does not declare; declare it, or make'
+                .. ' it nullable'):format(space.name, field.name))
+        end
+    end
+end
+
+-- The entity's spaces, and what is asked of them for each row.
+function versions.of(entity)
+    local actual = call.space(entity.actual)
+    local history = entity.history and call.space(entity.history)
+    local self = {actual = actual, history = history, names = tuples.names(actual), capacity = math.huge}
+    for _, space in ipairs({actual, history}) do
+        check_format(space, entity)
+        -- Each field that a tuple lacks becomes a NULL of one byte.
+        self.capacity = math.min(self.capacity, tuples.capacity(space) - #call.format(space))
+    end
+
+    function self.current(key)
+        local found = actual:select(key, {iterator = 'REQ', limit = 1})[1]
+        if found ~= nil and found.sys_to == nil then return found end
+    end
+
+    function self.check_closable(tuple)
+        if tuple ~= nil and (history or entity.keep_deleted) then
+            tuples.check_size(self.names, tuple, call.size(tuple), self.capacity, 'the current version')
+        end
+    end
+
+    -- Hands each tuple of a request to work, with its key and its bucket.
+    function self.receive(request, work)
+        local key_of, sharded_by = tuples.picker(request.fields, entity.key), tuples.picker(request.fields, entity.sharding)
+        for _, text in ipairs(request.tuples) do
+            local tuple = tuples.received(text)
+            -- The margin is for the bucket, and lets the version be closed after further columns and indexes.
+            tuples.check_size(request.fields, tuple, call.size(tuple), self.capacity - 256, 'the row')
+            work(tuple, key_of(tuple), {bucket_id = tuples.bucket(sharded_by(tuple), entity.buckets)})
+        end
+    end
+
+    return self
+end
+
+-- Each key changes in one transaction, and shows by its current version whether it has. So this can be repeated.
+function versions.apply(request)
+    local entity, staged = request.entity, box.space[request.staged]
+    if staged == nil or staged:len() ~= request.count then
+        call.fail('REJECTED', ('the staged rows are gone from space %s; restore it, or rebuild this datasource')
+            :format(request.staged))
+    end
+    local own = versions.of(entity)
+    local actual, closed_in = own.actual, own.history or own.actual
+    local as_current, as_closed = tuples.mover(tuples.names(staged), actual), tuples.mover(own.names, closed_in)
+    call.walk(staged, function(batch)
+        for _, row in ipairs(batch) do
+            local old = own.current(call.key(staged, row))
+            if old == nil or old.sys_from ~= request.cn then
+                if old ~= nil then
+                    actual:delete(call.key(actual, old))
+                    if own.history or (entity.keep_deleted and row.sys_op == 1) then
+                        closed_in:replace(as_closed(old, {sys_to = request.cn - 1, sys_op = row.sys_op}))
+                    end
+                end
+                if row.sys_op == 0 then actual:replace(as_current(row, {})) end
+            end
+        end
+    end)
+end
+
+function versions.clear(request)
+    local own = versions.of(request.entity)
+    for _, space in ipairs({own.actual, own.history}) do
+        call.fence()
+        space:truncate()
+    end
+end
+
+function versions.put_versions(request)
+    local own = versions.of(request.entity)
+    local closed_in, sys_to = own.history or own.actual, tuples.positions(request.fields).sys_to
+    local as_current, as_closed = tuples.mover(request.fields, own.actual), tuples.mover(request.fields, closed_in)
+    call.transaction(function()
+        own.receive(request, function(tuple, _, set)
+            if tuple[sys_to] == nil then
+                own.actual:replace(as_current(tuple, set))
+            else
+                closed_in:replace(as_closed(tuple, set))
+            end
+        end)
+    end)
+end
+
+function versions.put_rows(request)
+    local own = versions.of(request.entity)
+    local move = tuples.mover(request.fields, own.actual)
+    call.transaction(function()
+        own.receive(request, function(tuple, key, set)
+            if own.actual:get(key) ~= nil then tuples.refuse(request.fields, tuple, 'the table already has that key') end
+            own.actual:insert(move(tuple, set))
+        end)
+    end)
+end
+
+return versions

@@ -1,0 +1,299 @@
+package dev.datamart.engine.tarantool;
+
+import static dev.datamart.engine.Operation.Mode.CHANGES;
+import static dev.datamart.engine.Operation.Mode.MERGE;
+import static dev.datamart.engine.Operation.Mode.REPLACE;
+import static dev.datamart.testing.Batches.upserts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.datamart.converge.Obstacle;
+import dev.datamart.engine.BadBatchException;
+import dev.datamart.engine.Checksum;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Login;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.Owner;
+import dev.datamart.engine.RowStore;
+import dev.datamart.engine.Sink;
+import dev.datamart.engine.Tenure;
+import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Requests;
+import dev.datamart.model.RetentionRule;
+import dev.datamart.model.Row;
+import dev.datamart.model.RowVersion;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Sandbox;
+import dev.datamart.testing.Settings;
+import dev.datamart.testing.Spec;
+import dev.datamart.write.Comparison;
+import dev.datamart.write.Writes;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Test;
+
+/** What is particular to Tarantool in moving rows. */
+class TarantoolWriteTest {
+    private static final int MANY = 3500;
+
+    private final TarantoolFixture server = TarantoolFixture.SHARED;
+    private final Mart mart = new Mart(server.engine());
+
+    @Test
+    void batchesOfSeveralTransactionsAreCommittedCopiedAndExpired() {
+        Spec spec = Spec.logical("id BIGINT", "name VARCHAR")
+                .retention(new RetentionRule("main", null, "main", Duration.ofDays(1), "0 * * * *", 2500, null));
+        mart.ready(spec);
+        mart.write(spec, MERGE, rows(0, MANY, "a"));
+        assertThat(mart.write(spec, CHANGES, rows(0, MANY, "a")).counts()).isEqualTo(new Operation.Counts(MANY, 0, 0));
+        assertThat(mart.write(spec, REPLACE, rows(2000, 2000 + MANY, "b")).counts())
+                .isEqualTo(new Operation.Counts(MANY, MANY, 2000));
+        assertThat(server.rows(spec)).isEqualTo(values(rows(2000, 2000 + MANY, "b")));
+        assertThat(server.history(spec)).isEqualTo(values(rows(0, MANY, "a")));
+
+        try (Engine copy = open("copy", EngineSettings.DEFAULT_BUCKET_COUNT)) {
+            Mart two = new Mart("test", Map.of("main", server.engine(), "copy", copy));
+            Spec both = spec.on("main", "copy");
+            two.ready(both);
+            two.write(both, REPLACE, rows(2000, 2000 + MANY, "c"));
+            assertThat(server.versions(both.in("copy__" + spec.schema())))
+                    .hasSize(3 * MANY)
+                    .isEqualTo(server.versions(both));
+            Comparison comparison = Comparison.of(
+                    two.job(both, Requests.NONE),
+                    new Owner("test", spec.entity().id()));
+            assertThat(comparison.agrees()).isTrue();
+            assertThat(comparison.sides().get(0).current())
+                    .isEqualTo(server.versions(both).stream()
+                            .filter(RowVersion::isCurrent)
+                            .map(version -> Checksum.of(spec.shape(), version))
+                            .reduce(Checksum.EMPTY, Checksum::plus));
+            assertThat(two.retain(both, Instant.now().plus(Duration.ofDays(2)), soFar -> true)
+                            .deleted())
+                    .isEqualTo(2 * MANY);
+        }
+        assertThat(server.history(spec)).isEmpty();
+        assertThat(server.rows(spec)).hasSize(MANY);
+    }
+
+    @Test
+    void applyThatAServerCrashEndsIsFinishedOnce() throws Exception {
+        Spec spec = names();
+        mart.write(spec, MERGE, rows(0, MANY, "old"));
+        long cn = mart.load(spec, REPLACE, rows(500, MANY, "new")).cn();
+        server.lua("crash_during_apply(...)", TarantoolFixture.space(spec), cn, 1200);
+        try {
+            assertThatThrownBy(() -> mart.writes(spec).commit(cn, null)).isInstanceOf(Obstacle.class);
+        } finally {
+            Sandbox.shared().kill("adg-0");
+            Sandbox.shared().start("adg-0");
+            server.reconnect();
+        }
+        assertThat(server.rows(spec)).extracting(row -> row.get(1)).contains("old", "new");
+
+        assertThat(mart.writes(spec).commit(cn, null).counts())
+                .isEqualTo(new Operation.Counts(MANY - 500, MANY - 500, 500));
+        assertThat(server.rows(spec)).isEqualTo(values(rows(500, MANY, "new")));
+        assertThat(server.history(spec)).isEqualTo(values(rows(0, MANY, "old")));
+        assertThat(server.tables(spec.schema())).hasSize(3);
+    }
+
+    @Test
+    void applyStopsAtTheFirstTransactionAfterTheClaimChangesAndFailsWithoutItsRows() {
+        Spec spec = names();
+        Operation open = mart.load(spec, MERGE, rows(0, MANY, "a"));
+        RowStore rows = server.engine().rows();
+        Tenure tenure = mart.holder(spec, "main").tenure();
+        Operation operation = open.applying(rows.prepare(tenure, open));
+        server.lua("""
+                local actual, entities = ...
+                box.space[actual]:on_replace(function(_, new)
+                    if new.id == 1500 then box.space[entities]:update('sales', {{'+', 'history_from', 1}}) end
+                end)""", TarantoolFixture.space(spec), spec.schema() + "___datamart_entities");
+        assertThatThrownBy(() -> rows.apply(tenure, operation)).hasMessageContaining("changed meanwhile");
+        assertThat(server.rows(spec)).hasSize(2000);
+
+        Tenure fresh = mart.holder(spec, "main").tenure();
+        rows.discard(fresh, operation);
+        assertThatThrownBy(() -> rows.apply(fresh, operation)).hasMessageContaining("staged rows are gone");
+    }
+
+    @Test
+    void rowTooLargeForATupleFailsBeforeAnyIsApplied() {
+        Spec spec = names();
+        Row large = new Row(List.of("1", "x".repeat(1024 * 1024 - 500)), false);
+        mart.write(spec, MERGE, List.of(large));
+        assertThat(mart.write(spec, MERGE, upserts("1|small")).phase()).isEqualTo(Operation.Phase.COMMITTED);
+        assertThat(server.history(spec)).containsExactly(large.values());
+
+        // This one fits the load space, and would not fit the history.
+        Writes.Opened opened = mart.open(spec, MERGE);
+        server.loadByHand(opened.loadTable(), 1L, "changed", null);
+        server.loadByHand(opened.loadTable(), 2L, "x".repeat(1024 * 1024 - 40), null);
+        Operation failed = mart.writes(spec).commit(opened.operation().cn(), null);
+        assertThat(failed.phase()).isEqualTo(Operation.Phase.FAILED);
+        assertThat(failed.message()).contains("key (id=2)", "memtx_max_tuple_size");
+        assertThat(server.rows(spec)).isEqualTo(SchemaCases.rows("1|small"));
+
+        assertThatThrownBy(() -> mart.load(spec, MERGE, List.of(new Row(List.of("3", "x".repeat(2_000_000)), false))))
+                .isInstanceOf(BadBatchException.class)
+                .hasMessageContainingAll("key (id=3)", "memtx_max_tuple_size");
+    }
+
+    @Test
+    void bucketIsTheChecksumOfTheDistributionColumns() {
+        Spec spec = Spec.logical("id BIGINT", "shop VARCHAR", "day DATE")
+                .key("id", "shop", "day")
+                .distributedBy("shop", "id");
+        try (Engine engine = open("", 30_000)) {
+            Mart buckets = new Mart(engine);
+            buckets.ready(spec);
+            buckets.write(spec, MERGE, upserts("-1|ёж|2026-01-01;300|a|2026-01-01;9007199254740993|a|2026-01-02"));
+        }
+        assertThat(server.lua(
+                        "return box.space[...]:pairs():map(function(t) return t.bucket_id end):totable()",
+                        TarantoolFixture.space(spec)))
+                .containsExactly(bucket("ёж", "ff"), bucket("a", "cd012c"), bucket("a", "cf0020000000000001"));
+    }
+
+    @Test
+    void onlyAWriterCanLoadAndNotOnceItIsSealed() {
+        Login writer = server.user("secret", "");
+        Login reader = server.user("secret", "");
+        Spec spec = Spec.logical("id BIGINT", "name VARCHAR")
+                .access(List.of(reader.username()), List.of(writer.username()));
+        EngineSettings settings = server.settings();
+        try (Engine engine = server.driver()
+                .open(Settings.with(
+                        settings, settings.endpoints().subList(0, 1), server.loginWith("secret"), settings.tls()))) {
+            Mart limited = new Mart(engine);
+            limited.ready(spec);
+            Writes.Opened opened = limited.open(spec, MERGE);
+            String insert =
+                    "local user, name = ... box.session.su(user, box.space[name].insert, box.space[name], {box.NULL, 0, 2, 'b'})";
+            assertThatThrownBy(() -> server.lua(insert, reader.username(), opened.loadTable()))
+                    .hasMessageContaining("denied");
+            server.lua("""
+                    local user, name = ...
+                    rawset(_G, 'test_load', connect(user, 'secret').space[name])
+                    test_load:insert({box.NULL, 0, 1, 'a'})""", writer.username(), opened.loadTable());
+
+            engine.rows().prepare(limited.holder(spec, "main").tenure(), opened.operation());
+            for (String row : List.of("box.NULL", "77")) {
+                assertThatThrownBy(() -> server.lua("test_load:insert({" + row + ", 0, 3, 'late'})"))
+                        .hasMessageMatching("(?s).*(no longer open|expected unsigned).*");
+            }
+            limited.writes(spec).commit(opened.operation().cn(), 1L);
+        }
+        assertThat(server.rows(spec)).isEqualTo(SchemaCases.rows("1|a"));
+    }
+
+    @Test
+    void valuesLoadedFromLuaAreReadByTheirColumnsType() {
+        Spec spec = Spec.logical("id DECIMAL(38,2)", "raw BYTES", "day DATE", "token UUID", "note VARCHAR =none");
+        mart.ready(spec);
+        Operation done = loadFromLua(spec, """
+                {decimal.new('1e3'), '\\xff\\0', '2026-01-31', require('uuid').fromstr('00000000-0000-0000-0000-0000000000ab')},
+                {0.5, box.NULL, 1, box.NULL, box.NULL}, {'0.50', box.NULL, '1970-01-02', box.NULL, box.NULL}""");
+        assertThat(done.counts()).as(done.message()).isEqualTo(new Operation.Counts(3, 2, 0));
+        assertThat(server.rows(spec))
+                .containsExactly(
+                        Arrays.asList("0.50", null, "1970-01-02", null, null),
+                        List.of("1000.00", "\\xff00", "2026-01-31", "00000000-0000-0000-0000-0000000000ab", "none"));
+
+        Map.of(
+                        "{1.005}", "column id",
+                        "{{1}}", "column id: a MessagePack array",
+                        "{1, 5}", "column raw",
+                        "{1, '', 18446744073709551615ULL}", "column day",
+                        "{1, '', 1, box.NULL, '\\xff'}", "column note: the text is not UTF-8")
+                .forEach((tuple, words) ->
+                        assertThat(loadFromLua(spec, tuple).message()).contains(words));
+    }
+
+    @Test
+    void columnsMayHaveTheNamesOfATuplesMethods() {
+        Spec spec = Spec.logical("id BIGINT", "bsize BIGINT", "update VARCHAR", "next BOOLEAN");
+        mart.ready(spec);
+        mart.write(spec, MERGE, upserts("1|5|NULL|false"));
+        assertThat(mart.write(spec, CHANGES, upserts("1|5|NULL|false")).counts().upserted())
+                .isZero();
+        assertThat(mart.write(spec, CHANGES, upserts("1|5|NULL|NULL")).counts().upserted())
+                .isEqualTo(1);
+        assertThat(server.engine().rows().current(mart.holder(spec, "main").tenure()))
+                .isEqualTo(Checksum.of(spec.shape(), server.versions(spec).get(0)));
+    }
+
+    @Test
+    void fieldThatOthersRequireFailsTheBatchInsteadOfItsApply() {
+        Spec spec = names();
+        long cn = mart.load(spec, MERGE, upserts("1|a")).cn();
+        server.lua("""
+                local format = box.space[...]:format()
+                table.insert(format, {name = 'theirs', type = 'string'})
+                box.space[...]:format(format)""", TarantoolFixture.space(spec));
+        assertThat(mart.writes(spec).commit(cn, null).message()).contains("requires field theirs");
+    }
+
+    @Test
+    void proxyRowWithAKeyThatIsThereIsNamedAndItsTransactionUndone() {
+        Spec spec = Spec.of(EntityKind.PROXY_TABLE, "id BIGINT", "name VARCHAR");
+        mart.ready(spec);
+        server.insert(spec, SchemaCases.rows("2|old"));
+        try (Sink<Row> sink = mart.holder(spec, "main").sink(RowStore::insert)) {
+            upserts("1|new;2|new").forEach(sink::accept);
+            assertThatThrownBy(sink::finish)
+                    .isInstanceOf(BadBatchException.class)
+                    .hasMessageContaining("key (id=2)");
+        }
+        assertThat(server.rows(spec)).isEqualTo(SchemaCases.rows("2|old"));
+    }
+
+    private Spec names() {
+        Spec spec = Spec.logical("id BIGINT", "name VARCHAR");
+        mart.ready(spec);
+        return spec;
+    }
+
+    private Operation loadFromLua(Spec spec, String tuples) {
+        Writes.Opened opened = mart.open(spec, MERGE);
+        server.lua(
+                "for _, row in ipairs({" + tuples + "}) do box.space[...]:insert({box.NULL, 0, unpack(row)}) end",
+                opened.loadTable());
+        return mart.writes(spec).commit(opened.operation().cn(), null);
+    }
+
+    private Engine open(String prefix, int buckets) {
+        EngineSettings s = server.settings();
+        return server.driver()
+                .open(new EngineSettings(
+                        s.endpoints(), "", prefix, s.login(), s.tls(), "", false, s.lockTimeout(), 1, buckets));
+    }
+
+    /** vshard hashes a string bare and a number as MessagePack, with a CRC-32C that lacks the final inversion. */
+    private static String bucket(String text, String packedNumber) {
+        CRC32C crc = new CRC32C();
+        crc.update(text.getBytes(StandardCharsets.UTF_8));
+        crc.update(HexFormat.of().parseHex(packedNumber));
+        return Long.toString((crc.getValue() ^ 0xffffffffL) % 30_000 + 1);
+    }
+
+    private static List<Row> rows(int from, int to, String name) {
+        return IntStream.range(from, to)
+                .mapToObj(id -> new Row(List.of(Integer.toString(id), name), false))
+                .toList();
+    }
+
+    private static List<List<String>> values(List<Row> rows) {
+        return rows.stream().map(Row::values).toList();
+    }
+}
