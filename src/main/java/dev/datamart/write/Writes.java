@@ -73,8 +73,15 @@ public final class Writes {
                         Problem.of(Reason.WAITING_FOR_WRITE, "an earlier attempt at this operation is ending"));
             }
             ledger.record(operation);
-            return new Opened(
-                    operation, intake(ledger, operation.intake()).get((rows, tenure) -> rows.open(tenure, operation)));
+            Holder intake = intake(ledger, operation.intake());
+            try {
+                return new Opened(operation, intake.get((rows, tenure) -> rows.open(tenure, operation)));
+            } catch (BadBatchException refused) {
+                // Left open, it would hold up every later write and column change.
+                new Commit(ledger)
+                        .finish(operation.ended(Operation.Phase.FAILED, String.valueOf(refused.getMessage())));
+                throw refused;
+            }
         });
     }
 
