@@ -29,7 +29,8 @@ public final class BadBatchException extends RuntimeException {
         return new BadBatchException("in the row with " + key(shape, key) + ", " + problem);
     }
 
-    private static String key(Shape shape, List<@Nullable String> values) {
+    /** A key as messages name it. */
+    public static String key(Shape shape, List<@Nullable String> values) {
         return IntStream.range(0, values.size())
                 .mapToObj(i -> shape.primaryKey().get(i) + "=" + shown(values.get(i)))
                 .collect(joining(", ", "key (", ")"));

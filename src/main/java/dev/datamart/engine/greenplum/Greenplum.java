@@ -81,6 +81,11 @@ enum Greenplum implements Flavour {
                 WHERE c.relkind IN ('r', 'p') AND %s""".formatted(storageSql, condition));
     }
 
+    @Override
+    public boolean addressesRows() {
+        return false;
+    }
+
     /** There is no concurrent build, and UPDATE and DELETE take a lock that a validation holds up. */
     @Override
     public boolean scansBesideWriters() {

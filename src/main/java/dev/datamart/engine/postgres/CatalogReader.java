@@ -47,8 +47,13 @@ final class CatalogReader {
         String schema = Sql.literal(scope.schema());
         String relations = "c.relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = " + schema + ")"
                 + " AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c') AND " + within(scope, "c.relname");
-        return QUERIES.replace("${relations}", relations).replace("${schema}", schema) + ";\n"
-                + flavour.placementQuery(relations).orElse("SELECT 1 WHERE false");
+        String functions = "p.pronamespace = (SELECT oid FROM pg_namespace WHERE nspname = " + schema + ")"
+                + " AND p.proname ~ '^[^_].*_as_of$' AND p.pronargs = 1 AND p.proargtypes[0] = 'timestamptz'::regtype AND "
+                + within(scope, "p.proname");
+        return QUERIES.replace("${relations}", relations)
+                        .replace("${functions}", functions)
+                        .replace("${schema}", schema)
+                + ";\n" + flavour.placementQuery(relations).orElse("SELECT 1 WHERE false");
     }
 
     private static CatalogRows read(Transaction transaction, Scope scope, boolean withClaims) {

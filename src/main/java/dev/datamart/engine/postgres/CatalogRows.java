@@ -9,6 +9,7 @@ import dev.datamart.model.PhysicalKey;
 import dev.datamart.model.PhysicalTable;
 import dev.datamart.model.PhysicalView;
 import dev.datamart.model.Structure;
+import dev.datamart.model.TableNames;
 import dev.datamart.plan.Dependent;
 import dev.datamart.plan.Leftover;
 import java.sql.ResultSet;
@@ -17,6 +18,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -54,12 +57,16 @@ final class CatalogRows {
         }
     }
 
+    /** A function that is named and called like a {@code t_as_of}. */
+    private record Routine(boolean returnsView, String body, String guardBody, Set<String> dependents) {}
+
     /** Takes a row that belongs to a relation. */
     private interface Part {
         void add(Relation relation, ResultSet row) throws SQLException;
     }
 
     private final SortedMap<String, Relation> relations = new TreeMap<>();
+    private final SortedMap<String, Routine> routines = new TreeMap<>();
     private final SortedSet<Grant> grants = new TreeSet<>(
             Comparator.comparing(Grant::object).thenComparing(Grant::role).thenComparing(Grant::privilege));
     private final SortedSet<Leftover> leftovers =
@@ -77,6 +84,7 @@ final class CatalogRows {
                 of((relation, row) -> relation.dependents
                         .computeIfAbsent(row.getString(2), name -> new TreeSet<>())
                         .add(relation.columnAt(row.getInt(3)))),
+                this::addRoutine,
                 row -> grants.addAll(Grants.observed(
                         row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5))),
                 row -> leftovers.add(new Leftover(row.getString(1), row.getString(2))),
@@ -119,6 +127,17 @@ final class CatalogRows {
             relation.dependents.forEach(
                     (dependent, used) -> dependents.add(new Dependent(name, dependent, List.copyOf(used))));
         });
+        routines.forEach((name, routine) -> {
+            if (!relations.containsKey(name)) {
+                List<String> columns = views.stream()
+                        .filter(view -> routine.returnsView()
+                                && TableNames.asOf(view.name()).equals(name))
+                        .flatMap(view -> view.columns().stream())
+                        .toList();
+                views.add(AsOfFunction.observed(name, columns, routine.body(), routine.guardBody()));
+                routine.dependents().forEach(view -> dependents.add(new Dependent(name, "view " + view, List.of())));
+            }
+        });
         return new Catalog(
                 new Structure(tables, views, List.copyOf(grants)),
                 List.copyOf(claims.values()),
@@ -134,6 +153,12 @@ final class CatalogRows {
                 part.add(relation, row);
             }
         };
+    }
+
+    private void addRoutine(ResultSet row) throws SQLException {
+        Routine found = new Routine(row.getBoolean(2), row.getString(3), row.getString(4), new TreeSet<>());
+        Routine routine = routines.computeIfAbsent(row.getString(1), name -> found);
+        Optional.ofNullable(row.getString(5)).ifPresent(routine.dependents()::add);
     }
 
     private static void addColumn(Relation relation, ResultSet row) throws SQLException {

@@ -1,44 +1,35 @@
 package dev.datamart.engine.postgres;
 
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** The lines of one COPY out of a transaction. Closing it before the last line ends the transaction too. */
-final class CopyReader implements AutoCloseable {
-    private final Transaction transaction;
-    private final Watch watch;
-    private final CopyOut copy;
-    private boolean ended;
+/** COPY out of a transaction. */
+final class CopyReader {
+    private CopyReader() {}
 
-    CopyReader(Transaction transaction, String query) {
-        this.transaction = transaction;
-        this.watch = transaction.watch();
-        try {
-            copy = watch.connection().unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
+    /** Gives each row in the text format, with its line feed, and returns how many there were. */
+    static long read(Transaction transaction, String query, Consumer<byte[]> lines) {
+        try (Watch watch = transaction.watch()) {
+            CopyOut copy = watch.connection()
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyOut("COPY (" + query + ") TO STDOUT");
+            try {
+                long rows = 0;
+                for (byte[] line; (line = copy.readFromCopy()) != null; rows++) {
+                    lines.accept(line);
+                }
+                return rows;
+            } finally {
+                if (copy.isActive()) {
+                    // A rollback would wait for the rest of the rows.
+                    watch.cut();
+                }
+            }
         } catch (SQLException e) {
-            watch.close();
             throw transaction.failure(e);
         }
-    }
-
-    /** One row in the text format, with its line feed; null after the last. */
-    byte @Nullable [] next() {
-        try {
-            byte[] line = copy.readFromCopy();
-            ended = line == null;
-            return line;
-        } catch (SQLException e) {
-            throw transaction.failure(e);
-        }
-    }
-
-    @Override
-    public void close() {
-        if (!ended) {
-            watch.cut();
-        }
-        watch.close();
     }
 }

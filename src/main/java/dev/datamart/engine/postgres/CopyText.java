@@ -85,7 +85,7 @@ final class CopyText {
         };
     }
 
-    private static List<@Nullable String> fields(byte[] line) {
+    static List<@Nullable String> fields(byte[] line) {
         String text = new String(line, 0, line.length - 1, StandardCharsets.UTF_8);
         List<@Nullable String> fields = new ArrayList<>();
         for (String field : text.split("\t", -1)) {

@@ -47,6 +47,11 @@ public interface Flavour {
         return Optional.empty();
     }
 
+    /** Whether {@code ctid} names one row, and a DELETE can hand its rows to an INSERT or a COPY. */
+    default boolean addressesRows() {
+        return true;
+    }
+
     /** Whether writers go on while an index is built or a check is validated. */
     default boolean scansBesideWriters() {
         return true;

@@ -33,7 +33,7 @@ final class Grants {
                 "REVOKE %s ON %s FROM %s".formatted(grant.privilege(), target(schema, grant), Sql.name(grant.role())));
     }
 
-    /** Gives an observed grant again on a rebuilt view, unless it was for a column that is gone. */
+    /** Gives an observed grant again on a rebuilt view or function, unless it was for a column that is gone. */
     static Optional<Step> restore(String schema, Grant grant, Function<String, Optional<String>> newName) {
         Matcher parts = PRIVILEGE.matcher(grant.privilege());
         if (!parts.matches()) {
@@ -52,6 +52,9 @@ final class Grants {
     }
 
     private static String target(String schema, Grant grant) {
+        if (grant.privilege().startsWith("EXECUTE")) {
+            return "FUNCTION " + Sql.name(schema, grant.object()) + AsOfFunction.ARGUMENTS;
+        }
         return grant.object().equals(Grant.SCHEMA) ? "SCHEMA " + Sql.name(schema) : Sql.name(schema, grant.object());
     }
 }

@@ -7,14 +7,20 @@ final class Merge {
     private final EntityTables tables;
     private final long cn;
     private final String staged;
+    private final String current;
 
-    Merge(EntityTables tables, long cn) {
+    private Merge(Transaction transaction, EntityTables tables, long cn) {
         this.tables = tables;
         this.cn = cn;
         this.staged = tables.of(EntityTables.Batch.STAGED, cn);
+        this.current = Joins.choose(transaction, tables, staged);
     }
 
-    List<String> statements() {
+    static void run(Transaction transaction, EntityTables tables, long cn) {
+        new Merge(transaction, tables, cn).statements().forEach(transaction::executeLong);
+    }
+
+    private List<String> statements() {
         if (tables.entity().kind().keepsHistory()) {
             return List.of(close(""), insert(""));
         }
@@ -22,15 +28,14 @@ final class Merge {
         return List.of(
                 tables.entity().keepDeleted()
                         ? close(deletes)
-                        : "DELETE FROM %s a USING %s s WHERE %s AND a.sys_to IS NULL%s"
-                                .formatted(tables.actual(), staged, tables.sameKey(), deletes),
+                        : "DELETE FROM %s a USING %s s WHERE %s%s".formatted(tables.actual(), staged, current, deletes),
                 overwrite(),
                 insert(" AND NOT EXISTS (SELECT 1 FROM %s a WHERE %s)".formatted(tables.actual(), tables.sameKey())));
     }
 
     private String close(String condition) {
-        return "UPDATE %s a SET sys_to = %s, sys_op = coalesce(s.sys_op, 0) FROM %s s WHERE %s AND a.sys_to IS NULL%s"
-                .formatted(tables.actual(), cn - 1, staged, tables.sameKey(), condition);
+        return "UPDATE %s a SET sys_to = %s, sys_op = coalesce(s.sys_op, 0) FROM %s s WHERE %s%s"
+                .formatted(tables.actual(), cn - 1, staged, current, condition);
     }
 
     /** Not a delete and an insert, which someone's foreign key would take for the end of the row. */

@@ -2,9 +2,11 @@ package dev.datamart.engine.postgres;
 
 import dev.datamart.engine.Dialect;
 import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.LogicalType;
 import dev.datamart.model.Placement;
 import dev.datamart.model.Structure;
+import dev.datamart.model.TableNames;
 import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Step;
@@ -30,19 +32,23 @@ public final class PostgresDialect implements Dialect {
     @Override
     public List<Step> steps(Migration migration) {
         String schema = migration.entity().schema();
-        List<ReadView> views = migration.desired().views().stream()
-                .map(view -> new ReadView(migration, view))
-                .toList();
+        String name = migration.entity().table();
+        Optional<ReadView> read = migration.desired().view(name).map(view -> new ReadView(migration, view));
+        Optional<AsOfFunction> asOf = read.flatMap(view -> migration
+                .desired()
+                .view(TableNames.asOf(name))
+                .map(function -> new AsOfFunction(migration, function, view)));
         List<TableSteps> tables = migration.desired().tables().stream()
                 .map(table -> new TableSteps(migration, table, flavour))
                 .toList();
 
         List<Step> steps = new ArrayList<>();
-        migration.all(Change.DropView.class).forEach(drop -> steps.add(drop(migration, "VIEW", drop)));
-        migration.all(Change.DropTable.class).forEach(drop -> steps.add(drop(migration, "TABLE", drop)));
-        views.forEach(view -> steps.addAll(view.before()));
+        steps.addAll(drops(migration));
+        asOf.ifPresent(function -> steps.addAll(function.before()));
+        read.ifPresent(view -> steps.addAll(view.before()));
         tables.forEach(table -> steps.addAll(table.joined()));
-        views.forEach(view -> steps.addAll(view.after()));
+        read.ifPresent(view -> steps.addAll(view.after()));
+        asOf.ifPresent(function -> steps.addAll(function.after()));
         migration.all(Change.AddGrant.class).forEach(add -> steps.add(Grants.grant(schema, add.grant())));
         migration.all(Change.RevokeGrant.class).forEach(revoke -> steps.add(Grants.revoke(schema, revoke.grant())));
         tables.forEach(table -> steps.addAll(table.afterwards()));
@@ -50,9 +56,29 @@ public final class PostgresDialect implements Dialect {
         return steps;
     }
 
-    private static Step drop(Migration migration, String kind, Change change) {
+    /** Each goes before what it is built on. */
+    private static List<Step> drops(Migration migration) {
+        Entity entity = migration.entity();
+        List<Step> steps = new ArrayList<>();
+        migration
+                .all(Change.DropView.class, TableNames.asOf(entity.table()))
+                .forEach(drop -> steps.add(drop(migration, "FUNCTION %s" + AsOfFunction.ARGUMENTS, drop)));
+        migration
+                .all(Change.DropView.class, entity.table())
+                .forEach(drop -> steps.add(drop(migration, "VIEW %s", drop)));
+        migration.all(Change.DropTable.class).forEach(drop -> steps.add(drop(migration, "TABLE %s", drop)));
+        if (entity.kind() == EntityKind.LOGICAL_TABLE
+                && !migration
+                        .all(Change.DropTable.class, TableNames.actual(entity.table()))
+                        .isEmpty()) {
+            steps.add(AsOfFunction.dropGuard(entity));
+        }
+        return steps;
+    }
+
+    private static Step drop(Migration migration, String form, Change change) {
         Dependents.refuseAny(migration, change.object(), change.object() + " must be dropped");
-        return Step.of("DROP " + kind + " " + Sql.name(migration.entity().schema(), change.object()))
+        return Step.of("DROP " + form.formatted(Sql.name(migration.entity().schema(), change.object())))
                 .with(change.hazards());
     }
 

@@ -4,6 +4,7 @@ import dev.datamart.engine.Catalog;
 import dev.datamart.engine.Dialect;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.HistoryStore;
 import dev.datamart.engine.Node;
 import dev.datamart.engine.RowStore;
 import dev.datamart.engine.Scope;
@@ -41,6 +42,11 @@ public final class PostgresEngine implements Engine, Node {
     @Override
     public RowStore rows() {
         return new PostgresRows(connections);
+    }
+
+    @Override
+    public HistoryStore history() {
+        return new PostgresHistory(connections);
     }
 
     @Override

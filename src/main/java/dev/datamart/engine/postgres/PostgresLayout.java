@@ -70,9 +70,22 @@ final class PostgresLayout {
             tables.add(actual());
             views.add(new PhysicalView(
                     entity.table(), shape.columnNames(), ReadView.definition(entity.table(), shape.columnNames())));
+            if (entity.kind() == EntityKind.LOGICAL_TABLE) {
+                views.add(AsOfFunction.desired(entity, versionTables()));
+            }
         }
         placement.coldSources().forEach(source -> tables.add(cold(source)));
         return new Structure(tables, views, placement.hot() ? grants() : List.of());
+    }
+
+    /** Those that hold this datasource's own versions. */
+    private List<String> versionTables() {
+        return Stream.concat(
+                        Stream.of(TableNames.actual(entity.table())),
+                        placement.coldSources().stream()
+                                .filter(placement.alias()::equals)
+                                .map(source -> TableNames.cold(entity.table(), source)))
+                .toList();
     }
 
     private PhysicalTable staging() {
@@ -184,6 +197,11 @@ final class PostgresLayout {
         for (String role : placement.access().everyone()) {
             grants.add(new Grant(Grant.SCHEMA, role, "USAGE"));
             grants.add(new Grant(entity.table(), role, "SELECT"));
+            if (entity.kind() == EntityKind.LOGICAL_TABLE) {
+                // The function is inlined, so it reads with its caller's rights.
+                grants.add(new Grant(TableNames.asOf(entity.table()), role, "EXECUTE"));
+                versionTables().forEach(table -> grants.add(new Grant(table, role, "SELECT")));
+            }
         }
         if (entity.kind() == EntityKind.PROXY_TABLE) {
             for (String role : placement.access().writers()) {

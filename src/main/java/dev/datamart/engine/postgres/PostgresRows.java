@@ -63,18 +63,17 @@ final class PostgresRows implements RowStore {
         EntityTables tables = new EntityTables(tenure.entity());
         Shape shape = tables.shape();
         String staged = tables.of(Batch.STAGED, cn);
-        String query = "SELECT %s, 0 %s UNION ALL SELECT %s, 1 %s"
-                .formatted(
-                        Sql.names(shape.columnNames()),
-                        Preparation.upserts(staged),
-                        EntityTables.each(
-                                shape.columns(),
-                                ", ",
-                                column -> tables.isKey(column) ? Sql.name(column.name()) : "NULL"),
-                        Preparation.deletes(tables, staged));
         try (Transaction transaction = reading()) {
-            Joins.choose(transaction, staged, tables.actual());
-            stream(transaction, query, line -> rows.accept(CopyText.row(shape, line)));
+            String query = "SELECT %s, 0 %s UNION ALL SELECT %s, 1 %s"
+                    .formatted(
+                            Sql.names(shape.columnNames()),
+                            Preparation.upserts(staged),
+                            EntityTables.each(
+                                    shape.columns(),
+                                    ", ",
+                                    column -> tables.isKey(column) ? Sql.name(column.name()) : "NULL"),
+                            Preparation.deletes(transaction, tables, staged));
+            CopyReader.read(transaction, query, line -> rows.accept(CopyText.row(shape, line)));
         }
     }
 
@@ -103,8 +102,7 @@ final class PostgresRows implements RowStore {
         long cn = operation.cn();
         change(tenure, transaction -> {
             if (tenure.lastCn() < cn) {
-                Joins.choose(transaction, tables.of(Batch.STAGED, cn), tables.actual());
-                new Merge(tables, cn).statements().forEach(transaction::executeLong);
+                Merge.run(transaction, tables, cn);
                 Claim claim = tenure.claims().values().iterator().next();
                 transaction.execute(Bookkeeping.record(tenure.entity().schema(), claim.committed(cn)));
             }
@@ -156,7 +154,8 @@ final class PostgresRows implements RowStore {
     public void scan(Tenure tenure, Consumer<RowVersion> versions) {
         Shape shape = tenure.entity().shape();
         try (Transaction transaction = reading()) {
-            stream(transaction, versions(tenure, "true"), line -> versions.accept(CopyText.version(shape, line)));
+            CopyReader.read(
+                    transaction, versions(tenure, "true"), line -> versions.accept(CopyText.version(shape, line)));
         }
     }
 
@@ -221,14 +220,6 @@ final class PostgresRows implements RowStore {
                 .map(table ->
                         "SELECT %s FROM %s WHERE %s".formatted(Sql.names(tables.versionColumns()), table, condition))
                 .collect(joining(" UNION ALL "));
-    }
-
-    private static void stream(Transaction transaction, String query, Consumer<byte[]> lines) {
-        try (CopyReader reader = new CopyReader(transaction, query)) {
-            for (byte[] line = reader.next(); line != null; line = reader.next()) {
-                lines.accept(line);
-            }
-        }
     }
 
     private Transaction reading() {

@@ -44,14 +44,13 @@ final class Preparation {
                 throw BadBatchException.twoRows(tables.shape(), twice);
             }
         }
-        Joins.choose(transaction, sealed, tables.actual());
         if (mode == Operation.Mode.MERGE && !repeats && !loaded.upperCase()) {
             transaction.execute(tables.rename(Batch.SEALED, Batch.STAGED, cn));
         } else {
             copy(tidy(repeats ? "DISTINCT " : ""));
         }
-        String sql =
-                "SELECT (SELECT count(*) %s), (SELECT count(*) %s)".formatted(upserts(staged), deletes(tables, staged));
+        String sql = "SELECT (SELECT count(*) %s), (SELECT count(*) %s)"
+                .formatted(upserts(staged), deletes(transaction, tables, staged));
         Operation.Counts counts = transaction
                 .queryLong(sql, row -> new Operation.Counts(loaded.rows(), row.getLong(1), row.getLong(2)))
                 .get(0);
@@ -65,9 +64,9 @@ final class Preparation {
     }
 
     /** The FROM and WHERE of those of a batch's deletes that find a current row. */
-    static String deletes(EntityTables tables, String batch) {
-        return "FROM %s s WHERE s.sys_op = 1 AND EXISTS (SELECT 1 FROM %s a WHERE %s AND a.sys_to IS NULL)"
-                .formatted(batch, tables.actual(), tables.sameKey());
+    static String deletes(Transaction transaction, EntityTables tables, String batch) {
+        return "FROM %s s WHERE s.sys_op = 1 AND EXISTS (SELECT 1 FROM %s a WHERE %s)"
+                .formatted(batch, tables.actual(), Joins.choose(transaction, tables, batch));
     }
 
     static String analyse(EntityTables tables, String batch) {
@@ -111,8 +110,8 @@ final class Preparation {
         transaction.execute(tables.create(Batch.STAGED, cn, transaction.flavour()));
         String changed = mode == Operation.Mode.MERGE
                 ? ""
-                : " WHERE NOT EXISTS (SELECT 1 FROM %s a WHERE %s AND a.sys_to IS NULL AND s.sys_op = 0 AND %s)"
-                        .formatted(tables.actual(), tables.sameKey(), tables.sameValues());
+                : " WHERE NOT EXISTS (SELECT 1 FROM %s a WHERE %s AND s.sys_op = 0 AND %s)"
+                        .formatted(tables.actual(), Joins.choose(transaction, tables, sealed), tables.sameValues());
         transaction.executeLong("INSERT INTO %s SELECT * FROM (%s) s%s".formatted(staged, rows, changed));
         if (mode == Operation.Mode.REPLACE) {
             transaction.execute(Joins.BY_READING);
@@ -121,6 +120,5 @@ final class Preparation {
                     WHERE a.sys_to IS NULL AND NOT EXISTS (SELECT 1 FROM (%4$s) s WHERE %5$s)""".formatted(staged, key, tables.actual(), tidy(""), tables.sameKey()));
         }
         transaction.executeLong(analyse(tables, staged));
-        Joins.choose(transaction, staged, tables.actual());
     }
 }

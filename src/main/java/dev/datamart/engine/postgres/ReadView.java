@@ -10,10 +10,8 @@ import dev.datamart.plan.Migration;
 import dev.datamart.plan.Step;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The steps that keep the view {@code t} over {@code t_actual} in step with its table. */
@@ -69,7 +67,7 @@ final class ReadView {
     }
 
     List<Step> after() {
-        if (existing.isEmpty() || needsRebuild()) {
+        if (isMadeAnew()) {
             List<Step> steps = new ArrayList<>(List.of(define("CREATE", desired.columns())));
             migration.observed().structure().grants().stream()
                     .filter(grant -> grant.object().equals(name))
@@ -77,13 +75,22 @@ final class ReadView {
                     .forEach(steps::add);
             return steps;
         }
-        // New columns go last, which the server can do without dropping the view or what is built on it.
-        Set<String> columns = new LinkedHashSet<>(existing.get().columns().stream()
-                .flatMap(column -> newName(column).stream())
-                .toList());
-        return columns.addAll(desired.columns())
-                ? List.of(define("CREATE OR REPLACE", List.copyOf(columns)))
+        List<String> columns = columnsAfter();
+        return columns.size() > existing.orElseThrow().columns().size()
+                ? List.of(define("CREATE OR REPLACE", columns))
                 : List.of();
+    }
+
+    boolean isMadeAnew() {
+        return existing.isEmpty() || needsRebuild();
+    }
+
+    /** New columns go last, which the server can do without dropping the view or what is built on it. */
+    List<String> columnsAfter() {
+        Stream<String> kept = isMadeAnew()
+                ? Stream.empty()
+                : existing.orElseThrow().columns().stream().flatMap(column -> newName(column).stream());
+        return Stream.concat(kept, desired.columns().stream()).distinct().toList();
     }
 
     private boolean needsRebuild() {

@@ -50,6 +50,19 @@ FROM pg_class c
 JOIN pg_trigger g ON g.tgrelid = c.oid
 WHERE c.relkind = 'v' AND ${relations};
 
+-- Each t_as_of: whether it returns the rows of t, its body, that of its guard, and a view that someone built on it.
+SELECT p.proname, EXISTS (SELECT 1 FROM pg_type y WHERE y.oid = p.prorettype AND p.proretset
+                          AND y.typnamespace = p.pronamespace AND y.typname || '_as_of' = p.proname),
+       p.prosrc, coalesce(g.prosrc, ''), n.nspname || '.' || v.relname
+FROM pg_proc p
+LEFT JOIN pg_proc g ON g.proname = ('_' || p.proname)::name AND g.proargtypes = p.proargtypes
+                   AND g.pronamespace = p.pronamespace AND g.prosecdef
+LEFT JOIN pg_depend d ON d.refclassid = 'pg_proc'::regclass AND d.refobjid = p.oid AND d.classid = 'pg_rewrite'::regclass
+LEFT JOIN pg_rewrite r ON r.oid = d.objid
+LEFT JOIN pg_class v ON v.oid = r.ev_class
+LEFT JOIN pg_namespace n ON n.oid = v.relnamespace
+WHERE ${functions};
+
 SELECT object, CASE WHEN (item).grantee = 0 THEN 'public' ELSE pg_get_userbyid((item).grantee) END,
        (item).privilege_type, attname, (item).is_grantable
 FROM (SELECT c.relname::text AS object, aclexplode(c.relacl) AS item, NULL::name AS attname
@@ -58,6 +71,8 @@ FROM (SELECT c.relname::text AS object, aclexplode(c.relacl) AS item, NULL::name
       SELECT c.relname, aclexplode(a.attacl), a.attname
       FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
       WHERE c.relkind = 'v' AND a.attacl IS NOT NULL AND NOT a.attisdropped AND ${relations}
+      UNION ALL
+      SELECT p.proname, aclexplode(p.proacl), NULL FROM pg_proc p WHERE p.proacl IS NOT NULL AND ${functions}
       UNION ALL
       SELECT '', aclexplode(n.nspacl), NULL FROM pg_namespace n WHERE n.nspname = ${schema}) AS items;
 

@@ -38,7 +38,7 @@ class GreenplumCatalogTest {
         Structure read = recorded().read().structure();
         Dialect dialect = new PostgresDialect(Greenplum.V7);
         Structure desired = dialect.layout(
-                spec.entity(), new Placement(true, List.of("main"), true, Access.NONE, ""), Structure.EMPTY);
+                spec.entity(), new Placement(true, List.of("main"), true, Access.NONE, "main"), Structure.EMPTY);
 
         assertThat(StructureDiff.of(
                                 spec.entity(),

@@ -19,6 +19,8 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -104,6 +106,16 @@ public class PostgresFixture implements RowsFixture {
             }
         } catch (SQLException e) {
             throw new IllegalStateException(e);
+        }
+    }
+
+    /** The {@link #lines} that a statement gives to this role. */
+    public synchronized List<String> as(String role, String schema, String text) {
+        sql(schema, "SET ROLE " + role);
+        try {
+            return lines(schema, text);
+        } finally {
+            sql(schema, "RESET ROLE");
         }
     }
 
@@ -244,7 +256,9 @@ public class PostgresFixture implements RowsFixture {
 
     @Override
     public Optional<List<List<String>>> asOf(Spec spec, long micros) {
-        return Optional.empty();
+        return Optional.of(select(
+                spec,
+                "\"%s_as_of\"('%s')".formatted(spec.entity().table(), Instant.EPOCH.plus(micros, ChronoUnit.MICROS))));
     }
 
     @Override

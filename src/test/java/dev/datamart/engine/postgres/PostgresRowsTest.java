@@ -1,11 +1,91 @@
 package dev.datamart.engine.postgres;
 
-import dev.datamart.engine.contract.RowsFixture;
-import dev.datamart.engine.contract.WriteContract;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-class PostgresRowsTest implements WriteContract {
+import dev.datamart.converge.Holder;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.Sink;
+import dev.datamart.engine.Tenure;
+import dev.datamart.engine.contract.RowsContract;
+import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Row;
+import dev.datamart.testing.Batches;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Sandbox;
+import dev.datamart.testing.Settings;
+import dev.datamart.testing.Spec;
+import dev.datamart.testing.TcpRelay;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class PostgresRowsTest implements RowsContract, LoadContract, AsOfContract {
+    private final Spec spec = Spec.logical("id BIGINT", "name VARCHAR");
+
     @Override
-    public RowsFixture fixture() {
+    public PostgresFixture fixture() {
         return PostgresFixture.of("adp");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LOGICAL_TABLE", "SNAPSHOT_TABLE"})
+    void smallMergeReadsOnlyItsOwnKeys(EntityKind kind) {
+        Spec table = Spec.of(kind, "id BIGINT", "name VARCHAR");
+        RowsRead rows = new RowsRead(fixture(), table.schema());
+        rows.by(engine -> new Mart(engine).ready(table));
+        fixture()
+                .sql(
+                        table.schema(),
+                        "INSERT INTO $S.sales_actual SELECT i, 'a', 1, NULL, 0 FROM generate_series(1, 20000) i");
+        List<Row> batch = IntStream.range(1, 51)
+                .mapToObj(i -> new Row(List.of("" + i * 300, "b"), i % 2 == 0))
+                .toList();
+
+        assertThat(rows.by(engine -> new Mart(engine).write(table, Operation.Mode.MERGE, batch)))
+                .isBetween(50L, 300L);
+    }
+
+    @Test
+    void stagedRowsOutliveTheServerAndAreNeverTakenAsEmpty() {
+        Mart mart = mart();
+        mart.ready(spec);
+        Operation operation = mart.load(spec, Operation.Mode.MERGE, Batches.upserts("1|a;1|a"));
+        Holder holder = mart.holder(spec, "main");
+        assertThatThrownBy(() -> holder.run((rows, tenure) -> rows.apply(tenure, operation)))
+                .hasMessageContaining("does not exist");
+        holder.run((rows, tenure) -> rows.prepare(tenure, operation));
+
+        Sandbox.shared().kill("adp");
+        Sandbox.shared().start("adp");
+        mart.probeAgain();
+        mart.holder(spec, "main").run((rows, tenure) -> rows.apply(tenure, operation));
+
+        assertThat(fixture().rows(spec)).isEqualTo(SchemaCases.rows("1|a"));
+    }
+
+    @Test
+    void sinkGivesUpOnASilentServer() throws Exception {
+        mart().ready(spec);
+        long cn = mart().open(spec, Operation.Mode.MERGE).operation().cn();
+        Tenure tenure = mart().holder(spec, "main").tenure();
+        EngineSettings direct = fixture().settings();
+        try (TcpRelay relay = new TcpRelay(direct.endpoints().get(0));
+                Engine engine = fixture()
+                        .driver()
+                        .open(Settings.with(direct, List.of(relay.endpoint()), direct.login(), direct.tls()));
+                Sink<Row> sink = engine.rows().load(tenure, cn)) {
+            sink.accept(new Row(List.of("1", "a"), false));
+
+            relay.freeze();
+
+            assertThatThrownBy(sink::finish).isInstanceOf(EngineException.class).hasMessageContaining("cannot reach");
+        }
     }
 }

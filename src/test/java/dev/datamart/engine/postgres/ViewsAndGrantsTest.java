@@ -41,7 +41,7 @@ class ViewsAndGrantsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"sales", "sales_actual"})
+    @ValueSource(strings = {"sales", "sales_actual", "sales_as_of(now())"})
     void usersViewIsNamedAndLeftAlone(String source) {
         mart.ready(spec);
         sql("CREATE VIEW $S.report AS SELECT a FROM $S." + source);
@@ -88,13 +88,13 @@ class ViewsAndGrantsTest {
     }
 
     @Test
-    void writerOfALogicalTableOnlyReadsItsViewAndALostGrantComesBack() {
+    void writerOfALogicalTableOnlyReadsAndALostGrantComesBack() {
         Spec shared = spec.access(List.of(), List.of(role("writer")));
         mart.ready(shared);
         sql("REVOKE SELECT ON $S.sales FROM $S_writer");
 
         assertThat(mart.ready(shared).work().repaired()).isTrue();
-        assertThat(privileges()).containsExactly("writer SELECT");
+        assertThat(privileges()).as("on the view and its table").containsExactly("writer SELECT", "writer SELECT");
     }
 
     @Test
