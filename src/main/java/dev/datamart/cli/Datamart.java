@@ -16,14 +16,22 @@ import picocli.CommandLine.ParameterException;
 /** The entry point, and the one place where a failure becomes a message and an exit status. */
 @Command(
         name = "datamart",
-        description = "Plans, approves and imports the tables that datamart-operator manages.",
-        subcommands = {PlanCommand.class, ApproveCommand.class, ImportCommand.class},
+        description = "Plans, approves, imports, loads and checks the tables that datamart-operator manages.",
+        subcommands = {
+            PlanCommand.class,
+            ApproveCommand.class,
+            ImportCommand.class,
+            LoadCommand.class,
+            CheckCommand.class
+        },
         synopsisSubcommandLabel = "COMMAND",
         footer = {
             "%nExamples:",
             "  datamart plan -f tables/",
             "  datamart approve logicaltable/trips",
             "  datamart import --datasource adp --schema bikes",
+            "  datamart load trips trips.csv",
+            "  datamart check trips",
             "%nExit status: 0 success, 1 error, 2 differences found."
         })
 public final class Datamart {

@@ -8,9 +8,13 @@ import dev.datamart.api.EntityResources;
 import dev.datamart.model.EntityKind;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
+import java.net.HttpURLConnection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** An entity as kubectl names it on a command line: {@code KIND/NAME}. */
 record EntityName(EntityKind kind, String name) {
@@ -34,14 +38,46 @@ record EntityName(EntityKind kind, String name) {
                 + EntityResources.TYPES.stream().map(HasMetadata::getSingular).collect(joining(", ")));
     }
 
+    /** Also takes a bare name, if only one kind has it. A kind that may not be read is passed over. */
+    static EntityResource<?> find(KubernetesClient client, String namespace, String text) {
+        if (text.contains("/") || text.isBlank()) {
+            return parse(text).require(client, namespace);
+        }
+        List<EntityResource<?>> found = new ArrayList<>();
+        RuntimeException absent = new CommandException("there is no table " + text + " in namespace " + namespace
+                + "; give the resource's name, as 'kubectl get datamart' lists it");
+        for (EntityKind kind : EntityKind.values()) {
+            try {
+                new EntityName(kind, text).get(client, namespace).ifPresent(found::add);
+            } catch (KubernetesClientException refused) {
+                if (refused.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
+                    throw refused;
+                }
+                absent = refused;
+            }
+        }
+        if (found.isEmpty()) {
+            throw absent;
+        }
+        if (found.size() > 1) {
+            throw new CommandException("several tables are named " + text + "; write "
+                    + found.stream()
+                            .map(table -> table.getSingular() + "/" + text)
+                            .collect(joining(" or ")));
+        }
+        return found.get(0);
+    }
+
     EntityResource<?> require(KubernetesClient client, String namespace) {
-        EntityResource<?> resource = client.resources(EntityResources.typeOf(kind))
+        return get(client, namespace)
+                .orElseThrow(() -> new CommandException(
+                        "there is no " + kind.label() + " " + name + " in namespace " + namespace));
+    }
+
+    private Optional<EntityResource<?>> get(KubernetesClient client, String namespace) {
+        return Optional.ofNullable(client.resources(EntityResources.typeOf(kind))
                 .inNamespace(namespace)
                 .withName(name)
-                .get();
-        if (resource == null) {
-            throw new CommandException("there is no " + kind.label() + " " + name + " in namespace " + namespace);
-        }
-        return resource;
+                .get());
     }
 }

@@ -16,8 +16,9 @@ import picocli.CommandLine.Help.Ansi;
  * Where a command reads and writes.
  *
  * @param interactive whether a person is at both ends, who can see colour and answer a question
+ * @param watched whether standard error is a terminal, whatever the other two are
  */
-record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean interactive, Ansi ansi) {
+record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean interactive, boolean watched, Ansi ansi) {
     /** Always UTF-8: under the C locale of a build server, Java would print other letters as question marks. */
     static Terminal ofProcess() {
         return new Terminal(
@@ -25,6 +26,8 @@ record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean intera
                 new PrintWriter(new OutputStreamWriter(System.out, UTF_8)),
                 new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
                 isTerminal(System.console()),
+                // Java cannot tell, so bin/datamart does.
+                Boolean.getBoolean("datamart.watched"),
                 Ansi.AUTO);
     }
 

@@ -73,4 +73,9 @@ public interface RowStore {
 
     /** Adds rows to a proxy table: all or none where the DBMS can do that. */
     Sink<Row> insert(Tenure tenure);
+
+    /** Whether an {@link #insert} that is not finished leaves no row. */
+    default boolean insertsAtomically() {
+        return false;
+    }
 }

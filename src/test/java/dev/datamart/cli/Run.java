@@ -30,6 +30,7 @@ record Run(int status, String out, String err) {
                 new PrintWriter(out),
                 new PrintWriter(err),
                 onTerminal,
+                onTerminal,
                 onTerminal ? Ansi.ON : Ansi.OFF);
         return new Run(Datamart.run(terminal, args), out.toString(), err.toString());
     }

@@ -199,6 +199,11 @@ final class PostgresRows implements RowStore {
     }
 
     @Override
+    public boolean insertsAtomically() {
+        return true;
+    }
+
+    @Override
     public Sink<Row> insert(Tenure tenure) {
         Entity entity = tenure.entity();
         return CopySink.open(

@@ -1,0 +1,184 @@
+package dev.datamart.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.datamart.api.EntityResources;
+import dev.datamart.api.WriteOperation;
+import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Reason;
+import dev.datamart.testing.Namespace;
+import dev.datamart.testing.Sandbox;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code load} and {@code check} against the real API server, operator and databases. */
+class LoadIT {
+    private final Namespace namespace = new Namespace();
+    private final String schema = namespace.name();
+    private final PostgresFixture adp = PostgresFixture.of("adp");
+
+    @TempDir
+    Path directory;
+
+    @AfterEach
+    void leaveNothingToReconcile() {
+        namespace.close();
+    }
+
+    /** The key is not the first column, so that a file of keys has other positions than the table. */
+    private void table(EntityKind kind, String name, String... datasources) {
+        namespace.datasources(datasources);
+        namespace.apply("""
+                kind: %s
+                metadata: {name: %s, labels: {team: blue}}
+                spec:
+                  schema: $S
+                  columns: [{name: note, type: TEXT, nullable: false}, {name: id, type: BIGINT}]
+                  primaryKey: [id]
+                  datasources: [%s]
+                """.formatted(kind.label(), name, String.join(", ", datasources)));
+        namespace.awaitReason(namespace.resource(EntityResources.typeOf(kind), name), Reason.CONVERGED);
+    }
+
+    private Stream<String> inNamespace(String arguments) {
+        return Stream.concat(
+                Stream.of(arguments.split(" ")),
+                Stream.of("--kubeconfig", Sandbox.shared().kubeconfig().toString(), "-n", schema));
+    }
+
+    private Run datamart(String stdin, String arguments) {
+        return Run.of(stdin, inNamespace(arguments).toArray(String[]::new));
+    }
+
+    private String refusal(String stdin, String arguments) {
+        return datamart(stdin, arguments).expect(1).err();
+    }
+
+    private List<String> rows(PostgresFixture server, String table) {
+        return server.lines(schema, "SELECT id, note FROM $S." + table + " ORDER BY id");
+    }
+
+    private void awaitPhases(String... phases) {
+        Namespace.eventually()
+                .untilAsserted(() -> assertThat(Namespace.client()
+                                .resources(WriteOperation.class)
+                                .inNamespace(schema)
+                                .withLabel("team", "blue")
+                                .list()
+                                .getItems())
+                        .map(write -> write.getStatus() == null
+                                ? ""
+                                : write.getStatus().phase())
+                        .containsExactlyInAnyOrder(phases));
+    }
+
+    /** More than any engine buffers, so that some have been sent when the next line is read. */
+    private static String manyRows() {
+        return IntStream.range(0, 30_000)
+                .mapToObj(id -> id + ",some text\n")
+                .collect(Collectors.joining("", "id,note\n", ""));
+    }
+
+    @Test
+    void upsertsDeletesAndExtractsReachEveryDatasourceAndCheckNamesWhatDiffers() throws IOException {
+        table(EntityKind.LOGICAL_TABLE, "sales", "adp", "adp-cold");
+        PostgresFixture second = PostgresFixture.of("adp-cold");
+        Path packed = directory.resolve("sales.csv.gz");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
+            out.write("\uFEFFID;Note\r\n1;a\r\n2;b\r\n3;c\r\n3;c\r\n".getBytes(UTF_8));
+        }
+        assertThat(datamart("", "load sales " + packed).expect(0).out()).contains("4 rows read, 3 upserted, 0 deleted");
+        assertThat(datamart("id\n1\n9\n", "load lt/sales - --delete --intake adp-cold")
+                        .expect(0)
+                        .out())
+                .contains("2 rows read, 0 upserted, 1 deleted");
+        JsonNode replaced = datamart(
+                        "{\"id\": 2, \"note\": \"b\"}\n{\"id\": 4, \"note\": \"d\"}\n",
+                        "load sales - --replace -o json")
+                .expect(0)
+                .json();
+        assertThat(Stream.of("rows", "upserted", "deleted")
+                        .map(field -> replaced.get(field).asLong()))
+                .containsExactly(2L, 1L, 1L);
+        assertThat(rows(adp, "sales")).isEqualTo(rows(second, "sales")).containsExactly("2 b", "4 d");
+        assertThat(datamart("", "check sales").expect(0).out())
+                .contains("all 2 datasources agree", replaced.get("cn").asText());
+
+        second.sql(schema, "UPDATE $S.sales_actual SET note = 'x' WHERE id = 1");
+        assertThat(datamart("", "check sales").expect(2).out())
+                .contains("history differs: adp against adp-cold")
+                .doesNotContain("current rows differ");
+        second.sql(schema, "DELETE FROM $S.sales_actual WHERE id = 4");
+        JsonNode report = datamart("", "check sales -o json").expect(2).json();
+        assertThat(report.get("differences").findValuesAsText("part")).containsExactly("current", "history");
+        assertThat(report.at("/datasources/1/current/rows").asLong()).isOne();
+    }
+
+    @Test
+    void aLoadThatIsRefusedEndsItsOperationAndWritesNothing() {
+        table(EntityKind.SNAPSHOT_TABLE, "stock", "adp");
+        datamart("id,note\n1,a\n", "load stock -").expect(0);
+        assertThat(refusal(manyRows() + "x,bad\n", "load stock -"))
+                .contains("<stdin>:30002: ", "column id", "nothing was written");
+        assertThat(refusal("id,note\n2,a\n2,b\n", "load stock -")).contains("Failed", "key (id=2)");
+        assertThat(refusal("id,note\n", "load stock - --replace")).contains("--allow-empty");
+        assertThat(refusal("id,note\n2,a\n", "load stock - --expected-rows 2")).contains("has 1 rows");
+        assertThat(refusal("", "load stock " + directory.resolve("absent.csv"))).contains("cannot read", "absent.csv");
+        assertThat(refusal("", "load stock - --intake adg")).contains("name one of adp");
+        assertThat(refusal("", "load stok -")).contains("there is no table stok");
+        awaitPhases("Committed", "Aborted", "Failed", "Aborted", "Aborted");
+        assertThat(rows(adp, "stock")).containsExactly("1 a");
+
+        datamart("id,note\n", "load stock - --replace --allow-empty").expect(0);
+        assertThat(rows(adp, "stock")).isEmpty();
+    }
+
+    @Test
+    void aSignalAbortsThoughThePipeEndsWithItAndAQueuedLoadSaysWhy() throws IOException {
+        table(EntityKind.LOGICAL_TABLE, "sales", "adp");
+        Path log = directory.resolve("log");
+        ProcessBuilder command = new ProcessBuilder(
+                        Stream.concat(Stream.of("bin/datamart"), inNamespace("load sales -"))
+                                .toList())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile());
+        command.environment().put("DATAMART_CACHE", "off");
+        Process stalled = command.start();
+        try (OutputStream pipe = stalled.getOutputStream()) {
+            pipe.write(manyRows().getBytes(UTF_8));
+            pipe.flush();
+            awaitPhases("Open");
+            assertThat(refusal("id,note\n1,a\n", "load sales - --timeout 3s"))
+                    .contains("--timeout 3s ran out while the operation was Queued");
+        } finally {
+            stalled.destroy();
+        }
+        assertThat(stalled.onExit().join().exitValue()).isNotZero();
+        assertThat(log).content().contains("nothing was written");
+        awaitPhases("Aborted", "Aborted");
+        assertThat(rows(adp, "sales")).isEmpty();
+    }
+
+    @Test
+    void aProxyTableGetsAllOfAFileOrNoneOfIt() {
+        table(EntityKind.PROXY_TABLE, "notes", "adp");
+        assertThat(refusal(manyRows() + "x,bad\n", "load notes -")).contains("<stdin>:30002: ");
+        assertThat(datamart("id,note\n1,a\n", "load notes -").expect(0).out()).contains("1 row inserted");
+        assertThat(refusal("id,note\n2,b\n1,again\n", "load notes -")).contains("duplicate key");
+        assertThat(refusal("id\n1\n", "load notes - --delete")).contains("only added");
+        assertThat(rows(adp, "notes")).containsExactly("1 a");
+    }
+}
