@@ -311,6 +311,9 @@ spec:
                   runRetention:
                     description: "Of schema.datamart.dev/run-retention, which runs the retention rules now."
                     type: "string"
+                  sync:
+                    description: "Of schema.datamart.dev/sync, which recomputes a materialized view now."
+                    type: "string"
                   takeOver:
                     description: "Of schema.datamart.dev/take-over, which claims tables from another owner."
                     type: "string"
@@ -384,6 +387,42 @@ spec:
                   - "datasource"
                   type: "object"
                 type: "array"
+              sync:
+                description: "MaterializedView only: what it reads, and its last sync."
+                properties:
+                  deleted:
+                    description: "Rows that left the result in the last sync."
+                    type: "integer"
+                  incremental:
+                    description: "Whether it can sync from its source's changed keys, and need not be recomputed."
+                    type: "boolean"
+                  lastSync:
+                    description: "When the last sync ended, in RFC 3339."
+                    type: "string"
+                  query:
+                    description: "A digest of the query that sources is about."
+                    type: "string"
+                  sources:
+                    description: "The tables that the query reads."
+                    items:
+                      properties:
+                        cn:
+                          description: "The table's last commit that the view reflects."
+                          type: "integer"
+                        columns:
+                          description: "The columns that the query uses. A plan that drops, renames or retypes one waits."
+                          items:
+                            type: "string"
+                          type: "array"
+                        table:
+                          description: "Its name in the schema."
+                          type: "string"
+                      type: "object"
+                    type: "array"
+                  upserted:
+                    description: "Rows that the last sync gave a new version."
+                    type: "integer"
+                type: "object"
             type: "object"
         required:
         - "spec"

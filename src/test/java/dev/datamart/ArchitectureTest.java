@@ -33,13 +33,14 @@ class ArchitectureTest {
             Map.entry("converge", "model plan engine"),
             Map.entry("write", "model engine converge"),
             Map.entry("retention", "model plan engine converge"),
+            Map.entry("view", "model engine converge write"),
             Map.entry("api", "model plan"),
             Map.entry(
                     "datasource",
                     "model engine converge api engine.postgres engine.greenplum engine.clickhouse engine.tarantool"),
-            Map.entry("operator", "model plan engine converge write retention api datasource"),
+            Map.entry("operator", "model plan engine converge write retention view api datasource"),
             Map.entry("cli.files", "model"),
-            Map.entry("cli", "model plan engine converge write retention api datasource cli.files"));
+            Map.entry("cli", "model plan engine converge write retention view api datasource cli.files"));
 
     @Test
     void packagesUseOnlyWhatTheyMay() {

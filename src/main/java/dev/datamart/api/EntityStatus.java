@@ -21,10 +21,13 @@ public record EntityStatus(
         Handled handled,
 
         @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonPropertyDescription("The latest run of each retention rule.")
-        List<RetentionState> retention)
+        List<RetentionState> retention,
+
+        @JsonPropertyDescription("MaterializedView only: what it reads, and its last sync.") @Nullable
+        SyncState sync)
         implements ResourceStatus {
     public static final EntityStatus EMPTY =
-            new EntityStatus(Api.UNOBSERVED, List.of(), List.of(), null, null, List.of());
+            new EntityStatus(Api.UNOBSERVED, List.of(), List.of(), null, null, List.of(), null);
 
     public EntityStatus {
         observedGeneration = Objects.requireNonNullElse(observedGeneration, Api.UNOBSERVED);
@@ -36,18 +39,22 @@ public record EntityStatus(
 
     /** With what a pass over the tables found. */
     public EntityStatus afterPass(long generation, List<DatasourceState> states, @Nullable HeldPlan held) {
-        return new EntityStatus(generation, conditions, states, held, handled, retention);
+        return new EntityStatus(generation, conditions, states, held, handled, retention, sync);
     }
 
     public EntityStatus withConditions(List<StatusCondition> others) {
-        return new EntityStatus(observedGeneration, others, datasources, plan, handled, retention);
+        return new EntityStatus(observedGeneration, others, datasources, plan, handled, retention, sync);
     }
 
     public EntityStatus withHandled(Handled other) {
-        return new EntityStatus(observedGeneration, conditions, datasources, plan, other, retention);
+        return new EntityStatus(observedGeneration, conditions, datasources, plan, other, retention, sync);
     }
 
     public EntityStatus withRetention(List<RetentionState> states) {
-        return new EntityStatus(observedGeneration, conditions, datasources, plan, handled, states);
+        return new EntityStatus(observedGeneration, conditions, datasources, plan, handled, states, sync);
+    }
+
+    public EntityStatus withSync(SyncState state) {
+        return new EntityStatus(observedGeneration, conditions, datasources, plan, handled, retention, state);
     }
 }

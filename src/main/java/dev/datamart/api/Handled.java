@@ -21,14 +21,21 @@ public record Handled(
         String rebuild,
 
         @JsonPropertyDescription("Of " + Annotations.RUN_RETENTION + ", which runs the retention rules now.") @Nullable
-        String runRetention) {
-    public static final Handled NONE = new Handled(null, null, null, null, null);
+        String runRetention,
+
+        @JsonPropertyDescription("Of " + Annotations.SYNC + ", which recomputes a materialized view now.") @Nullable
+        String sync) {
+    public static final Handled NONE = new Handled(null, null, null, null, null, null);
 
     public static Handled of(EntityStatus status) {
         return requireNonNullElse(status.handled(), NONE);
     }
 
     public Handled withRunRetention(@Nullable String value) {
-        return new Handled(approve, reconcile, takeOver, rebuild, value);
+        return new Handled(approve, reconcile, takeOver, rebuild, value, sync);
+    }
+
+    public Handled withSync(@Nullable String value) {
+        return new Handled(approve, reconcile, takeOver, rebuild, runRetention, value);
     }
 }

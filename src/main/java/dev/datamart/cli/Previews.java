@@ -4,7 +4,9 @@ import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.EntityResources;
 import dev.datamart.api.EntityStatus;
+import dev.datamart.api.MaterializedView;
 import dev.datamart.api.Statuses;
+import dev.datamart.api.ViewUses;
 import dev.datamart.converge.Convergence;
 import dev.datamart.converge.Job;
 import dev.datamart.converge.Locks;
@@ -15,6 +17,7 @@ import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
+import dev.datamart.model.ViewUse;
 import dev.datamart.plan.Plan;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
@@ -30,6 +33,7 @@ final class Previews implements AutoCloseable {
 
     private final KubernetesClient client;
     private final Manifests manifests;
+    private final Map<String, List<MaterializedView>> views = new HashMap<>();
     private final Map<String, LiveSources> sources = new HashMap<>();
     private final Map<List<String>, EntityId> wanted = new HashMap<>();
 
@@ -61,8 +65,32 @@ final class Previews implements AutoCloseable {
                         entity,
                         Statuses.requests(resource, status),
                         new Memory(Statuses.tables(status), Statuses.lastCns(status)),
-                        known));
+                        known,
+                        viewsOn(entity)));
         return report(declared, outcome);
+    }
+
+    /** The views in the cluster that read the table, with the queries that the manifests would give them. */
+    private List<ViewUse> viewsOn(Entity table) {
+        return views
+                .computeIfAbsent(
+                        table.id().namespace(),
+                        namespace -> client.resources(MaterializedView.class)
+                                .inNamespace(namespace)
+                                .list()
+                                .getItems())
+                .stream()
+                .filter(live -> !live.id().equals(table.id()))
+                .flatMap(live -> ViewUses.of(
+                        manifests.entities().stream()
+                                .<EntityResource<?>>map(Manifests.Declared::resource)
+                                .filter(declared -> declared.id().equals(live.id()) && !Annotations.paused(live))
+                                .findFirst()
+                                .orElse(live),
+                        Statuses.of(live),
+                        table)
+                        .stream())
+                .toList();
     }
 
     private PlanReport report(Manifests.Declared declared, Outcome outcome) {

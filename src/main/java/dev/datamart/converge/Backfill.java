@@ -55,6 +55,6 @@ final class Backfill {
         Claim.Progress progress =
                 new Claim.Progress(donor.tenure().lastCn(), donor.tenure().historyFrom());
         target.update(claim -> claim.with(progress)
-                .with(new Operations(List.of(), claim.operations().lastTaken())));
+                .with(new Operations(List.of(), claim.operations().lastTaken(), null)));
     }
 }

@@ -35,6 +35,24 @@ public final class Holders {
         return holders;
     }
 
+    /** Whether one holder lacks a commit that another has, or that it was seen to have. Those that cannot be read are left out. */
+    public static boolean hasDiverged(Job job, Owner me, Holder holder) {
+        long latest = job.memory().lastCnOn(holder.name());
+        for (String name : holder.applied().datasources()) {
+            try {
+                latest = name.equals(holder.name())
+                        ? latest
+                        : Math.max(latest, Holder.read(job, me, name).tenure().lastCn());
+            } catch (Obstacle unreadable) {
+                // The table's own status tells of that.
+            }
+        }
+        // Read again and last, since a commit may have passed while the others were read.
+        long expected = latest;
+        return holder.tenure().lastCn() < expected
+                && Holder.read(job, me, holder.name()).claims().stream().anyMatch(claim -> claim.isBehind(expected));
+    }
+
     /** As {@link #read}, whatever commits they have had. */
     public static List<Holder> readAsTheyAre(Job job, Owner me) {
         Holder first = any(job, me);

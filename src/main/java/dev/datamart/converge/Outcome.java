@@ -7,6 +7,7 @@ import dev.datamart.plan.Plan;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,5 +86,17 @@ public record Outcome(
                     + datasources.stream().map(OnDatasource::name).collect(joining(", "));
         }
         return problems.stream().map(Problem::toString).collect(joining(". "));
+    }
+
+    /** With one more reason not to be ready. */
+    public Outcome and(Problem problem) {
+        return new Outcome(
+                Stream.concat(problems.stream(), Stream.of(problem)).toList(),
+                datasources,
+                plan,
+                work,
+                owned,
+                writing,
+                watches);
     }
 }

@@ -49,6 +49,7 @@ final class Planning {
         }
         if (refusals.isEmpty() && !observes()) {
             followRows();
+            refusals.addAll(ViewGuard.objections(job, sites));
             countExpiring();
         }
     }
@@ -206,7 +207,7 @@ final class Planning {
         } else if (unreachable.isEmpty()) {
             try {
                 List<String> refilled = lineage.refilledBy(rebuild);
-                sites.replaceAll(plan -> plan.at(lineage.rebuilt(plan, refilled)));
+                sites.replaceAll(plan -> plan.rebuilt(lineage.rebuilt(plan, refilled)));
                 List<Hazard> hazard =
                         List.of(new Hazard(Hazard.Kind.DELETES_DATA, TableNames.actual(entity.table()), "*rows"));
                 String what = refilled.isEmpty()

@@ -45,6 +45,7 @@ final class Removal {
         try (Locks.Held unused = locks.entity(entity.id(), PATIENCE)) {
             entity.placedOn().forEach(this::visit);
             job.memory().tables().keySet().forEach(this::visitFormer);
+            problems.addAll(ViewGuard.objections(job, plans));
             if (problems.isEmpty()) {
                 plans.forEach(this::discardOperations);
             }

@@ -119,6 +119,14 @@ record SitePlan(Site site, Claim claim, Migration migration, List<Step> steps) {
 
     /** The claim with an approval begun, and nothing else of the plan done yet. */
     Claim approved(Approval approval) {
-        return claim.with(approval).with(recordedClaim().orElse(claim).progress());
+        return recordedClaim()
+                .filter(recorded -> recorded.owner().equals(claim.owner()))
+                .orElse(claim)
+                .with(approval);
+    }
+
+    /** A new epoch tells the views on the table that its rows have changed other than by a commit. */
+    SitePlan rebuilt(Claim.Progress progress) {
+        return new SitePlan(site, claim.with(progress).nextEpoch(), migration, steps);
     }
 }

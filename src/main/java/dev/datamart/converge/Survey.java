@@ -165,10 +165,13 @@ final class Survey {
     private Placement placement(Source source, List<String> coldSources) {
         boolean retains = entity.policy().management() == Policy.Management.FULL
                 && entity.ruleFor(source.name()).isPresent();
+        boolean followed = !observes()
+                && job.views().stream()
+                        .anyMatch(use -> use.readsChanges() && use.datasource().equals(source.name()));
         return new Placement(
                 entity.datasources().contains(source.name()),
                 coldSources,
-                retains,
+                retains || followed,
                 entity.access().plus(source.access()),
                 source.alias());
     }

@@ -91,4 +91,9 @@ public record Claim(
                         .noneMatch(operation ->
                                 operation.cn() == latestCn && operation.phase() == Operation.Phase.APPLYING);
     }
+
+    public Claim nextEpoch() {
+        return new Claim(
+                table, owner, epoch + 1, holdings, applied, changing, approval, takeOvers, progress, operations);
+    }
 }

@@ -1,6 +1,7 @@
 package dev.datamart.engine;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The connections of one Datasource. Making one reaches no server. Safe for concurrent use.
@@ -19,6 +20,11 @@ public interface Engine extends AutoCloseable {
 
     default HistoryStore history() {
         throw new EngineException(EngineException.Kind.REJECTED, "this engine does not age history");
+    }
+
+    /** Empty for a DBMS that cannot be a materialized view's source. */
+    default Optional<QueryStore> queries() {
+        return Optional.empty();
     }
 
     /** Takes no more work. A statement that is running may finish. */

@@ -18,6 +18,7 @@ public enum Reason {
     LOCK_TIMEOUT("LockTimeout", State.RECONCILING),
     WAITING_FOR_SOURCE("WaitingForSource", State.RECONCILING),
     WAITING_FOR_WRITE("WaitingForWrite", State.RECONCILING),
+    WAITING_FOR_VIEW("WaitingForView", State.RECONCILING),
     APPLYING("Applying", State.RECONCILING),
     CONVERGED("Converged", State.READY);
 

@@ -41,6 +41,7 @@ final class Application {
         sweep = new Sweep(entities, datasources, services.metrics(), settings.sweepInterval());
         writes = new WriteFlows(services, controllers, entities);
         entities.tell(writes);
+        entities.tell(new Syncs(services, entities));
         entities.tell(new Retentions(services));
         controllers.start();
         sweep.start();

@@ -1,13 +1,27 @@
 package dev.datamart.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.EntityResources;
+import dev.datamart.api.MaterializedView;
+import dev.datamart.api.SourceState;
+import dev.datamart.api.ViewUses;
+import dev.datamart.converge.Job;
+import dev.datamart.converge.Obstacle;
 import dev.datamart.converge.Outcome;
+import dev.datamart.converge.Problem;
+import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
+import dev.datamart.model.Reason;
+import dev.datamart.model.ViewUse;
+import dev.datamart.view.Neighbours;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -21,6 +35,7 @@ final class Entities {
     }
 
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+    private final Set<EntityFlow> views = ConcurrentHashMap.newKeySet();
     private final Services services;
     private final Datasources datasources;
     private final Map<EntityId, EntityFlow> flows = new ConcurrentHashMap<>();
@@ -49,8 +64,59 @@ final class Entities {
         return Optional.ofNullable(flows.get(id));
     }
 
+    void passed(EntityFlow table, Outcome outcome) {
+        listeners.forEach(listener -> listener.passed(table, outcome));
+    }
+
+    List<ViewUse> viewsOn(Entity table) {
+        return views.stream()
+                .filter(view -> view.id().namespace().equals(table.id().namespace())
+                        && !view.id().equals(table.id()))
+                .flatMap(view -> ViewUses.of(view.resource(), view.status(), table).stream())
+                .sorted(Comparator.comparing(ViewUse::view))
+                .toList();
+    }
+
+    /** Those that declare a table of this name beside the entity. There are several where they use different datasources. */
+    List<EntityFlow> named(Entity beside, String table) {
+        return flows.values().stream()
+                .filter(flow ->
+                        flow.id().namespace().equals(beside.id().namespace()) && flow.isNamed(beside.schema(), table))
+                .toList();
+    }
+
+    Neighbours neighboursOf(Entity view) {
+        String datasource = requireNonNull(view.query()).sourceDatasource();
+        return new Neighbours() {
+            @Override
+            public Optional<Job> table(String name) {
+                try {
+                    return find(name).map(flow -> flow.readingJob(flow.resource()));
+                } catch (Obstacle obstacle) {
+                    throw new Obstacle(
+                            Problem.of(Reason.WAITING_FOR_SOURCE, "waiting for a source: " + obstacle.problem()));
+                }
+            }
+
+            @Override
+            public List<String> readBy(String name) {
+                return find(name).flatMap(flow -> ViewUses.current(flow.resource(), flow.status())).stream()
+                        .flatMap(sync -> sync.sources().stream())
+                        .map(SourceState::table)
+                        .toList();
+            }
+
+            private Optional<EntityFlow> find(String name) {
+                return named(view, name).stream()
+                        .filter(flow -> flow.resource().datasourceNames().contains(datasource))
+                        .min(Comparator.comparing(flow -> flow.reason().equals(Optional.of(Reason.CONFLICT))));
+            }
+        };
+    }
+
     private void stop(EntityFlow flow) {
         flow.stop();
+        views.remove(flow);
         listeners.forEach(listener -> listener.gone(flow));
     }
 
@@ -61,12 +127,11 @@ final class Entities {
             return;
         }
         gone(resource);
-        flow = new EntityFlow(
-                resource,
-                services,
-                datasources,
-                (table, outcome) -> listeners.forEach(listener -> listener.passed(table, outcome)));
+        flow = new EntityFlow(resource, services, datasources, this);
         flows.put(resource.id(), flow);
+        if (resource instanceof MaterializedView) {
+            views.add(flow);
+        }
         flow.wake();
     }
 

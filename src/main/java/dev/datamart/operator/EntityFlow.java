@@ -21,8 +21,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The one flow of all four kinds: from a resource, through a pass over its datasources, to its status. */
 final class EntityFlow {
@@ -32,17 +32,13 @@ final class EntityFlow {
     private final EntityReport report;
     private final EntityId id;
     private final Worker worker;
-    private final BiConsumer<EntityFlow, Outcome> passed;
+    private final Entities entities;
     private volatile boolean writing;
     private volatile boolean waitsForWrites;
     private volatile List<Watch> watches = List.of();
 
-    EntityFlow(
-            EntityResource<?> resource,
-            Services services,
-            Datasources datasources,
-            BiConsumer<EntityFlow, Outcome> passed) {
-        this.passed = passed;
+    EntityFlow(EntityResource<?> resource, Services services, Datasources datasources, Entities entities) {
+        this.entities = entities;
         this.tracked = new Tracked<>(services.cluster(), resource, Statuses.of(resource));
         this.services = services;
         this.datasources = datasources;
@@ -105,6 +101,14 @@ final class EntityFlow {
         return tracked.update(change);
     }
 
+    boolean isNamed(@Nullable String schema, String table) {
+        EntityResource<?> resource = resource();
+        return String.valueOf(schema).equalsIgnoreCase(resource.getSpec().schema())
+                && resource.toBareEntity()
+                        .filter(entity -> entity.table().equals(table))
+                        .isPresent();
+    }
+
     boolean hasRetention() {
         return resource().getSpec() instanceof LogicalTableSpec spec
                 && spec.retention() != null
@@ -123,7 +127,10 @@ final class EntityFlow {
 
     /** What a flow of rows works from. Throws {@link Obstacle} while no rows may move. */
     Job dataJob() {
-        EntityResource<?> resource = resource();
+        return dataJob(resource());
+    }
+
+    Job dataJob(EntityResource<?> resource) {
         if (Annotations.paused(resource) || resource.isMarkedForDeletion()) {
             throw new Obstacle(Problem.of(
                     Reason.PAUSED, id + " is " + (resource.isMarkedForDeletion() ? "being deleted" : "paused")));
@@ -132,6 +139,11 @@ final class EntityFlow {
             throw new Obstacle(
                     Problem.of(Reason.PAUSED, "the operator moves the rows of " + id + " only under management: Full"));
         }
+        return readingJob(resource);
+    }
+
+    /** What a reader of its rows works from. Throws {@link Obstacle} while they cannot be trusted. */
+    Job readingJob(EntityResource<?> resource) {
         if (reason().equals(Optional.of(Reason.DIVERGED))) {
             throw new Obstacle(Problem.of(Reason.DIVERGED, id + " is Diverged; see its status"));
         }
@@ -188,8 +200,12 @@ final class EntityFlow {
         watches = outcome.watches();
         writing = outcome.writing();
         waitsForWrites = outcome.reason() == Reason.WAITING_FOR_WRITE;
-        report.ended(resource, outcome);
-        passed.accept(this, outcome);
+        report.ended(
+                resource,
+                outcome.problems().isEmpty()
+                        ? SyncFlow.problem(resource, status()).map(outcome::and).orElse(outcome)
+                        : outcome);
+        entities.passed(this, outcome);
         outcome.problems().stream()
                 .filter(problem -> problem.reason() == Reason.DATASOURCE_UNAVAILABLE)
                 .forEach(problem -> datasources.doubt(id.namespace(), problem.datasource()));
@@ -203,7 +219,12 @@ final class EntityFlow {
     }
 
     private Job job(EntityResource<?> resource, Entity entity) {
-        return new Job(entity, Statuses.requests(resource, tracked.status()), memory(), datasources.in(id.namespace()));
+        return new Job(
+                entity,
+                Statuses.requests(resource, tracked.status()),
+                memory(),
+                datasources.in(id.namespace()),
+                entities.viewsOn(entity));
     }
 
     private Memory memory() {

@@ -36,7 +36,7 @@ final class EntityReport {
         Reason reason = outcome.reason();
         boolean news = !Conditions.reason(before.conditions()).equals(Optional.of(reason))
                 || !Objects.equals(planId(before), planId(tracked.status()));
-        if (news && reason != Reason.CONVERGED) {
+        if (news && reason != Reason.CONVERGED && reason != Reason.APPLYING) {
             cluster.event(resource, reason != Reason.PAUSED, reason.label(), outcome.message());
         }
     }
@@ -125,7 +125,8 @@ final class EntityReport {
                 Annotations.value(resource, Annotations.RECONCILE),
                 takeOver,
                 rebuild == null || outcome.work().rebuilt() ? rebuild : before.rebuild(),
-                before.runRetention());
+                before.runRetention(),
+                before.sync());
     }
 
     private static String recreated(Outcome.Work work) {

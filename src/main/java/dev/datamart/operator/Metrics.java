@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The operator's metrics. Their names are public API, and no label grows with the number of tables. */
@@ -35,6 +36,7 @@ final class Metrics {
     private final Timer statements;
     private final Timer sweeps;
     private final Timer commits;
+    private final Counter failedSyncs;
     private final Counter repairs;
     private final Counter recreations;
 
@@ -53,6 +55,10 @@ final class Metrics {
         commits = timer("datamart.commit", "Time to check a batch and apply it on every datasource")
                 .register(registry);
         // Series that exist from the start let an alert see their first increase.
+        failedSyncs = Counter.builder("datamart.sync.failures")
+                .description("Syncs of materialized views that failed")
+                .register(registry);
+        Stream.of(true, false).forEach(this::syncs);
         aged(Tally.NONE, Tally.NONE);
         Stream.of(true, false).forEach(this::retentionRuns);
         Stream.of(WriteOperation.Phase.values())
@@ -124,6 +130,26 @@ final class Metrics {
 
     void swept(Duration took) {
         sweeps.record(took);
+    }
+
+    void trackLag(Supplier<Duration> longest) {
+        Gauge.builder("datamart.view.lag.seconds", () -> longest.get().toMillis() / 1000.0)
+                .description("How long the view that is furthest behind has been known to lack a commit")
+                .register(registry);
+    }
+
+    void synced(Duration took, boolean fromChanges) {
+        syncs(fromChanges).record(took);
+    }
+
+    void syncFailed() {
+        failedSyncs.increment();
+    }
+
+    private Timer syncs(boolean fromChanges) {
+        return timer("datamart.sync", "Time of one sync of a materialized view")
+                .tag("mode", fromChanges ? "incremental" : "full")
+                .register(registry);
     }
 
     void committed(Duration took) {

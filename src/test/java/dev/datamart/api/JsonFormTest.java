@@ -38,7 +38,8 @@ class JsonFormTest {
                 List.of(new DatasourceState("adp", false, null, List.of(), null)),
                 new HeldPlan("abc", List.of(new PlanStep("adp", "ALTER", List.of())), null, List.of()),
                 null,
-                List.of());
+                List.of(),
+                null);
 
         assertThat(Manifests.json(status)).isEqualTo(Manifests.fields("""
                 observedGeneration: 2, datasources: [{name: adp, ready: false}],

@@ -112,6 +112,10 @@ public final class Mart implements Sources {
         }
     }
 
+    public Locks locks() {
+        return locks;
+    }
+
     public Writes writes(Spec spec) {
         return new Writes(job(spec, Requests.NONE), installation, locks, Clock.systemUTC());
     }

@@ -14,6 +14,7 @@ import dev.datamart.model.RetentionRule;
 import dev.datamart.model.Shape;
 import dev.datamart.model.TableNames;
 import dev.datamart.model.Values;
+import dev.datamart.model.ViewQuery;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -153,6 +154,22 @@ public record Spec(Entity entity) {
                 e.retention(),
                 keep,
                 e.query()));
+    }
+
+    /** With a query on the datasource {@code main}. */
+    public Spec querying(String sql) {
+        Entity e = entity;
+        return new Spec(new Entity(
+                e.id(),
+                e.schema(),
+                e.table(),
+                e.shape(),
+                e.datasources(),
+                e.access(),
+                e.policy(),
+                e.retention(),
+                e.keepDeleted(),
+                new ViewQuery(sql, "main", Duration.ZERO)));
     }
 
     public Spec cooling(String from, String to) {

@@ -6,6 +6,7 @@ import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.HistoryStore;
 import dev.datamart.engine.Node;
+import dev.datamart.engine.QueryStore;
 import dev.datamart.engine.RowStore;
 import dev.datamart.engine.Scope;
 import dev.datamart.engine.ServerInfo;
@@ -16,6 +17,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
 import org.postgresql.PGConnection;
 
 /** A PostgreSQL database. Whichever endpoint is the primary, it is one node with one catalog. */
@@ -47,6 +49,11 @@ public final class PostgresEngine implements Engine, Node {
     @Override
     public HistoryStore history() {
         return new PostgresHistory(connections);
+    }
+
+    @Override
+    public Optional<QueryStore> queries() {
+        return Optional.of(new PostgresQueries(connections));
     }
 
     @Override

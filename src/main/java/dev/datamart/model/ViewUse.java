@@ -1,0 +1,16 @@
+package dev.datamart.model;
+
+import java.util.List;
+
+/**
+ * How a materialized view depends on a table.
+ *
+ * @param view the view's resource name
+ * @param datasource on which it reads the table
+ * @param readsChanges whether it syncs from the table's changed keys, which an index must then find
+ */
+public record ViewUse(String view, String datasource, List<String> columns, boolean readsChanges) {
+    public ViewUse {
+        columns = List.copyOf(columns);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.datamart.operator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.datamart.api.Annotations;
+import dev.datamart.api.MaterializedView;
+import dev.datamart.api.SourceState;
+import dev.datamart.api.WriteOperation;
+import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.model.Reason;
+import dev.datamart.testing.Namespace;
+import dev.datamart.testing.RunningOperator;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ViewIT extends OperatorTestBase {
+    private static final String UNITS = "{name: units, type: INT32}";
+
+    private final Resource<MaterializedView> view = namespace.resource(MaterializedView.class, "big");
+    private int writes;
+
+    @BeforeEach
+    void datasources() {
+        namespace.datasources("adp", "adp-cold");
+    }
+
+    private void applyView(String query) {
+        namespace.apply("""
+                kind: MaterializedView
+                metadata: {name: big}
+                spec:
+                  schema: $S
+                  columns: [{name: id, type: BIGINT}, {name: units, type: BIGINT}]
+                  primaryKey: [id]
+                  sourceDatasource: adp
+                  query: %s
+                  syncInterval: 100ms
+                  datasources: [adp-cold]
+                """.formatted(query));
+    }
+
+    private long commit(String values) {
+        String name = "write-" + ++writes;
+        namespace.apply("kind: WriteOperation\nmetadata: {name: " + name
+                + "}\nspec: {table: {kind: LogicalTable, name: sales}}");
+        Resource<WriteOperation> write = namespace.resource(WriteOperation.class, name);
+        namespace.awaitCondition(write, "Open", "Open", "");
+        adp.sql(schema, "INSERT INTO " + write.require().getStatus().staging().table() + " VALUES " + values);
+        namespace.patch(write, "{\"spec\": {\"state\": \"Commit\"}}");
+        namespace.awaitCondition(write, "Finished", "Committed", "");
+        return write.require().getStatus().cn();
+    }
+
+    private void awaitRows(String... rows) {
+        Namespace.eventually()
+                .untilAsserted(
+                        () -> assertThat(PostgresFixture.of("adp-cold").lines(schema, "SELECT id, units FROM $S.big"))
+                                .containsExactlyInAnyOrder(rows));
+    }
+
+    @Test
+    void viewWaitsForItsSourceFollowsItsCommitsAndStallsOnABadQuery() {
+        applyView("SELECT id, units FROM sales WHERE units > 2");
+        assertThat(namespace.awaitReason(view, Reason.WAITING_FOR_SOURCE)).contains("sales");
+        readyTable("sales", UNITS);
+        namespace.awaitReason(view, Reason.CONVERGED);
+        commit("(1, 5), (2, 1)");
+        awaitRows("1 5");
+        long cn = commit("(1, 0), (2, 7)");
+        awaitRows("2 7");
+        Namespace.eventually()
+                .untilAsserted(() -> assertThat(view.require().getStatus().sync())
+                        .satisfies(sync -> {
+                            assertThat(sync.sources())
+                                    .containsExactly(new SourceState("sales", List.of("id", "units"), cn));
+                            assertThat(List.of(sync.incremental(), sync.upserted(), sync.deleted()))
+                                    .containsExactly(true, 1L, 1L);
+                        }));
+        assertThat(adp.describe(schema)).anyMatch(line -> line.contains("btree (sys_to)"));
+
+        applyView("SELECT 1 AS id, units FROM sales");
+        assertThat(namespace.awaitReason(view, Reason.INVALID_SPEC)).contains("two different rows");
+        awaitRows("2 7");
+        commit("(1, 7)");
+        awaitRows("1 7");
+        namespace.awaitReason(view, Reason.CONVERGED);
+    }
+
+    @Test
+    void idleViewRunsNoQueryUntilItIsAskedTo() {
+        readyTable("sales", UNITS);
+        applyView("SELECT id, sum(units) AS units FROM sales GROUP BY id");
+        namespace.awaitReason(view, Reason.CONVERGED);
+        adp.sql(schema, "INSERT INTO $S.sales_actual VALUES (1, 5, 1, NULL, 0)");
+        namespace.annotate(view, Annotations.RECONCILE, "1");
+        RunningOperator.awaitSweeps(4);
+        awaitRows();
+
+        namespace.annotate(view, Annotations.SYNC, "1");
+        awaitRows("1 5");
+    }
+
+    @Test
+    void changeOrDeletionOfWhatAViewReadsNamesTheViewAndWaits() {
+        readyTable("sales", UNITS, "deletionPolicy: Delete");
+        applyView("SELECT id, units FROM sales");
+        namespace.awaitReason(view, Reason.CONVERGED);
+        applyTable("sales", "{name: sold, type: INT32, renamedFrom: units}", "deletionPolicy: Delete");
+        assertThat(namespace.awaitReason(namespace.table("sales"), Reason.WAITING_FOR_VIEW))
+                .contains("MaterializedView big reads units");
+
+        applyView("SELECT id, sold AS units FROM sales");
+        namespace.awaitReason(namespace.table("sales"), Reason.CONVERGED);
+        namespace.awaitReason(view, Reason.CONVERGED);
+
+        namespace.table("sales").delete();
+        assertThat(namespace.awaitReason(namespace.table("sales"), Reason.DELETION_BLOCKED))
+                .contains("MaterializedView big");
+        view.delete();
+        namespace.awaitGone(namespace.table("sales"));
+    }
+}

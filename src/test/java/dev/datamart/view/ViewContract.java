@@ -1,0 +1,236 @@
+package dev.datamart.view;
+
+import static dev.datamart.engine.Operation.Mode.MERGE;
+import static dev.datamart.testing.Batches.upserts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.datamart.converge.Obstacle;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.contract.RowsFixture;
+import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Reason;
+import dev.datamart.model.Requests;
+import dev.datamart.model.RetentionRule;
+import dev.datamart.model.Row;
+import dev.datamart.testing.Spec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A view holds its query's result after every sync, and keeps its last good content when it cannot. */
+abstract class ViewContract {
+    private static final List<String> LOCAL = List.of("main");
+    private static final String FILTER = "SELECT id, units * 2 AS doubled FROM sales WHERE units > 2";
+
+    private PostgresFixture source;
+    private ViewSchema views;
+    private Spec sales;
+
+    abstract PostgresFixture source();
+
+    /** The datasources beside the source, by name. */
+    abstract Map<String, RowsFixture> others();
+
+    @BeforeEach
+    void sourceTable() {
+        source = source();
+        Map<String, Engine> engines = new HashMap<>(Map.of("main", source.engine()));
+        others().forEach((name, fixture) -> engines.put(name, fixture.engine()));
+        views = new ViewSchema(engines);
+        sales = views.table("sales", Spec.logical("id BIGINT", "store INT32 required", "units INT32"));
+    }
+
+    private Spec filter() {
+        return views.view("big", FILTER, LOCAL, "id BIGINT", "doubled BIGINT");
+    }
+
+    private void assertHoldsItsResult(Spec view) {
+        List<List<String>> direct =
+                source.sql(views.schema, view.entity().query().sql().replaceAll("(FROM|JOIN) ", "$1 \\$S."));
+        for (String name : view.entity().datasources()) {
+            assertThat(
+                            name.equals("main")
+                                    ? source.rows(view)
+                                    : others().get(name).rows(view))
+                    .as(view.entity().table() + " on " + name)
+                    .containsExactlyInAnyOrderElementsOf(direct);
+        }
+    }
+
+    @Test
+    void filterJoinAndAggregateEqualTheirQueriesOnEveryTargetDespiteCrashes() {
+        List<String> remote = others().keySet().stream().sorted().toList();
+        List<String> everywhere = Stream.concat(LOCAL.stream(), remote.stream()).toList();
+        Spec stores = views.table("stores", Spec.of(EntityKind.SNAPSHOT_TABLE, "id BIGINT", "name VARCHAR"));
+        List<Spec> all = List.of(
+                views.view("big", FILTER, remote, "id BIGINT", "doubled BIGINT"),
+                views.view(
+                        "named",
+                        "SELECT s.id, t.name FROM sales s JOIN stores t ON t.id = s.store;",
+                        everywhere,
+                        "id BIGINT",
+                        "name VARCHAR"),
+                views.view(
+                        "totals",
+                        "SELECT store AS id, sum(units) AS units FROM sales GROUP BY 1 -- per store",
+                        everywhere,
+                        "id INT32",
+                        "units BIGINT"),
+                views.view("top", "SELECT id, units FROM totals WHERE units > 4", LOCAL, "id INT32", "units BIGINT"));
+        Random random = new Random(8);
+        for (int round = 0; round < 4; round++) {
+            List<Row> batch = IntStream.range(0, 12)
+                    .filter(id -> random.nextBoolean())
+                    .mapToObj(id -> new Row(
+                            Stream.of(id, random.nextInt(3), random.nextInt(6))
+                                    .map(String::valueOf)
+                                    .toList(),
+                            random.nextInt(4) == 0))
+                    .toList();
+            views.mart.write(sales, MERGE, batch);
+            views.mart.write(stores, Operation.Mode.REPLACE, upserts(random.nextInt(3) + "|a" + round + ";3|b"));
+            for (Spec view : all) {
+                views.mart.crashesAfter(1 + random.nextInt(40), () -> views.sync(view));
+                views.sync(view);
+                assertHoldsItsResult(view);
+                assertThat(views.sync(view)).as("a second sync").isEmpty();
+            }
+        }
+    }
+
+    @Test
+    void filterSyncsFromChangedKeysAndGivesNewVersionsOnlyToRowsThatDiffer() {
+        Spec view = filter();
+        views.mart.write(sales, MERGE, upserts("1|1|5;2|1|5;3|1|5;4|1|0"));
+        assertThat(views.sync(view).orElseThrow().fromChanges()).isFalse();
+
+        views.mart.write(sales, MERGE, upserts("1|2|5;2|1|0;4|1|9"));
+        views.mart.write(sales, MERGE, List.of(new Row(Arrays.asList("3", null, null), true)));
+        ViewSync.Result result = views.sync(view).orElseThrow();
+        assertThat(result.fromChanges()).isTrue();
+        assertThat(result.counts()).isEqualTo(new Operation.Counts(4, 1, 2));
+        assertHoldsItsResult(view);
+        assertThat(source.history(view)).containsExactlyInAnyOrderElementsOf(SchemaCases.rows("2|10;3|10"));
+
+        Spec edited = view.querying(FILTER.replace("> 2", "> 5"));
+        assertThat(views.sync(edited).orElseThrow().fromChanges()).isFalse();
+        assertHoldsItsResult(edited);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void deleteThatRetentionTookBeforeTheViewReadItStillReachesTheView(boolean cooledLocally) {
+        Duration day = Duration.ofDays(1);
+        Spec aged = views.table(
+                "sales",
+                sales.retention(new RetentionRule(
+                        "main",
+                        cooledLocally ? day : null,
+                        "main",
+                        cooledLocally ? null : day,
+                        "0 * * * *",
+                        10,
+                        null)));
+        Spec view = filter();
+        views.mart.write(aged, MERGE, upserts("1|1|5;2|1|5"));
+        views.sync(view);
+        views.mart.write(aged, Operation.Mode.REPLACE, upserts("1|1|5"));
+        views.mart.retain(aged, Instant.now().plus(Duration.ofDays(2)), soFar -> true);
+        assertThat(source.history(aged)).isEmpty();
+
+        assertThat(views.sync(view).orElseThrow().fromChanges()).isEqualTo(cooledLocally);
+        assertThat(source.rows(view)).isEqualTo(SchemaCases.rows("1|10"));
+    }
+
+    @Test
+    void queryThatLooksAtOtherRowsOrTheClockIsAlwaysRecomputed() {
+        Spec view = filter();
+        for (String query : List.of(
+                "SELECT id, sum(units) OVER () AS doubled FROM sales",
+                "SELECT id, units AS doubled FROM sales ORDER BY id LIMIT 1",
+                "SELECT id, units AS doubled FROM sales WHERE units > (SELECT avg(units) FROM sales)",
+                "SELECT a.id, b.units AS doubled FROM sales a, sales b WHERE b.id = a.id + 1",
+                "SELECT a.id, b.units AS doubled FROM sales a JOIN sales b ON b.id = a.id + 1",
+                "SELECT id, units AS doubled FROM sales WHERE current_date > '2020-01-01'",
+                "SELECT id, units AS doubled FROM sales WHERE now() > '2020-01-01'",
+                "SELECT DISTINCT ON (store) id, units AS doubled FROM sales",
+                "WITH s AS (SELECT * FROM sales LIMIT 1) SELECT id, units AS doubled FROM s",
+                "SELECT id + 1 AS id, units AS doubled FROM sales")) {
+            assertThat(new ViewSync(
+                                    views.mart.job(view.querying(query), Requests.NONE),
+                                    "test",
+                                    views.mart.locks(),
+                                    views)
+                            .inspect()
+                            .readsChanges())
+                    .as(query)
+                    .isFalse();
+        }
+    }
+
+    @Test
+    void badQueryNamesItsCauseAndTheLastGoodContentStays() {
+        Spec view = filter();
+        views.mart.write(sales, MERGE, upserts("1|1|5;2|1|6"));
+        views.sync(view);
+        views.view("loop", "SELECT id, doubled FROM big", LOCAL, "id BIGINT", "doubled BIGINT");
+        views.sync(views.table("loop").map(job -> new Spec(job.entity())).orElseThrow());
+        source.sql(
+                views.schema,
+                "CREATE FUNCTION $S.wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM $S.sales_actual; SELECT 1'");
+        Map<String, String> causes = Map.ofEntries(
+                Map.entry(FILTER + "; DELETE FROM sales_actual", "more than one statement"),
+                Map.entry("SELECT 1) q; DELETE FROM sales_actual; --", "syntax error"),
+                Map.entry("DELETE FROM sales_actual RETURNING id, units AS doubled", "write one SELECT"),
+                Map.entry(
+                        "WITH d AS (DELETE FROM sales_actual RETURNING *) SELECT id, units AS doubled FROM d",
+                        "data-modifying"),
+                Map.entry("SELECT id, wipe() AS doubled FROM sales", "calls wipe"),
+                Map.entry(
+                        "SELECT oid::bigint AS id, 1 AS doubled FROM pg_class",
+                        "pg_catalog.pg_class, which is outside"),
+                Map.entry("SELECT id, units AS doubled FROM sales_actual", "no logical table"),
+                Map.entry("SELECT id, units FROM sales", "name each with AS"),
+                Map.entry("SELECT id, 'it''s $$ ?'::text AS doubled FROM sales", "does not fit BIGINT"),
+                Map.entry("SELECT store AS id, units AS doubled FROM sales", "two different rows for key (id=1)"),
+                Map.entry("SELECT id, units / 0 AS doubled FROM sales", "division by zero"),
+                Map.entry("SELECT id, doubled FROM loop", "big reads loop reads big"),
+                Map.entry("SELECT id, doubled FROM absent", "waiting for a source"));
+        causes.forEach((query, cause) -> assertThatThrownBy(() -> views.sync(view.querying(query)), query)
+                .isInstanceOfSatisfying(Obstacle.class, obstacle -> {
+                    assertThat(obstacle.getMessage()).as(query).contains(cause);
+                    assertThat(obstacle.problem().reason())
+                            .isEqualTo(query.contains("absent") ? Reason.WAITING_FOR_SOURCE : Reason.INVALID_SPEC);
+                }));
+        assertThat(source.rows(sales)).hasSize(2);
+        assertHoldsItsResult(view);
+        assertThat(views.sync(view)).isEmpty();
+    }
+
+    @Test
+    void sourceThatCameBackEmptyIsNotSyncedOverGoodContent() {
+        Spec view = views.view(
+                "big", FILTER, others().keySet().stream().sorted().limit(1).toList(), "id BIGINT", "doubled BIGINT");
+        views.mart.write(sales, MERGE, upserts("1|1|5"));
+        views.mart.ready(sales);
+        views.sync(view);
+        source.sql(views.schema, "TRUNCATE $S.sales_actual; UPDATE $S._datamart_entities SET last_cn = 0");
+
+        assertThatThrownBy(() -> views.sync(view)).isInstanceOf(Obstacle.class).hasMessageContaining("diverged");
+        assertThat(others().get(view.entity().datasources().get(0)).rows(view)).hasSize(1);
+    }
+}

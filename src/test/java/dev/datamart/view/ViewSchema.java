@@ -1,0 +1,63 @@
+package dev.datamart.view;
+
+import dev.datamart.converge.Job;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.QueryStore;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Requests;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Spec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Tables and views of one schema on real engines, synced as the operator would. */
+final class ViewSchema implements Neighbours {
+    final Mart mart;
+    final String schema = Spec.newSchema();
+
+    private final Map<String, Spec> declared = new HashMap<>();
+    private final Map<String, List<String>> reads = new HashMap<>();
+
+    /** Queries run on the engine named {@code main}. */
+    ViewSchema(Map<String, Engine> engines) {
+        this.mart = new Mart("test", engines);
+    }
+
+    Spec table(String name, Spec spec) {
+        Spec placed = spec.in(schema).table(name).declaredBy(spec.entity().kind(), "default", name);
+        mart.ready(placed);
+        declared.put(name, placed);
+        return placed;
+    }
+
+    Spec view(String name, String query, List<String> on, String... columns) {
+        return table(
+                name,
+                Spec.of(EntityKind.MATERIALIZED_VIEW, columns)
+                        .on(on.toArray(String[]::new))
+                        .querying(query));
+    }
+
+    /** Empty when the view was current. */
+    Optional<ViewSync.Result> sync(Spec view) {
+        ViewSync sync = new ViewSync(mart.job(view, Requests.NONE), "test", mart.locks(), this);
+        Inspection inspection = sync.inspect();
+        reads.put(
+                view.entity().table(),
+                inspection.reads().stream().map(QueryStore.Read::table).toList());
+        ViewSync.Standing standing = sync.standing(inspection);
+        return standing.isCurrent() ? Optional.empty() : Optional.of(sync.sync(inspection, standing, false));
+    }
+
+    @Override
+    public Optional<Job> table(String name) {
+        return Optional.ofNullable(declared.get(name)).map(spec -> mart.job(spec, Requests.NONE));
+    }
+
+    @Override
+    public List<String> readBy(String name) {
+        return reads.getOrDefault(name, List.of());
+    }
+}
