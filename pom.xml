@@ -18,6 +18,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
     <surefire.version>3.5.4</surefire.version>
+    <tests.jvm>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</tests.jvm>
+    <!-- Each fork has servers of its own. With DATAMART_TEST_SERVERS they would share them, so set 1 there. -->
+    <tests.forks>1</tests.forks>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
   </properties>
 
@@ -175,7 +178,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>${tests.jvm}</argLine>
+          <forkCount>${tests.forks}</forkCount>
         </configuration>
       </plugin>
       <plugin>
@@ -205,7 +209,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>${tests.jvm}</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- The tests of the CRDs alone come first, before an operator runs and writes statuses. -->
           <runOrder>alphabetical</runOrder>

@@ -13,26 +13,26 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Tables and views of one schema on real engines, synced as the operator would. */
-final class ViewSchema implements Neighbours {
-    final Mart mart;
+public final class ViewSchema implements Neighbours {
+    public final Mart mart;
     final String schema = Spec.newSchema();
 
     private final Map<String, Spec> declared = new HashMap<>();
     private final Map<String, List<String>> reads = new HashMap<>();
 
     /** Queries run on the engine named {@code main}. */
-    ViewSchema(Map<String, Engine> engines) {
+    public ViewSchema(Map<String, Engine> engines) {
         this.mart = new Mart("test", engines);
     }
 
-    Spec table(String name, Spec spec) {
+    public Spec table(String name, Spec spec) {
         Spec placed = spec.in(schema).table(name).declaredBy(spec.entity().kind(), "default", name);
         mart.ready(placed);
         declared.put(name, placed);
         return placed;
     }
 
-    Spec view(String name, String query, List<String> on, String... columns) {
+    public Spec view(String name, String query, List<String> on, String... columns) {
         return table(
                 name,
                 Spec.of(EntityKind.MATERIALIZED_VIEW, columns)
@@ -41,7 +41,7 @@ final class ViewSchema implements Neighbours {
     }
 
     /** Empty when the view was current. */
-    Optional<ViewSync.Result> sync(Spec view) {
+    public Optional<ViewSync.Result> sync(Spec view) {
         ViewSync sync = new ViewSync(mart.job(view, Requests.NONE), "test", mart.locks(), this);
         Inspection inspection = sync.inspect();
         reads.put(

@@ -1,0 +1,82 @@
+package dev.datamart.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Spec;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+class CommitBench {
+    private final Spec spec = Sales.spec();
+    private int edition;
+
+    @Test
+    void largeBatchAgainstHandWrittenSql() {
+        int rows = Bench.size(1_000_000);
+        String keys = "generate_series(%d, %d) id".formatted(rows / 2 + 1, rows / 2 + rows);
+        try (Scratch seed = filled(rows)) {
+            Bench.compare(
+                    "commit " + rows + " rows, half of them updates",
+                    () -> onCopy(seed, rows, database -> {
+                        Mart mart = new Mart(database.engine());
+                        long cn = Sales.load(mart, database, spec, 1, keys);
+                        return Bench.seconds(() -> mart.writes(spec).commit(cn, null));
+                    }),
+                    "UPDATE, INSERT and TRUNCATE",
+                    () -> onCopy(seed, rows, database -> {
+                        database.sql(
+                                spec.schema(),
+                                "INSERT INTO $S.sales_staging (%s) SELECT %s FROM %s"
+                                        .formatted(Sales.COLUMNS, Sales.values(1), keys));
+                        return Bench.seconds(() -> database.sql(spec.schema(), """
+                                SET LOCAL work_mem = '256MB';
+                                ANALYZE $S.sales_staging (id);
+                                UPDATE $S.sales_actual a SET sys_to = 1999999999999999, sys_op = 0
+                                FROM $S.sales_staging s WHERE a.id = s.id AND a.sys_to IS NULL;
+                                INSERT INTO $S.sales_actual SELECT %s, 2000000000000000, NULL, 0 FROM $S.sales_staging;
+                                TRUNCATE $S.sales_staging""".formatted(Sales.COLUMNS)));
+                    }));
+        }
+    }
+
+    @Test
+    void smallBatchIntoATableTenTimesAsLarge() {
+        int rows = Bench.size(1_000_000);
+        try (Scratch small = filled(rows);
+                Scratch large = filled(rows * 10)) {
+            commitThousand(small, rows);
+            commitThousand(large, rows * 10);
+            Bench.compare(
+                    "commit 1000 rows into " + rows * 10,
+                    () -> commitThousand(large, rows * 10),
+                    "into " + rows,
+                    () -> commitThousand(small, rows));
+        }
+    }
+
+    private double commitThousand(Scratch database, int rows) {
+        Mart mart = new Mart(database.engine());
+        long cn = Sales.load(mart, database, spec, ++edition, Sales.scattered(rows, edition));
+        return Bench.seconds(
+                () -> assertThat(mart.writes(spec).commit(cn, null).counts().upserted())
+                        .isEqualTo(1000));
+    }
+
+    private double onCopy(Scratch seed, int rows, Function<Scratch, Double> work) {
+        try (Scratch database = seed.copy()) {
+            double seconds = work.apply(database);
+            assertThat(database.count(spec.schema(), "sales_actual WHERE sys_to IS NULL"))
+                    .isEqualTo(rows + rows / 2);
+            return seconds;
+        }
+    }
+
+    private Scratch filled(int rows) {
+        Scratch database = Scratch.empty("adp");
+        new Mart(database.engine()).ready(spec);
+        Sales.fill(database, spec, rows);
+        database.settle();
+        return database;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.datamart.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.datamart.model.RetentionRule;
+import dev.datamart.model.RowVersion;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Sandbox;
+import dev.datamart.testing.Spec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class CoolBench {
+    private static final String OLD = "sys_to >= " + RowVersion.FIRST_TIMED_CN + " AND sys_to < 1700000000000000";
+
+    private final int closed = Bench.size(2_000_000);
+    private final Path psql = Sandbox.shared().tool("psql");
+    private final Spec base = Sales.spec();
+
+    private Spec cooling(String to) {
+        return base.retention(new RetentionRule("main", Duration.ofDays(1), to, null, "0 * * * *", 50_000, null));
+    }
+
+    @Test
+    void coolingAgainstHandWrittenSql() {
+        try (Scratch seed = Scratch.empty("adp")) {
+            new Mart(seed.engine()).ready(cooling("main"));
+            // Two rows in five are closed, by one of 200 commits.
+            seed.sql(base.schema(), """
+                    INSERT INTO $S.sales_actual SELECT %s, %d,
+                      CASE WHEN id %% 5 < 2 THEN 1600000000000000 + id / %d END, 0 FROM generate_series(1, %d) id""".formatted(
+                            Sales.values(0), RowVersion.FIRST_TIMED_CN, closed / 80, closed * 5 / 2));
+            seed.settle();
+            String rows = closed + " of " + closed * 5 / 2 + " rows";
+            Bench.compare(
+                    "cool " + rows + " within one server",
+                    () -> measure(seed, "main", this::retain),
+                    "DELETE RETURNING into INSERT",
+                    () -> measure(
+                            seed,
+                            "main",
+                            (mart, hot, cold, spec) -> hot.sql(
+                                    base.schema(),
+                                    "WITH d AS (DELETE FROM $S.sales_actual WHERE " + OLD
+                                            + " RETURNING *) INSERT INTO $S.sales_history_main SELECT * FROM d")));
+            Bench.compare(
+                    "cool " + rows + " between servers",
+                    () -> measure(seed, "cold", this::retain),
+                    "psql COPY | psql COPY, then DELETE",
+                    () -> measure(seed, "cold", this::pipe));
+        }
+    }
+
+    private interface Way {
+        void cool(Mart mart, Scratch hot, Scratch cold, Spec spec);
+    }
+
+    private void retain(Mart mart, Scratch hot, Scratch cold, Spec spec) {
+        assertThat(mart.retain(spec).cooled()).isEqualTo(closed);
+    }
+
+    private void pipe(Mart mart, Scratch hot, Scratch cold, Spec spec) {
+        try {
+            for (Process process : ProcessBuilder.startPipeline(List.of(
+                    psql(hot, "COPY (SELECT * FROM $S.sales_actual WHERE " + OLD + ") TO STDOUT"),
+                    psql(cold, "COPY $S.sales_history_main FROM STDIN")))) {
+                assertThat(process.onExit().join().exitValue()).isZero();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        hot.sql(base.schema(), "DELETE FROM $S.sales_actual WHERE " + OLD);
+    }
+
+    private ProcessBuilder psql(Scratch database, String sql) {
+        ProcessBuilder builder =
+                new ProcessBuilder(psql.toString(), "-Xq", database.uri(), "-c", sql.replace("$S", base.schema()));
+        builder.environment().put("PGPASSWORD", database.settings().login().password());
+        return builder;
+    }
+
+    private double measure(Scratch seed, String to, Way way) {
+        try (Scratch hot = seed.copy();
+                Scratch cold = Scratch.empty("adp-cold")) {
+            Mart mart = new Mart("test", Map.of("main", hot.engine(), "cold", cold.engine()));
+            Spec spec = cooling(to);
+            mart.ready(spec);
+            double seconds = Bench.seconds(() -> way.cool(mart, hot, cold, spec));
+            assertThat((to.equals("main") ? hot : cold).count(base.schema(), "sales_history_main"))
+                    .isEqualTo(closed);
+            assertThat(hot.count(base.schema(), "sales_actual")).isEqualTo(closed * 3 / 2);
+            return seconds;
+        }
+    }
+}
