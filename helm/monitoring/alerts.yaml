@@ -61,3 +61,9 @@ groups:
         annotations:
           summary: A write operation failed, and its rows were not committed.
           description: kubectl get writeoperations -A -o wide shows why.
+      - alert: DatamartViewLagging
+        expr: max by (namespace, job) (datamart_view_lag_seconds{job="datamart-operator"}) > 900
+        labels: {severity: warning}
+        annotations:
+          summary: A materialized view has lacked a commit of its source for 15 minutes.
+          description: The Synced condition of the view says why, unless its syncInterval is that long.
