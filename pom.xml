@@ -19,8 +19,8 @@
     <quarkus.version>3.33.2</quarkus.version>
     <surefire.version>3.5.4</surefire.version>
     <tests.jvm>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</tests.jvm>
-    <!-- Each fork has servers of its own. With DATAMART_TEST_SERVERS they would share them, so set 1 there. -->
-    <tests.forks>1</tests.forks>
+    <!-- Much of a test is waiting for a server, so two run side by side, each fork with servers of its own. -->
+    <tests.forks>2</tests.forks>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
   </properties>
 
@@ -210,6 +210,7 @@
         <version>${surefire.version}</version>
         <configuration>
           <argLine>${tests.jvm}</argLine>
+          <forkCount>${tests.forks}</forkCount>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- The tests of the CRDs alone come first, before an operator runs and writes statuses. -->
           <runOrder>alphabetical</runOrder>
@@ -337,6 +338,9 @@
     <!-- Runs the end-to-end suite against the operator that is installed in the cluster of $KUBECONFIG. -->
     <profile>
       <id>kind</id>
+      <properties>
+        <tests.forks>1</tests.forks>
+      </properties>
       <build>
         <plugins>
           <plugin>

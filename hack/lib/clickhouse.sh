@@ -58,7 +58,7 @@ clickhouse_shard() {
 clickhouse_users() {
   cat <<XML
 <clickhouse>
-  <profiles><default/></profiles>
+  <profiles><default><fsync_metadata>$(if durable; then echo 1; else echo 0; fi)</fsync_metadata></default></profiles>
   <users>
     <default>
       <password/>

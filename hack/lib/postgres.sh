@@ -39,6 +39,7 @@ postgres_initialise() {
 listen_addresses = '127.0.0.1'
 unix_socket_directories = ''
 max_connections = 200
+fsync = $(if durable; then echo on; else echo off; fi)
 dynamic_shared_memory_type = mmap
 timezone = 'UTC'
 CONF

@@ -74,3 +74,6 @@ write_properties() {
 
 # property NAME KEY: prints nothing for an absent key.
 property() { sed -n "s/^$2=//p" "$STATE/$1.properties"; }
+
+# Whether a server made now waits for the disk. Only a crash of the whole machine can tell.
+durable() { [[ ${DATAMART_SANDBOX_FSYNC:-on} != off ]]; }
