@@ -1,5 +1,4 @@
 package dev.datamart.operator;
-import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +15,7 @@ import dev.datamart.testing.Sandbox;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -110,25 +110,28 @@ class RetentionIT extends OperatorTestBase {
     }
 
     @Test
-@NeedsSandbox
-void operatorKilledDuringARunLosesAndRepeatsNoVersion() {
-readyTable("sales", "", COOLING.formatted("").replace("batchSize: 40", "batchSize: 3"));
-awaitRun("0 versions cooled");
-IntStream.of(40, 50, 60).forEach(this::history);
-List<String> original = adp.lines(schema, "TABLE $S.sales_actual");
-namespace.annotate(namespace.table("sales"), Annotations.RUN_RETENTION, "1");
-for (int kill = 0; kill < 2; kill++) {
-String before = count(cold, "sales_history_adp");
-Namespace.eventually().pollInterval(Duration.ofMillis(10)).until(() -> !count(cold, "sales_history_adp").equals(before) || before.equals("300"));
-Sandbox.shared().kill("operator");
-Sandbox.shared().start("operator");
-}
-Namespace.eventually().untilAsserted(() -> assertThat(count(adp, "sales_actual")).isEqualTo("0"));
-assertThat(cold.lines(schema, "TABLE $S.sales_history_adp")).containsExactlyInAnyOrderElementsOf(original);
-}
+    @NeedsSandbox
+    void operatorKilledDuringARunLosesAndRepeatsNoVersion() {
+        readyTable("sales", "", COOLING.formatted("").replace("batchSize: 40", "batchSize: 3"));
+        awaitRun("0 versions cooled");
+        IntStream.of(40, 50, 60).forEach(this::history);
+        List<String> original = adp.lines(schema, "TABLE $S.sales_actual");
+        namespace.annotate(namespace.table("sales"), Annotations.RUN_RETENTION, "1");
+        for (int kill = 0; kill < 2; kill++) {
+            String before = count(cold, "sales_history_adp");
+            Namespace.eventually()
+                    .pollInterval(Duration.ofMillis(10))
+                    .until(() -> !count(cold, "sales_history_adp").equals(before) || before.equals("300"));
+            Sandbox.shared().kill("operator");
+            Sandbox.shared().start("operator");
+        }
+        Namespace.eventually()
+                .untilAsserted(() -> assertThat(count(adp, "sales_actual")).isEqualTo("0"));
+        assertThat(cold.lines(schema, "TABLE $S.sales_history_adp")).containsExactlyInAnyOrderElementsOf(original);
+    }
 
-@Test
-void runsThatWereMissedHappenOnce() {
+    @Test
+    void runsThatWereMissedHappenOnce() {
         readyTable("sales", "", COOLING.formatted(""));
         awaitRun("0 versions cooled");
         history(60);

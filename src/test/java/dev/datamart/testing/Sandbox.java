@@ -1,16 +1,16 @@
 package dev.datamart.testing;
-import java.lang.ref.Reference;
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
-import java.nio.file.StandardOpenOption;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,7 +61,7 @@ public final class Sandbox {
         String kept = System.getenv("DATAMART_TEST_SERVERS");
         if (kept != null && !kept.isBlank()) {
             takeTurn(Path.of(kept + ".lock"));
-return new Sandbox(Path.of(kept).toAbsolutePath());
+            return new Sandbox(Path.of(kept).toAbsolutePath());
         }
         try {
             Sandbox sandbox = new Sandbox(Files.createTempDirectory("datamart-test-servers"));
@@ -74,16 +74,17 @@ return new Sandbox(Path.of(kept).toAbsolutePath());
 
     // No default: the tests must never find their way to whichever cluster the user last worked with.
     /** Tests stop and kill servers, so JVMs that share them run one after the other. The lock ends with the JVM. */
-private static void takeTurn(Path file) {
-try {
-FileLock turn = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE).lock();
-Runtime.getRuntime().addShutdownHook(new Thread(() -> Reference.reachabilityFence(turn)));
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-}
-}
+    private static void takeTurn(Path file) {
+        try {
+            FileLock turn = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
+                    .lock();
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> Reference.reachabilityFence(turn)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-private static Path outsidePath(String variable) {
+    private static Path outsidePath(String variable) {
         String value = System.getenv(variable);
         if (value == null || value.isBlank() || !Files.exists(Path.of(value))) {
             throw new IllegalStateException(
@@ -264,7 +265,7 @@ private static Path outsidePath(String variable) {
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("DATAMART_SANDBOX", stateDir.toString());
-builder.environment().putIfAbsent("DATAMART_SANDBOX_FSYNC", "off");
+        builder.environment().putIfAbsent("DATAMART_SANDBOX_FSYNC", "off");
         return builder;
     }
 

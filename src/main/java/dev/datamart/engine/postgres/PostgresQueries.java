@@ -46,10 +46,9 @@ final class PostgresQueries implements QueryStore {
     public void read(Entity view, Optional<Delta> delta, Consumer<Row> rows) {
         try (Transaction transaction = connections.begin(Transaction.Isolation.LATEST)) {
             new ParsedQuery(transaction, view).analyse();
-            try (CopyReader reader = new CopyReader(transaction, select(view, delta))) {
-                for (byte[] line = reader.next(); line != null; line = reader.next()) {
-                    rows.accept(CopyText.row(view.shape(), line));
-                }
+            try {
+                CopyReader.read(
+                        transaction, select(view, delta), line -> rows.accept(CopyText.row(view.shape(), line)));
             } catch (EngineException failure) {
                 throw ParsedQuery.blame(failure);
             }
