@@ -92,7 +92,7 @@ final class AsOfFunction {
         List<Step> steps = new ArrayList<>(List.of(
                 Step.of("""
                         CREATE OR REPLACE FUNCTION %s RETURNS boolean LANGUAGE plpgsql STABLE
-                        SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body$%s$body$""".formatted(guard, bodies[1])),
+                        SECURITY DEFINER AS $body$%s$body$""".formatted(guard, bodies[1])),
                 Step.of("GRANT EXECUTE ON FUNCTION " + guard + " TO PUBLIC"),
                 Step.of("CREATE OR REPLACE FUNCTION %s%s RETURNS SETOF %s LANGUAGE sql STABLE AS $body$%s$body$"
                         .formatted(
@@ -123,13 +123,16 @@ final class AsOfFunction {
     /**
      * A version numbered by a counter has no known time, but precedes every operation that has one. So the answer is
      * sure from the first such operation on, and for the present. The tests that an index answers come first.
+     *
+     * <p>It runs with the operator's rights under its caller's search path, so it qualifies every name and operator, and
+     * all operators then bind alike. With a SET clause instead, Greenplum 7.0 fails any JDBC query that calls it.
      */
     private static String guardBody(Entity entity, List<String> tables) {
         long timed = RowVersion.FIRST_TIMED_CN;
         Function<String, String> anywhere = condition -> tables.stream()
                 .map(name -> "EXISTS (SELECT 1 FROM " + name + " v WHERE " + condition + ")")
                 .collect(joining(" OR "));
-        return """
+        String body = """
                 #variable_conflict use_variable
                 DECLARE
                   cn bigint := %1$s;
@@ -141,10 +144,10 @@ final class AsOfFunction {
                     RAISE 'the history of %% is not in this database yet', %3$s;
                   ELSIF horizon > 0 AND cn < horizon THEN
                     RAISE 'the history of %% before %% was deleted or cooled elsewhere', %3$s,
-                      TIMESTAMPTZ 'epoch' + horizon * INTERVAL '1 microsecond';
-                  ELSIF $1 >= now() OR horizon >= %4$s OR latest BETWEEN %4$s AND cn THEN
+                      TIMESTAMP WITH TIME ZONE 'epoch' + (horizon * INTERVAL '1 microsecond');
+                  ELSIF $1 >= pg_catalog.now() OR horizon >= %4$s OR (latest >= %4$s AND latest <= cn) THEN
                     RETURN true;
-                  ELSIF (SELECT min(v.sys_from) FROM %5$s v WHERE v.sys_from >= %4$s) <= cn THEN
+                  ELSIF (SELECT pg_catalog.min(v.sys_from) FROM %5$s v WHERE v.sys_from >= %4$s) <= cn THEN
                     RETURN true;
                   ELSIF horizon > 0 OR %6$s THEN
                     IF NOT (%7$s) THEN
@@ -159,6 +162,8 @@ final class AsOfFunction {
                 timed,
                 tables.get(0),
                 anywhere.apply("v.sys_from < " + timed),
-                anywhere.apply("v.sys_from BETWEEN %1$s AND cn OR v.sys_to BETWEEN %1$s AND cn - 1".formatted(timed)));
+                anywhere.apply("(v.sys_from >= %1$s AND v.sys_from <= cn) OR (v.sys_to >= %1$s AND v.sys_to < cn)"
+                        .formatted(timed)));
+        return body.replaceAll(" ([<>]=?|[=*+]) ", " OPERATOR(pg_catalog.$1) ");
     }
 }

@@ -13,6 +13,9 @@ import dev.datamart.model.Values;
 import dev.datamart.testing.Batches;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -94,5 +97,21 @@ public interface AsOfContract extends OnRows {
 
         assertThat(fixture().lines(spec.schema(), "EXPLAIN SELECT * FROM $S.sales_as_of(now()) WHERE id = 5"))
                 .anyMatch(line -> line.matches(".*Index Scan (using|on) pk_\\w+_sales_actual .*"));
+    }
+
+    @Test
+    default void guardUsesNothingFromTheCallersSearchPath() throws Exception {
+        Spec spec = Spec.logical("id BIGINT", "name VARCHAR");
+        mart().ready(spec);
+        mart().write(spec, Operation.Mode.MERGE, Batches.upserts("1|a"));
+
+        try (Connection caller = fixture().begin(spec.schema(), """
+                        CREATE FUNCTION $S.never(text, text) RETURNS boolean LANGUAGE sql AS 'SELECT false';
+                        CREATE OPERATOR $S.= (PROCEDURE = $S.never, LEFTARG = text, RIGHTARG = text);
+                        SET LOCAL search_path = $S, pg_catalog""");
+                Statement statement = caller.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT id FROM sales_as_of(now())")) {
+            assertThat(rows.next()).isTrue();
+        }
     }
 }
