@@ -155,19 +155,14 @@ final class Planning {
         SortedSet<String> nodes = new TreeSet<>(plan.site().source().members().stream()
                 .map(member -> member.node().name())
                 .toList());
-        if (unreachable.isEmpty()) {
-            return new Applied(
-                    entity.shape(),
-                    plan.layoutDigest(),
-                    entity.datasources(),
-                    List.copyOf(nodes),
-                    List.copyOf(coldIn),
-                    Expiries.of(entity));
-        }
-        // What could not be seen stays as it was recorded, and no rule comes into force without its count.
-        if (before != null) {
-            coldIn.addAll(before.coldIn());
-            nodes.addAll(before.nodes());
+        List<Applied.Expiry> inForce = Expiries.of(entity);
+        if (!unreachable.isEmpty()) {
+            // What could not be seen stays as it was recorded, and no rule comes into force without its count.
+            inForce = before == null ? List.of() : before.deleteAfter();
+            if (before != null) {
+                coldIn.addAll(before.coldIn());
+                nodes.addAll(before.nodes());
+            }
         }
         return new Applied(
                 entity.shape(),
@@ -175,7 +170,7 @@ final class Planning {
                 entity.datasources(),
                 List.copyOf(nodes),
                 List.copyOf(coldIn),
-                before == null ? List.of() : before.deleteAfter());
+                inForce);
     }
 
     private void plan(Site site) {

@@ -93,6 +93,12 @@ final class Commit {
                 ledger.update(target, claim -> claim.committed(operation.cn()));
             } catch (Obstacle obstacle) {
                 failures.add(obstacle);
+            } catch (BadBatchException late) {
+                // Other datasources may have the batch, so it must not be reported as failed.
+                failures.add(new Obstacle(new Problem(
+                        target.name(),
+                        Reason.UNSUPPORTED_CHANGE,
+                        late.getMessage() + "; mend that, or rebuild the datasource")));
             }
         }
         if (!failures.isEmpty()) {

@@ -95,7 +95,7 @@ public final class Writes {
         return end(cn, open -> open.ended(Operation.Phase.ABORTED, why));
     }
 
-    /** Runs work on the operation's intake with no lock held, to fill its load table. */
+    /** The datasource whose load table is to be filled, which takes no lock. */
     public Holder intake(Operation operation) {
         return Holder.read(job, me, operation.intake());
     }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
-import java.lang.ref.Reference;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
@@ -35,6 +34,9 @@ public final class Sandbox {
     private static final Duration TIMEOUT = Duration.ofMinutes(30);
 
     static final boolean OUTSIDE = Boolean.getBoolean("datamart.outside");
+
+    /** Keeps the lock from being collected, which would release it. */
+    private static final List<FileLock> TURNS = new ArrayList<>();
 
     private static final Sandbox SHARED = create();
 
@@ -76,9 +78,8 @@ public final class Sandbox {
     /** Tests stop and kill servers, so JVMs that share them run one after the other. The lock ends with the JVM. */
     private static void takeTurn(Path file) {
         try {
-            FileLock turn = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
-                    .lock();
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> Reference.reachabilityFence(turn)));
+            TURNS.add(FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
+                    .lock());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
