@@ -33,8 +33,7 @@ public record Holder(Source source, Tenure tenure) {
         SortedMap<String, Claim> claims = new TreeMap<>();
         Shape shape = null;
         for (Source.Member member : source.members()) {
-            Optional<Claim> claim = source.guard(() -> member.node().read(Scope.of(entity.schema(), entity.table())))
-                    .claim(entity.table());
+            Optional<Claim> claim = source.guard(() -> member.node().claim(entity.schema(), entity.table()));
             if (claim.isPresent() && !claim.get().owner().equals(me)) {
                 throw new Obstacle(new Problem(
                         datasource,
@@ -121,7 +120,7 @@ public record Holder(Source source, Tenure tenure) {
             if (!after.equals(before)) {
                 run((rows, held) -> {
                     try (Session session = member.node().lock(entity.schema(), entity.table())) {
-                        Optional<Claim> found = session.read().claim(entity.table());
+                        Optional<Claim> found = session.claim(entity.table());
                         if (!found.equals(Optional.of(after))) {
                             held.verify(node, found);
                             session.record(after);

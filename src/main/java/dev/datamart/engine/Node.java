@@ -13,7 +13,12 @@ public interface Node {
     /** Reads the real catalog and the bookkeeping, with a number of queries that does not grow with the tables. Writes nothing. */
     Catalog read(Scope scope);
 
-    /** Whether the table has such a row. It may read the whole table. */
+    /** One entity's row of the bookkeeping. Flows of rows ask for it many times in each write. */
+default Optional<Claim> claim(String schema, String table) {
+return read(Scope.of(schema, table)).claim(table);
+}
+
+/** Whether the table has such a row. It may read the whole table. */
     boolean finds(String schema, Probe probe);
 
     /** Makes the schema and its bookkeeping if they are missing, and takes the entity's lock where the DBMS has one. */

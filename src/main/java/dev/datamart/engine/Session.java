@@ -10,7 +10,12 @@ public interface Session extends AutoCloseable {
     /** The entity's part of the catalog, read under the lock. Called before anything else. */
     Catalog read();
 
-    /** Writes the entity's row of the bookkeeping. */
+    /** In place of {@link #read}, for a session that changes only a claim that exists. */
+default Optional<Claim> claim(String table) {
+return read().claim(table);
+}
+
+/** Writes the entity's row of the bookkeeping. */
     void record(Claim claim);
 
     /** Removes the entity's rows from the bookkeeping. */

@@ -80,11 +80,13 @@ final class Bookkeeping {
     /** Takes the entity's lock for the rest of the transaction, and throws unless its claim is still the tenure's. */
     static void fence(Transaction transaction, Tenure tenure) {
         Entity entity = tenure.entity();
+        tenure.verify(tenure.claims().firstKey(), lockedClaim(transaction, entity.schema(), entity.table()));
+    }
+
+    static Optional<Claim> lockedClaim(Transaction transaction, String schema, String table) {
         List<Claim> found = new ArrayList<>();
-        transaction.queryAll(
-                lock(entity.schema(), entity.table()) + "; " + select(entity.schema(), entity.table()),
-                List.of(row -> {}, row -> found.add(claim(row))));
-        tenure.verify(tenure.claims().firstKey(), found.stream().findFirst());
+        transaction.queryAll(lock(schema, table) + "; " + select(schema, table), List.of(row -> {}, row -> found.add(claim(row))));
+        return found.stream().findFirst();
     }
 
     static String select(Scope scope) {

@@ -113,7 +113,20 @@ public final class PostgresEngine implements Engine, Node {
     }
 
     @Override
-    public boolean finds(String schema, Probe probe) {
+public Optional<Claim> claim(String schema, String table) {
+try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
+return transaction.query(Bookkeeping.select(schema, table), Bookkeeping::claim).stream().findFirst();
+} catch (EngineException failure) {
+if (failure.kind() != EngineException.Kind.REJECTED) {
+throw failure;
+}
+// There may be no bookkeeping, which the full reading can tell.
+return Node.super.claim(schema, table);
+}
+}
+
+@Override
+public boolean finds(String schema, Probe probe) {
         try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
             return !transaction
                     .queryLong(RowProbes.sql(schema, probe), row -> true)

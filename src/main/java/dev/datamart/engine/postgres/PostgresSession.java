@@ -45,7 +45,13 @@ final class PostgresSession implements Session {
     }
 
     @Override
-    public void record(Claim claim) {
+public Optional<Claim> claim(String ofTable) {
+tenure = Bookkeeping.lockedClaim(transaction, schema, ofTable);
+return tenure;
+}
+
+@Override
+public void record(Claim claim) {
         fenced();
         unwritten = Optional.of(claim);
         tenure = Optional.of(claim);
@@ -93,9 +99,7 @@ final class PostgresSession implements Session {
 
     private Transaction fenced() {
         if (!transaction.isOpen()) {
-            transaction.execute(Bookkeeping.lock(schema, table));
-            Optional<Claim> now = transaction.query(Bookkeeping.select(schema, table), Bookkeeping::claim).stream()
-                    .findFirst();
+            Optional<Claim> now = Bookkeeping.lockedClaim(transaction, schema, table);
             fencedOut |= now.isPresent() != tenure.isPresent()
                     || (now.isPresent() && !now.get().sameTenure(tenure.get()));
         }
