@@ -1,5 +1,8 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.OperationRow;
+import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.Claim;
@@ -10,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The statements on a database's {@code _datamart} tables. They are never replicated: each node records its own state. */
 final class Bookkeeping {
-    private static final String OPERATIONS = "_datamart_operations";
+    private static final String OPERATIONS = OperationRow.TABLE;
     private static final String COLUMNS =
             "table_name, format, installation, kind, namespace, name, epoch, last_cn, history_from, state";
 
@@ -63,6 +66,34 @@ final class Bookkeeping {
                         .toClaim())
                 .sorted(Comparator.comparing(Claim::table))
                 .toList();
+    }
+
+    static Optional<Claim> claim(Connections connections, String database, String table) {
+        return claims(connections, database, "table_name = " + Sql.literal(table)).stream().findFirst();
+    }
+
+    static String log(String database, OperationRow row) {
+        return "INSERT INTO %s (table_name, cn, format, phase, state) VALUES (%s, %d, %d, %s, %s)"
+                .formatted(Sql.name(database, OPERATIONS), Sql.literal(row.tableName()), row.cn(), row.format(),
+                        Sql.literal(row.phase()), Sql.literal(row.state()));
+    }
+
+    /** The mutation that removes entries which are too far behind this one, if there are any. */
+    static Optional<String> forgetting(Connections connections, String database, OperationRow row) {
+        String log = Sql.name(database, OPERATIONS);
+        String old = " WHERE table_name = " + Sql.literal(row.tableName()) + " AND cn < " + (row.cn() - OperationRow.KEPT);
+        return connections.query("SELECT 1 FROM " + log + old + " LIMIT 1").stream()
+                .findAny()
+                .map(any -> "ALTER TABLE " + log + " DELETE" + old);
+    }
+
+    static Optional<Operation> logged(Connections connections, String database, String table, long cn) {
+        return connections
+                .query("SELECT format, phase, state FROM %s FINAL WHERE table_name = %s AND cn = %d"
+                        .formatted(Sql.name(database, OPERATIONS), Sql.literal(table), cn))
+                .stream()
+                .findFirst()
+                .map(row -> new OperationRow(table, cn, Integer.parseInt(row.get(0)), row.get(1), row.get(2)).toOperation());
     }
 
     static String record(String database, Claim claim) {

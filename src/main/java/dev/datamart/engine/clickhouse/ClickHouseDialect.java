@@ -1,5 +1,6 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.model.PhysicalTable;
 import dev.datamart.engine.Dialect;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
@@ -29,10 +30,8 @@ record ClickHouseDialect(Topology topology, boolean hasTimeType) implements Dial
         if (!placement.hot()) {
             return Structure.EMPTY;
         }
-        List<PhysicalView> views = entity.kind() == EntityKind.PROXY_TABLE
-                ? List.of()
-                : List.of(view(entity).desired());
-        return new ClickHouseLayout(topology, entity, existing).structure(placement.access(), views);
+        List<PhysicalView> views = views(entity).stream().map(ReadView::desired).toList();
+        return new ClickHouseLayout(topology, entity, existing).structure(placement, views);
     }
 
     /** A column is in the shard table for as long as it is in the front table, and there for as long as in the view. */
@@ -50,19 +49,19 @@ record ClickHouseDialect(Topology topology, boolean hasTimeType) implements Dial
                 new TableSteps(migration, database, migration.desired().tables().get(0));
         TableSteps front =
                 new TableSteps(migration, database, migration.desired().tables().get(1));
-        Optional<ReadView> view = migration.desired().views().stream().findAny().map(any -> view(migration.entity()));
+        List<ReadView> views = views(migration.entity());
 
         steps.addAll(drops(migration, database));
         if (topology.hasCluster() && (shard.outdatesQueuedRows() || front.outdatesQueuedRows())) {
             steps.add(Step.of(FLUSH + front.qualified()));
         }
         steps.addAll(shard.guards());
-        view.flatMap(it -> it.before(migration)).ifPresent(steps::add);
+        views.forEach(view -> view.before(migration).ifPresent(steps::add));
         steps.addAll(front.removals());
         steps.addAll(shard.removals());
         steps.addAll(shard.changes());
         steps.addAll(front.changes());
-        view.flatMap(it -> it.after(migration)).ifPresent(steps::add);
+        views.forEach(view -> view.after(migration).ifPresent(steps::add));
         steps.addAll(Grants.steps(migration, database));
         steps.addAll(shard.indexBuilds());
         steps.sort(Comparator.comparing(step -> step.mode() == Step.Mode.BACKGROUND));
@@ -89,8 +88,20 @@ record ClickHouseDialect(Topology topology, boolean hasTimeType) implements Dial
         return ClickHouseTypes.logical(physicalType);
     }
 
-    private ReadView view(Entity entity) {
-        return new ReadView(topology.database(entity.schema()), entity, hasTimeType);
+    @Override
+    public boolean holdsRows(PhysicalTable table) {
+        return !Storage.isFront(table.storage());
+    }
+
+    /** The plain view changes last, because its columns tell what both of them show. */
+    private List<ReadView> views(Entity entity) {
+        String database = topology.database(entity.schema());
+        ReadView plain = new ReadView(database, entity, hasTimeType, false);
+        return switch (entity.kind()) {
+            case PROXY_TABLE -> List.of();
+            case LOGICAL_TABLE -> List.of(new ReadView(database, entity, hasTimeType, true), plain);
+            case SNAPSHOT_TABLE, MATERIALIZED_VIEW -> List.of(plain);
+        };
     }
 
     /** The server's size limit is lifted: it would let the small shards go and keep the large ones. */

@@ -1,5 +1,7 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.engine.RowStore;
+import dev.datamart.engine.HistoryStore;
 import dev.datamart.engine.Dialect;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
@@ -24,7 +26,17 @@ final class ClickHouseEngine implements Engine {
 
     @Override
     public Dialect dialect() {
-        return new ClickHouseDialect(topology, nodes.stream().allMatch(ClickHouseNode::hasTimeType));
+        return new ClickHouseDialect(topology, hasTimeType());
+    }
+
+    @Override
+    public RowStore rows() {
+        return new ClickHouseRows(topology, connections, this::hasTimeType);
+    }
+
+    @Override
+    public HistoryStore history() {
+        return new ClickHouseHistory(topology, connections);
     }
 
     @Override
@@ -35,5 +47,9 @@ final class ClickHouseEngine implements Engine {
     @Override
     public void close() {
         connections.forEach(Connections::close);
+    }
+
+    private boolean hasTimeType() {
+        return nodes.stream().allMatch(ClickHouseNode::hasTimeType);
     }
 }

@@ -1,5 +1,6 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.model.Placement;
 import dev.datamart.model.Access;
 import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
@@ -23,11 +24,12 @@ import java.util.Set;
 
 /** The tables, view and grants of one entity on one node: a shard table, and a front table that leads to all shards. */
 final class ClickHouseLayout {
+    static final List<PhysicalColumn> SYSTEM_COLUMNS = List.of(PhysicalColumn.of(SystemColumns.SYS_FROM, "Int64", false), PhysicalColumn.of(SystemColumns.SYS_TO, "Int64", false), PhysicalColumn.of(SystemColumns.SYS_OP, "Int8", false), PhysicalColumn.of(SystemColumns.SYS_CLOSE_DATE, "DateTime", false), PhysicalColumn.of(SystemColumns.SIGN, "Int8", false));
+
     /** The server names a file after the database and the table when it drops one. */
     private static final int MAX_NAMES = 200;
 
     private final Topology topology;
-    private final Entity entity;
     private final Shape shape;
     private final Structure existing;
     private final boolean versioned;
@@ -37,7 +39,6 @@ final class ClickHouseLayout {
 
     ClickHouseLayout(Topology topology, Entity entity, Structure existing) {
         this.topology = topology;
-        this.entity = entity;
         this.shape = entity.shape();
         this.existing = existing;
         this.versioned = entity.kind() != EntityKind.PROXY_TABLE;
@@ -46,21 +47,26 @@ final class ClickHouseLayout {
         this.shard = Topology.shard(front);
     }
 
-    Structure structure(Access access, List<PhysicalView> views) {
+    Structure structure(Placement placement, List<PhysicalView> views) {
         if (database.length() + shard.length() > MAX_NAMES) {
             throw new InvalidSpecException(
                     "spec.tableName",
                     "ClickHouse takes " + MAX_NAMES + " characters for " + database + " and " + shard + " together");
         }
-        return new Structure(List.of(shardTable(), frontTable()), views, grants(access));
+        return new Structure(List.of(shardTable(placement.findsClosed()), frontTable()), views, grants(placement.access(), views));
     }
 
-    private PhysicalTable shardTable() {
+    private PhysicalTable shardTable(boolean findsClosed) {
+        List<PhysicalIndex> indexes = new ArrayList<>(shape.indexes().stream().map(this::index).toList());
+        if (versioned && findsClosed) {
+            // A declared name starts with a letter.
+            indexes.add(new PhysicalIndex("_datamart_sys_to", List.of(SystemColumns.SYS_TO), "minmax", true));
+        }
         return new PhysicalTable(
                 shard,
                 columns(shard),
                 new PhysicalKey("", key()),
-                shape.indexes().stream().map(this::index).toList(),
+indexes,
                 List.of(),
                 Storage.shard(topology, versioned),
                 shape.description());
@@ -122,11 +128,7 @@ final class ClickHouseLayout {
             columns.add(new PhysicalColumn(column.name(), type, column.nullable(), defaultValue, column.description()));
         }
         if (versioned) {
-            columns.add(PhysicalColumn.of(SystemColumns.SYS_FROM, "Int64", false));
-            columns.add(PhysicalColumn.of(SystemColumns.SYS_TO, "Int64", false));
-            columns.add(PhysicalColumn.of(SystemColumns.SYS_OP, "Int8", false));
-            columns.add(PhysicalColumn.of(SystemColumns.SYS_CLOSE_DATE, "DateTime", false));
-            columns.add(PhysicalColumn.of(SystemColumns.SIGN, "Int8", false));
+            columns.addAll(SYSTEM_COLUMNS);
         }
         return columns;
     }
@@ -145,10 +147,10 @@ final class ClickHouseLayout {
         return new PhysicalIndex(index.name(), index.columns(), text ? "bloom_filter" : "minmax", true);
     }
 
-    /** The view reads with its definer's rights. A front table checks those of the user on its shard table too. */
-    private List<Grant> grants(Access access) {
+    /** A view reads with its definer's rights. A front table checks those of the user on its shard table too. */
+    private List<Grant> grants(Access access, List<PhysicalView> views) {
         List<Grant> grants = new ArrayList<>();
-        for (String object : versioned ? List.of(entity.table()) : List.of(front, shard)) {
+        for (String object : versioned ? views.stream().map(PhysicalView::name).toList() : List.of(front, shard)) {
             access.everyone().forEach(role -> grants.add(new Grant(object, role, "SELECT")));
             if (!versioned) {
                 access.writers().forEach(role -> grants.add(new Grant(object, role, "INSERT")));

@@ -73,7 +73,7 @@ final class ClickHouseSession implements Session {
             return;
         }
         if (statement.startsWith("ALTER TABLE ") && !mutationsEnded) {
-            refuseWhileMutating();
+            Mutations.refuseWhileAny(connections, database, List.of(Topology.shard(table), Topology.shard(TableNames.actual(table))));
             mutationsEnded = true;
         }
         connections.execute(statement);
@@ -89,29 +89,8 @@ final class ClickHouseSession implements Session {
         // No connection is kept between statements.
     }
 
-    /** A mutation outlives the client that began it, and may rely on a column or default that the next step changes. */
-    private void refuseWhileMutating() {
-        String sql = """
-                SELECT table, mutation_id, latest_fail_reason != '' FROM system.mutations
-                WHERE database = %s AND table IN (%s, %s) AND NOT is_done ORDER BY 3 DESC, 2 LIMIT 1""".formatted(
-                        Sql.literal(database),
-                        Sql.literal(Topology.shard(table)),
-                        Sql.literal(Topology.shard(TableNames.actual(table))));
-        for (List<String> row : connections.query(sql)) {
-            String mutation = "mutation " + row.get(1) + " of " + database + "." + row.get(0);
-            throw row.get(2).equals("1")
-                    ? new EngineException(
-                            EngineException.Kind.REJECTED,
-                            mutation + " keeps failing; see system.mutations, then mend the cause or KILL MUTATION")
-                    : new EngineException(
-                            EngineException.Kind.LOCK_TIMEOUT,
-                            mutation + " is still running; this is retried until it ends");
-        }
-    }
-
     private void checkOwner() {
-        Optional<Claim> now = Bookkeeping.claims(connections, database, "table_name = " + Sql.literal(table)).stream()
-                .findFirst();
+        Optional<Claim> now = Bookkeeping.claim(connections, database, table);
         ownerSeen = System.nanoTime();
         boolean same = now.isPresent() ? tenure.filter(now.get()::sameTenure).isPresent() : tenure.isEmpty();
         if (!same) {

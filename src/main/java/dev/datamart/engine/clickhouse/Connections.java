@@ -1,5 +1,12 @@
 package dev.datamart.engine.clickhouse;
 
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.io.IOException;
+import java.io.DataInputStream;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.util.concurrent.locks.LockSupport;
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.ClientFaultCause;
 import com.clickhouse.client.api.enums.SSLMode;
@@ -18,6 +25,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import com.clickhouse.client.api.ClickHouseException;
+import com.clickhouse.client.api.insert.InsertSettings;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -28,6 +38,31 @@ final class Connections implements AutoCloseable {
     private static final Duration CONNECT = Duration.ofSeconds(3);
     /** The driver needs a limit that fits an int of milliseconds. */
     private static final Duration UNLIMITED = Duration.ofDays(24);
+
+    private static final Duration POLL = Duration.ofMillis(20);
+    /** Whatever the user's profile says: no row is skipped, queued, taken for a repeat or left on the shard it came from. */
+    private static final Map<String, String> EXACT = Map.ofEntries(
+            Map.entry("mutations_sync", "1"),
+            Map.entry("alter_sync", "1"),
+            Map.entry("async_insert", "0"),
+            Map.entry("distributed_foreground_insert", "1"),
+            Map.entry("parallel_distributed_insert_select", "0"),
+            Map.entry("insert_deduplicate", "0"),
+            Map.entry("skip_unavailable_shards", "0"),
+            Map.entry("optimize_skip_unused_shards", "0"),
+            Map.entry("use_skip_indexes_if_final", "0"),
+            Map.entry("use_query_cache", "0"),
+            Map.entry("read_overflow_mode", "throw"),
+            Map.entry("set_overflow_mode", "throw"),
+            Map.entry("result_overflow_mode", "throw"),
+            Map.entry("max_execution_time", "0"),
+            Map.entry("max_query_size", "16777216"),
+            Map.entry("data_type_default_nullable", "0"));
+
+    /** Takes one row from an answer. */
+    interface RowReader {
+        void read(DataInputStream in) throws IOException;
+    }
 
     private final Endpoint endpoint;
     private final EngineSettings settings;
@@ -69,24 +104,90 @@ final class Connections implements AutoCloseable {
     }
 
     List<List<String>> queryLong(String sql) {
-        return watched(sql, within(UNLIMITED));
+        return watched(sql, within(UNLIMITED), newId());
+    }
+
+    /** A query that may read other nodes, and must see all of their rows. */
+    List<List<String>> queryShards(String sql) {
+        return watched(sql, exact(), newId());
+    }
+
+    /** Hands the answer over row by row. What the reader throws, other than a failure to read, passes through. */
+    void stream(String sql, RowReader reader) {
+        String id = newId();
+        QuerySettings options = exact().setFormat(ClickHouseFormat.RowBinary).setQueryId(id);
+        enter();
+        // The statement has ended before its answer is read, so from then on it is enough that the server is up.
+        try (QueryResponse response = request(id, () -> pool.query(sql, options).get());
+                Watchdog unused = new Watchdog(() -> isWorking(id, new AtomicInteger()), () -> pool.cancelTransportRequest(id))) {
+            DataInputStream in = new DataInputStream(new BufferedInputStream(response.getInputStream(), 1 << 16));
+            for (in.mark(1); in.read() >= 0; in.mark(1)) {
+                in.reset();
+                reader.read(in);
+            }
+        } catch (ClickHouseException e) {
+            throw failure(e);
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            throw failure(e);
+        } finally {
+            leave();
+        }
+    }
+
+    /** Returns when every row of a block, which starts with its names and types, is on its shard. */
+    void insert(String target, byte[] block) {
+        String id = newId();
+        InsertSettings options = new InsertSettings().setQueryId(id);
+        options.setNetworkTimeout(UNLIMITED.toMillis(), ChronoUnit.MILLIS);
+        EXACT.forEach(options::serverSetting);
+        options.serverSetting("wait_end_of_query", "1").serverSetting("input_format_skip_unknown_fields", "0");
+        request(id, () -> {
+            pool.insert(target, new ByteArrayInputStream(block), ClickHouseFormat.RowBinaryWithNamesAndTypes, options)
+                    .get()
+                    .close();
+            return true;
+        });
     }
 
     /** Returns when the statement has had its whole effect on this node, mutations included. */
     void execute(String sql) {
-        watched(
-                sql,
-                within(UNLIMITED)
-                        .serverSetting("mutations_sync", "1")
-                        .serverSetting("alter_sync", "1")
-                        .serverSetting("async_insert", "0")
-                        .serverSetting("max_execution_time", "0")
-                        .serverSetting("max_query_size", "16777216")
-                        .serverSetting("data_type_default_nullable", "0")
-                        .serverSetting(
-                                "lock_acquire_timeout",
-                                Double.toString(
-                                        Math.max(1, settings.lockTimeout().toMillis()) / 1000.0)));
+        watched(sql, exact(), newId());
+    }
+
+    /**
+     * Executes a statement while no other of this subject runs, not even one whose client is gone: the server refuses a
+     * query id that is in use.
+     */
+    void executeAlone(String subject, String sql, Runnable beforeEachTry) {
+        await(
+                () -> {
+                    beforeEachTry.run();
+                    try {
+                        watched(sql, exact(), "datamart-" + subject);
+                        return true;
+                    } catch (EngineException failure) {
+                        if (Failures.isSameId(failure)) {
+                            return false;
+                        }
+                        throw failure;
+                    }
+                },
+                "an earlier statement on " + subject);
+    }
+
+    /** Asks until something has ended, for at most the lock timeout. */
+    void await(BooleanSupplier ended, String what) {
+        long start = System.nanoTime();
+        while (!ended.getAsBoolean()) {
+            if (System.nanoTime() - start > settings.lockTimeout().toNanos()) {
+                throw new EngineException(
+                        EngineException.Kind.LOCK_TIMEOUT,
+                        what + " is still running on " + endpoint + "; this is retried until it ends");
+            }
+            LockSupport.parkNanos(POLL.toNanos());
+        }
     }
 
     @Override
@@ -98,12 +199,38 @@ final class Connections implements AutoCloseable {
         }
     }
 
-    private List<List<String>> watched(String sql, QuerySettings options) {
-        String id = "datamart-" + UUID.randomUUID();
+    private QuerySettings exact() {
+        QuerySettings options = within(UNLIMITED);
+        EXACT.forEach(options::serverSetting);
+        return options.serverSetting(
+                "lock_acquire_timeout", Double.toString(Math.max(1, settings.lockTimeout().toMillis()) / 1000.0));
+    }
+
+    private static String newId() {
+        return "datamart-" + UUID.randomUUID();
+    }
+
+    private List<List<String>> watched(String sql, QuerySettings options, String id) {
+        return request(id, () -> send(pool, sql, options.setQueryId(id)));
+    }
+
+    private <T> T request(String id, Callable<T> call) {
         AtomicInteger absences = new AtomicInteger();
+        enter();
         try (Watchdog unused = new Watchdog(() -> isWorking(id, absences), () -> pool.cancelTransportRequest(id))) {
-            return send(pool, sql, options.setQueryId(id));
+            return call.call();
+        } catch (Exception e) {
+            throw failure(e);
+        } finally {
+            leave();
         }
+    }
+
+    private EngineException failure(Exception e) {
+        if (e instanceof InterruptedException) {
+            Thread.currentThread().interrupt();
+        }
+        return e instanceof EngineException sorted ? sorted : Failures.of(e, endpoint, settings);
     }
 
     /** A statement can be absent for a while as it waits for a connection. For longer, its answer was lost. */
@@ -129,10 +256,7 @@ final class Connections implements AutoCloseable {
                             .toList())
                     .toList();
         } catch (Exception e) {
-            if (e instanceof InterruptedException) {
-                Thread.currentThread().interrupt();
-            }
-            throw Failures.of(e, endpoint, settings);
+throw failure(e);
         } finally {
             leave();
         }

@@ -40,6 +40,9 @@ final class Failures {
     private static final Set<Integer> WORDED =
             Set.of(10, 15, 16, 36, 44, 47, 48, 57, 60, 81, 139, 225, 253, 359, 395, 452, 495, 511, 524, 630, 701);
 
+    /** QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING. */
+    private static final int SAME_ID = 216;
+
     private static final String LOST = "the connection was lost, or the answer was not ClickHouse's";
 
     private Failures() {}
@@ -77,6 +80,11 @@ final class Failures {
     /** Whether something took the connection and then did not answer as ClickHouse does. */
     static boolean isGarbled(EngineException failure) {
         return failure.getMessage().endsWith(LOST);
+    }
+
+    /** Whether the server did not begin a statement, because one with its id is running. */
+    static boolean isSameId(EngineException failure) {
+        return failure.getMessage().endsWith(", code " + SAME_ID);
     }
 
     private static EngineException ofServer(ServerException failure, EngineSettings settings) {

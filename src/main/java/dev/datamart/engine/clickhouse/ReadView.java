@@ -15,19 +15,23 @@ import dev.datamart.plan.Step;
 import java.util.List;
 import java.util.Optional;
 
-/** The view {@code t}: the open versions of {@code t_actual}, with real date and time types. */
+/** The view {@code t} or {@code t_as_of}: committed versions of {@code t_actual}, with real date and time types. */
 final class ReadView {
     private final String database;
     private final Entity entity;
     private final boolean hasTimeType;
+    private final boolean asOf;
+    private final String view;
 
     /** What the view makes of a stored column. */
     private record Output(String expression, String type) {}
 
-    ReadView(String database, Entity entity, boolean hasTimeType) {
+    ReadView(String database, Entity entity, boolean hasTimeType, boolean asOf) {
         this.database = database;
         this.entity = entity;
         this.hasTimeType = hasTimeType;
+        this.asOf = asOf;
+        this.view = asOf ? TableNames.asOf(entity.table()) : entity.table();
     }
 
     /**
@@ -47,8 +51,10 @@ final class ReadView {
     PhysicalView desired() {
         List<Column> columns = entity.shape().columns();
         return of(
-                entity.table(),
+                view,
                 columns.stream()
+                        // The server records no columns for a view with parameters.
+                        .filter(column -> !asOf)
                         .map(column ->
                                 PhysicalColumn.of(column.name(), output(column).type(), column.nullable()))
                         .toList(),
@@ -64,11 +70,11 @@ final class ReadView {
         List<Column> staying = entity.shape().columns().stream()
                 .filter(column -> present.contains(column.name()))
                 .filter(column -> observed.view(entity.table())
-                        .filter(view -> view.columns().contains(column.name()))
+                        .filter(plain -> plain.columns().contains(column.name()))
                         .isPresent())
                 .toList();
         boolean losesColumns = observed.view(entity.table())
-                .filter(view -> view.columns().size() > staying.size())
+                .filter(plain -> plain.columns().size() > staying.size())
                 .isPresent();
         boolean tableLosesColumns =
                 !migration.all(Change.DropColumn.class, front).isEmpty()
@@ -82,30 +88,30 @@ final class ReadView {
         Step define = define(entity.shape().columns());
         boolean retyped = !migration.all(Change.ChangeType.class).isEmpty()
                 || !migration.all(Change.SetNullable.class).isEmpty();
-        if (migration.all(Change.DefineView.class).isEmpty()
+        if (migration.all(Change.DefineView.class, view).isEmpty()
                 || (!retyped && before(migration).equals(Optional.of(define)))) {
             return Optional.empty();
         }
         // The view reads every node, so it shows a new column only once the others have had their turn.
         boolean waits = !retyped
-                && migration.observed().structure().view(entity.table()).isPresent()
+                && migration.observed().structure().view(view).isPresent()
                 && !migration.all(Change.AddColumn.class).isEmpty();
         return Optional.of(waits ? define.in(Step.Mode.BACKGROUND) : define);
     }
 
     private Step define(List<Column> columns) {
         return Step.of("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS %s"
-                .formatted(Sql.name(database, entity.table()), query(columns)));
+                .formatted(Sql.name(database, view), query(columns)));
     }
 
     private String query(List<Column> columns) {
-        return "SELECT %s FROM %s FINAL WHERE sys_to = %d"
+        return "WITH %s AS _cn SELECT %s FROM %s FINAL WHERE sys_from <= _cn AND sys_to >= _cn"
                 .formatted(
+                        asOf ? Committed.asOf(database, entity.table()) : Committed.latest(database, entity.table()),
                         columns.stream()
                                 .map(column -> output(column).expression())
                                 .collect(joining(", ")),
-                        Sql.name(database, TableNames.actual(entity.table())),
-                        Long.MAX_VALUE);
+                        Sql.name(database, TableNames.actual(entity.table())));
     }
 
     private Output output(Column column) {

@@ -41,7 +41,7 @@ final class RowProbes {
                         "SELECT 1 FROM system.distribution_queue WHERE database = %s AND table IN (%s) AND data_files > 0"
                                 .formatted(
                                         Sql.literal(database),
-                                        fronts.stream().map(Sql::literal).collect(joining(", "))))
+                                        Sql.literals(fronts)))
                 .isEmpty();
     }
 

@@ -30,6 +30,10 @@ final class Sql {
         return "'" + escape(text).replace("'", "\\'") + "'";
     }
 
+    static String literals(List<String> texts) {
+        return texts.stream().map(Sql::literal).collect(joining(", "));
+    }
+
     /** Reads the inside of a literal, or a field of tab-separated output. */
     static String unescape(String text) {
         return ESCAPE.matcher(text).replaceAll(escape -> {

@@ -18,7 +18,11 @@ final class Storage {
     private Storage() {}
 
     static String shard(Topology topology, boolean versioned) {
-        return (topology.replicated() ? REPLICATED : "") + (versioned ? COLLAPSING : "MergeTree");
+        return family(topology, versioned ? COLLAPSING : "MergeTree");
+    }
+
+    static String family(Topology topology, String engine) {
+        return (topology.replicated() ? REPLICATED : "") + engine;
     }
 
     static String distributed(String cluster, String database, String shard, String sharding) {

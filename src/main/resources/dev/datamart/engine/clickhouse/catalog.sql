@@ -17,5 +17,6 @@ UNION ALL
 SELECT 'reader', name, database, as_select, '', '', ''
 FROM system.tables
 WHERE engine IN ('View', 'MaterializedView') AND database NOT IN ('system', 'information_schema', 'INFORMATION_SCHEMA')
-  AND (database, concat(name, '_actual_shard')) NOT IN (SELECT database, name FROM system.tables)
+  AND (database, concat(replaceRegexpOne(name, '_as_of$', ''), '_actual_shard'))
+    NOT IN (SELECT database, name FROM system.tables)
   AND position(replaceAll(as_select, '`', ''), ${start}) > 0

@@ -1,5 +1,7 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.model.RowVersion;
+import java.util.Optional;
 import static dev.datamart.engine.contract.SchemaCase.Expected.hazards;
 import static dev.datamart.engine.contract.SchemaCase.Expected.refused;
 import static dev.datamart.plan.Hazard.Kind.DELETES_DATA;
@@ -14,7 +16,7 @@ import dev.datamart.engine.Driver;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.Login;
-import dev.datamart.engine.contract.EngineFixture;
+import dev.datamart.engine.contract.RowsFixture;
 import dev.datamart.engine.contract.SchemaCase;
 import dev.datamart.model.Column;
 import dev.datamart.model.EntityKind;
@@ -48,12 +50,13 @@ import java.util.stream.Stream;
  * The sandbox's two shards, reached over plain HTTP. {@code CLICKHOUSE_URL} names other servers instead:
  * {@code http://user:password@host:8123,host2:8123/cluster}, the cluster being optional for one node.
  */
-public final class ClickHouseFixture implements EngineFixture {
+public final class ClickHouseFixture implements RowsFixture {
     private static final Pattern URL = Pattern.compile("http://([^:]+):(.*)@([^@/]+)/?(\\w*)");
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String OWN = "NOT match(%s, '^_datamart_(entities|operations)$')";
+    private static final String OPEN = ", 9223372036854775807, 0, 4294967295, ";
     private static ClickHouseFixture shared;
 
     private final EngineSettings settings;
@@ -120,9 +123,9 @@ public final class ClickHouseFixture implements EngineFixture {
                 .build();
         try {
             HttpResponse<String> response = HTTP.send(request, HttpResponse.BodyHandlers.ofString());
-            assertThat(response.statusCode())
-                    .as("%s: %s", text, response.body())
-                    .isEqualTo(200);
+            if (response.statusCode() != 200) {
+                throw new IllegalStateException(text + ": " + response.body());
+            }
             return JSON.readerFor(new TypeReference<List<List<String>>>() {})
                     .readValue(response.body().lines().collect(joining(",", "[", "]")));
         } catch (IOException e) {
@@ -175,14 +178,18 @@ public final class ClickHouseFixture implements EngineFixture {
     @Override
     public void insert(Spec spec, List<List<String>> rows) {
         EntityKind kind = spec.entity().kind();
-        String open = ", 9223372036854775807, 0, 4294967295, ";
         List<String> blocks = new ArrayList<>();
         if (kind.keepsHistory()) {
-            blocks.add(values(spec, rows, List.of(", 1" + open + 1, ", 2" + open + 1)));
-            blocks.add(values(spec, rows, List.of(", 1" + open + -1, ", 1, 1, 0, 0, 1")));
+            blocks.add(values(spec, rows, List.of(", 1" + OPEN + 1, ", 2" + OPEN + 1)));
+            blocks.add(values(spec, rows, List.of(", 1" + OPEN + -1, ", 1, 1, 0, 0, 1")));
         } else {
-            blocks.add(values(spec, rows, List.of(kind == EntityKind.PROXY_TABLE ? "" : ", 2" + open + 1)));
+            blocks.add(values(spec, rows, List.of(kind == EntityKind.PROXY_TABLE ? "" : ", 2" + OPEN + 1)));
         }
+        insertBlocks(spec, blocks);
+    }
+
+    private void insertBlocks(Spec spec, List<String> blocks) {
+        EntityKind kind = spec.entity().kind();
         String columns = spec.shape().columnNames().stream().collect(joining("`, `", "`", "`"))
                 + (kind == EntityKind.PROXY_TABLE ? "" : ", sys_from, sys_to, sys_op, sys_close_date, sign");
         blocks.stream()
@@ -226,6 +233,60 @@ public final class ClickHouseFixture implements EngineFixture {
     @Override
     public List<List<String>> history(Spec spec) {
         return select(spec, "`" + spec.mainTable() + "` FINAL WHERE sys_to < 9223372036854775807");
+    }
+
+    @Override
+    public List<RowVersion> versions(Spec spec) {
+        int declared = spec.shape().columns().size();
+        Spec whole = spec.plus("sys_from BIGINT").plus("sys_to BIGINT").plus("sys_op BIGINT");
+        return select(whole, "`" + spec.mainTable() + "` FINAL").stream()
+                .map(row -> new RowVersion(
+                        row.subList(0, declared),
+                        Long.parseLong(row.get(declared)),
+                        Long.parseLong(row.get(declared + 1)),
+                        row.get(declared + 2).equals("1")))
+                .toList();
+    }
+
+    @Override
+    public void insertVersions(Spec spec, List<RowVersion> versions) {
+        List<String> opened = new ArrayList<>();
+        List<String> closed = new ArrayList<>();
+        for (RowVersion version : versions) {
+            String open = ", " + version.from() + OPEN;
+            opened.add(values(spec, List.of(version.values()), List.of(open + 1)));
+            if (!version.isCurrent()) {
+                String end = ", %d, %d, %d, 0, 1".formatted(version.from(), version.to(), version.deleted() ? 1 : 0);
+                closed.add(values(spec, List.of(version.values()), List.of(open + -1, end)));
+            }
+        }
+        insertBlocks(spec, List.of(String.join(", ", opened), String.join(", ", closed)));
+    }
+
+    @Override
+    public Optional<List<List<String>>> asOf(Spec spec, long micros) {
+        String time = Values.ofEpoch(LogicalType.of(LogicalType.Kind.TIMESTAMP), micros);
+        return Optional.of(select(spec, "`" + spec.entity().table() + "_as_of`(ts = '" + time + "')"));
+    }
+
+    /** With the server's defaults, under which a row may still be queued when it is acknowledged. */
+    @Override
+    public void loadByHand(String loadTable, Long id, String name, Integer sysOp) {
+        sql(
+                settings.endpoints().size() - 1,
+                "",
+                "INSERT INTO %s (id, name%s) SETTINGS distributed_foreground_insert = 0 VALUES (%s, %s%s)"
+                        .formatted(
+                                loadTable,
+                                sysOp == null ? "" : ", sys_op",
+                                id,
+                                name == null ? "NULL" : "'" + name + "'",
+                                sysOp == null ? "" : ", " + sysOp));
+    }
+
+    @Override
+    public boolean insertStray(Spec spec, long id) {
+        return false;
     }
 
     private List<List<String>> select(Spec spec, String from) {
