@@ -112,7 +112,7 @@ class ClickHouseClusterTest implements OnEngine {
 
     @Test
     void oneNodeWithoutAClusterHasTheSameNamesUnderItsPrefix() {
-        ClickHouseFixture single = new ClickHouseFixture(settings(1, "test", "", false));
+        ClickHouseFixture single = new ClickHouseFixture(cluster.settings(1, "test", "", false));
         try (Engine engine = single.engine()) {
             Mart mart = new Mart(engine);
             Spec before = Spec.logical("id BIGINT", "a INT32", "gone DATE");
@@ -229,7 +229,7 @@ class ClickHouseClusterTest implements OnEngine {
     void replicatedTablesAndGrantsArePlannedWithoutAServer() {
         Entity entity = Spec.logical("id BIGINT").in("mart").entity();
         Placement placement = new Placement(true, List.of(), false, new Access(List.of("bi"), List.of()), "");
-        try (Engine engine = cluster.driver().open(settings(1, "test", "marts", true))) {
+        try (Engine engine = cluster.driver().open(cluster.settings(1, "test", "marts", true))) {
             Dialect dialect = engine.dialect();
             Structure desired = dialect.layout(entity, placement, Structure.EMPTY);
 
@@ -246,9 +246,9 @@ class ClickHouseClusterTest implements OnEngine {
     @Test
     void probeNamesBothSidesOfAMismatch() {
         assumeTrue(ClickHouseFixture.usesSandbox());
-        assertMisconfigured(settings(2, "", "nope", false), "is nope, but the server has only marts");
-        assertMisconfigured(settings(1, "", "marts", false), "has 2 nodes, but spec.endpoints lists 1");
-        assertMisconfigured(settings(2, "", "", false), "lists 2 nodes, but without spec.clickhouse.cluster");
+        assertMisconfigured(cluster.settings(2, "", "nope", false), "is nope, but the server has only marts");
+        assertMisconfigured(cluster.settings(1, "", "marts", false), "has 2 nodes, but spec.endpoints lists 1");
+        assertMisconfigured(cluster.settings(2, "", "", false), "lists 2 nodes, but without spec.clickhouse.cluster");
         assertThatThrownBy(() -> ClickHouseNode.release("23.8.1.1")).hasMessageContainingAll("23.8.1.1", "24.3");
 
         String nativePort = cluster.sql(0, "", "SELECT tcpPort()").get(0).get(0);
@@ -299,23 +299,9 @@ class ClickHouseClusterTest implements OnEngine {
 
     private EngineSettings at(String endpoint, Tls tls) {
         return Settings.with(
-                settings(1, "", "", false),
+                cluster.settings(1, "", "", false),
                 List.of(Endpoint.parse(endpoint, 0)),
                 cluster.settings().login(),
                 tls);
-    }
-
-    private EngineSettings settings(int nodes, String prefix, String clusterName, boolean replicated) {
-        EngineSettings s = cluster.settings();
-        return new EngineSettings(
-                s.endpoints().subList(0, nodes),
-                "",
-                prefix,
-                s.login(),
-                s.tls(),
-                clusterName,
-                replicated,
-                s.lockTimeout(),
-                s.maxConnections());
     }
 }

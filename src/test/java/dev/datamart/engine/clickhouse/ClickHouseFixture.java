@@ -108,6 +108,20 @@ public final class ClickHouseFixture implements RowsFixture {
         return engine;
     }
 
+    /** The first so many nodes, as another Datasource would name them. */
+    EngineSettings settings(int nodes, String prefix, String clusterName, boolean replicated) {
+        return new EngineSettings(
+                settings.endpoints().subList(0, nodes),
+                "",
+                prefix,
+                settings.login(),
+                settings.tls(),
+                clusterName,
+                replicated,
+                settings.lockTimeout(),
+                settings.maxConnections());
+    }
+
     /** Runs one statement on one node, with {@code $S} standing for the schema's database. */
     public List<List<String>> sql(int node, String schema, String text) {
         String login = settings.login().username() + ":" + settings.login().password();
