@@ -1,19 +1,20 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Shape;
-import dev.datamart.model.Row;
-import dev.datamart.model.PhysicalColumn;
+import dev.datamart.engine.BadBatchException;
+import dev.datamart.engine.RowRules;
+import dev.datamart.engine.Sink;
 import dev.datamart.model.Column;
 import dev.datamart.model.LogicalType;
-import dev.datamart.engine.Sink;
-import dev.datamart.engine.RowRules;
-import dev.datamart.engine.BadBatchException;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.Row;
+import dev.datamart.model.Shape;
+import java.io.ByteArrayOutputStream;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.BiConsumer;
-import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
+
 /** Gathers rows into large blocks, and sends each as an insert of its own, so that no request waits on a slow source. */
 final class BlockSink<T> implements Sink<T> {
     private static final int BLOCK_BYTES = 8 << 20;
@@ -63,7 +64,9 @@ final class BlockSink<T> implements Sink<T> {
                 RowBinary.write(block, columns.get(i), column.type(), declared.get(i));
             } catch (IllegalArgumentException unfit) {
                 throw BadBatchException.inRow(
-                        shape, new RowRules(shape).key(declared), "column " + column.name() + ": " + unfit.getMessage());
+                        shape,
+                        new RowRules(shape).key(declared),
+                        "column " + column.name() + ": " + unfit.getMessage());
             }
         }
         systemValues.accept(row, block);

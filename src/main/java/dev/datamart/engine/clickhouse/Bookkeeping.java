@@ -1,14 +1,14 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.engine.Operation;
-import dev.datamart.engine.OperationRow;
-import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.ClaimRow;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.OperationRow;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The statements on a database's {@code _datamart} tables. They are never replicated: each node records its own state. */
@@ -69,19 +69,26 @@ final class Bookkeeping {
     }
 
     static Optional<Claim> claim(Connections connections, String database, String table) {
-        return claims(connections, database, "table_name = " + Sql.literal(table)).stream().findFirst();
+        return claims(connections, database, "table_name = " + Sql.literal(table)).stream()
+                .findFirst();
     }
 
     static String log(String database, OperationRow row) {
         return "INSERT INTO %s (table_name, cn, format, phase, state) VALUES (%s, %d, %d, %s, %s)"
-                .formatted(Sql.name(database, OPERATIONS), Sql.literal(row.tableName()), row.cn(), row.format(),
-                        Sql.literal(row.phase()), Sql.literal(row.state()));
+                .formatted(
+                        Sql.name(database, OPERATIONS),
+                        Sql.literal(row.tableName()),
+                        row.cn(),
+                        row.format(),
+                        Sql.literal(row.phase()),
+                        Sql.literal(row.state()));
     }
 
     /** The mutation that removes entries which are too far behind this one, if there are any. */
     static Optional<String> forgetting(Connections connections, String database, OperationRow row) {
         String log = Sql.name(database, OPERATIONS);
-        String old = " WHERE table_name = " + Sql.literal(row.tableName()) + " AND cn < " + (row.cn() - OperationRow.KEPT);
+        String old =
+                " WHERE table_name = " + Sql.literal(row.tableName()) + " AND cn < " + (row.cn() - OperationRow.KEPT);
         return connections.query("SELECT 1 FROM " + log + old + " LIMIT 1").stream()
                 .findAny()
                 .map(any -> "ALTER TABLE " + log + " DELETE" + old);
@@ -93,7 +100,8 @@ final class Bookkeeping {
                         .formatted(Sql.name(database, OPERATIONS), Sql.literal(table), cn))
                 .stream()
                 .findFirst()
-                .map(row -> new OperationRow(table, cn, Integer.parseInt(row.get(0)), row.get(1), row.get(2)).toOperation());
+                .map(row -> new OperationRow(table, cn, Integer.parseInt(row.get(0)), row.get(1), row.get(2))
+                        .toOperation());
     }
 
     static String record(String database, Claim claim) {

@@ -1,10 +1,12 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Column;
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.engine.Checksum;
+import dev.datamart.model.Column;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+
 /** {@link Checksum}, as the server computes it. */
 final class Checksums {
     private Checksums() {}

@@ -1,10 +1,9 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.PhysicalTable;
 import dev.datamart.engine.Dialect;
 import dev.datamart.model.Entity;
-import dev.datamart.model.EntityKind;
 import dev.datamart.model.LogicalType;
+import dev.datamart.model.PhysicalTable;
 import dev.datamart.model.PhysicalView;
 import dev.datamart.model.Placement;
 import dev.datamart.model.Structure;

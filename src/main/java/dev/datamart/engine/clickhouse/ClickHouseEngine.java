@@ -1,11 +1,11 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.engine.RowStore;
-import dev.datamart.engine.HistoryStore;
 import dev.datamart.engine.Dialect;
 import dev.datamart.engine.Engine;
 import dev.datamart.engine.EngineSettings;
+import dev.datamart.engine.HistoryStore;
 import dev.datamart.engine.Node;
+import dev.datamart.engine.RowStore;
 import java.util.List;
 
 /** The nodes of one Datasource. */

@@ -1,11 +1,12 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Entity;
 import dev.datamart.engine.Cutoff;
-import dev.datamart.engine.Tenure;
 import dev.datamart.engine.HistoryStore;
+import dev.datamart.engine.Tenure;
+import dev.datamart.model.Entity;
 import java.util.List;
 import java.util.OptionalLong;
+
 /** Deletes old versions. ClickHouse has no cold tables. */
 record ClickHouseHistory(Topology topology, List<Connections> nodes) implements HistoryStore {
     /** A mutation rewrites every part that it touches, so it takes far more than a rule's batch. */
@@ -36,7 +37,9 @@ record ClickHouseHistory(Topology topology, List<Connections> nodes) implements 
                     return OptionalLong.empty();
                 }
                 Cutoff batch = left.notPast(oldest.newest() + 1);
-                long count = oldest.count() < size ? oldest.count() : measure(shards, batch, "").count();
+                long count = oldest.count() < size
+                        ? oldest.count()
+                        : measure(shards, batch, "").count();
                 delete(shards, batch);
                 left = new Cutoff(batch.before(), left.before());
                 return OptionalLong.of(count);
@@ -68,8 +71,7 @@ record ClickHouseHistory(Topology topology, List<Connections> nodes) implements 
             shards.nodes().forEach(node -> Mutations.refuseWhileAny(node, shards.database(), List.of(shards.actual())));
             shards.changeVersions("""
                     ALTER TABLE %1$s DELETE WHERE %2$s(%3$s, sys_from) IN (SELECT %3$s, sys_from FROM %1$s FINAL WHERE %4$s)
-                    SETTINGS allow_nondeterministic_mutations = 1, mutations_sync = 2"""
-                    .formatted(table, rows, shards.key(), within(cutoff)));
+                    SETTINGS allow_nondeterministic_mutations = 1, mutations_sync = 2""".formatted(table, rows, shards.key(), within(cutoff)));
         }
     }
 

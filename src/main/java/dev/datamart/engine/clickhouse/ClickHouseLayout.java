@@ -1,6 +1,5 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Placement;
 import dev.datamart.model.Access;
 import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
@@ -13,6 +12,7 @@ import dev.datamart.model.PhysicalIndex;
 import dev.datamart.model.PhysicalKey;
 import dev.datamart.model.PhysicalTable;
 import dev.datamart.model.PhysicalView;
+import dev.datamart.model.Placement;
 import dev.datamart.model.Shape;
 import dev.datamart.model.Structure;
 import dev.datamart.model.SystemColumns;
@@ -24,7 +24,12 @@ import java.util.Set;
 
 /** The tables, view and grants of one entity on one node: a shard table, and a front table that leads to all shards. */
 final class ClickHouseLayout {
-    static final List<PhysicalColumn> SYSTEM_COLUMNS = List.of(PhysicalColumn.of(SystemColumns.SYS_FROM, "Int64", false), PhysicalColumn.of(SystemColumns.SYS_TO, "Int64", false), PhysicalColumn.of(SystemColumns.SYS_OP, "Int8", false), PhysicalColumn.of(SystemColumns.SYS_CLOSE_DATE, "DateTime", false), PhysicalColumn.of(SystemColumns.SIGN, "Int8", false));
+    static final List<PhysicalColumn> SYSTEM_COLUMNS = List.of(
+            PhysicalColumn.of(SystemColumns.SYS_FROM, "Int64", false),
+            PhysicalColumn.of(SystemColumns.SYS_TO, "Int64", false),
+            PhysicalColumn.of(SystemColumns.SYS_OP, "Int8", false),
+            PhysicalColumn.of(SystemColumns.SYS_CLOSE_DATE, "DateTime", false),
+            PhysicalColumn.of(SystemColumns.SIGN, "Int8", false));
 
     /** The server names a file after the database and the table when it drops one. */
     private static final int MAX_NAMES = 200;
@@ -53,11 +58,13 @@ final class ClickHouseLayout {
                     "spec.tableName",
                     "ClickHouse takes " + MAX_NAMES + " characters for " + database + " and " + shard + " together");
         }
-        return new Structure(List.of(shardTable(placement.findsClosed()), frontTable()), views, grants(placement.access(), views));
+        return new Structure(
+                List.of(shardTable(placement.findsClosed()), frontTable()), views, grants(placement.access(), views));
     }
 
     private PhysicalTable shardTable(boolean findsClosed) {
-        List<PhysicalIndex> indexes = new ArrayList<>(shape.indexes().stream().map(this::index).toList());
+        List<PhysicalIndex> indexes =
+                new ArrayList<>(shape.indexes().stream().map(this::index).toList());
         if (versioned && findsClosed) {
             // A declared name starts with a letter.
             indexes.add(new PhysicalIndex("_datamart_sys_to", List.of(SystemColumns.SYS_TO), "minmax", true));
@@ -66,7 +73,7 @@ final class ClickHouseLayout {
                 shard,
                 columns(shard),
                 new PhysicalKey("", key()),
-indexes,
+                indexes,
                 List.of(),
                 Storage.shard(topology, versioned),
                 shape.description());

@@ -1,23 +1,24 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.SystemColumns;
-import dev.datamart.model.Row;
-import dev.datamart.model.PhysicalColumn;
-import dev.datamart.model.RowVersion;
-import dev.datamart.model.PhysicalTable;
-import dev.datamart.engine.Sink;
-import dev.datamart.engine.RowStore;
-import dev.datamart.engine.Tenure;
-import dev.datamart.engine.Scope;
-import dev.datamart.engine.Operation;
-import dev.datamart.engine.OperationRow;
 import dev.datamart.engine.Checksum;
 import dev.datamart.engine.EngineException;
-import java.util.List;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.OperationRow;
+import dev.datamart.engine.RowStore;
+import dev.datamart.engine.Scope;
+import dev.datamart.engine.Sink;
+import dev.datamart.engine.Tenure;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.PhysicalTable;
+import dev.datamart.model.Row;
+import dev.datamart.model.RowVersion;
+import dev.datamart.model.SystemColumns;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
 /** Moves rows on all nodes of a Datasource. No step is atomic, so readers go by the cn that each node's claim records. */
 final class ClickHouseRows implements RowStore {
     private final Topology topology;
@@ -89,7 +90,9 @@ final class ClickHouseRows implements RowStore {
     public Optional<Operation> logged(Tenure tenure, long cn) {
         Shards shards = shards(tenure);
         return shards.nodes().stream()
-                .flatMap(node -> Bookkeeping.logged(node, shards.database(), tenure.entity().table(), cn).stream())
+                .flatMap(node -> Bookkeeping.logged(
+                        node, shards.database(), tenure.entity().table(), cn)
+                        .stream())
                 .findFirst();
     }
 
@@ -105,8 +108,8 @@ final class ClickHouseRows implements RowStore {
         shards.read(
                 "sys_from, sys_to, sys_op = 1 AND NOT " + Shards.OPEN,
                 shards.all(shards.actual()) + " FINAL",
-                (values, rest) -> versions.accept(
-                        new RowVersion(values, RowBinary.readLong(rest), RowBinary.readLong(rest), rest.readBoolean())));
+                (values, rest) -> versions.accept(new RowVersion(
+                        values, RowBinary.readLong(rest), RowBinary.readLong(rest), rest.readBoolean())));
     }
 
     @Override
@@ -115,7 +118,8 @@ final class ClickHouseRows implements RowStore {
         List<PhysicalColumn> columns = new ArrayList<>(declaredColumns(shards, shards.actual()));
         columns.addAll(ClickHouseLayout.SYSTEM_COLUMNS);
         String target = shards.spread(shards.actual());
-        shards.changeVersions("TRUNCATE TABLE " + shards.local(shards.actual()) + " SETTINGS max_table_size_to_drop = 0");
+        shards.changeVersions(
+                "TRUNCATE TABLE " + shards.local(shards.actual()) + " SETTINGS max_table_size_to_drop = 0");
         return new BlockSink<>(
                 shards.shape(),
                 columns,

@@ -73,7 +73,8 @@ final class ClickHouseSession implements Session {
             return;
         }
         if (statement.startsWith("ALTER TABLE ") && !mutationsEnded) {
-            Mutations.refuseWhileAny(connections, database, List.of(Topology.shard(table), Topology.shard(TableNames.actual(table))));
+            Mutations.refuseWhileAny(
+                    connections, database, List.of(Topology.shard(table), Topology.shard(TableNames.actual(table))));
             mutationsEnded = true;
         }
         connections.execute(statement);

@@ -1,8 +1,9 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.engine.ClaimRow;
 import dev.datamart.model.RowVersion;
 import dev.datamart.model.TableNames;
-import dev.datamart.engine.ClaimRow;
+
 /**
  * The cn at which the read views look at {@code t_actual}: the last one that the node's claim records. They are spelt as
  * the server prints them, since a view is known by its text.
@@ -30,12 +31,10 @@ final class Committed {
         String known = """
                 (SELECT if(countIf(sys_from < %1$d) = 0, -9223372036854775807, least(toInt64(now()) * 1000000,
                   min(multiIf(sys_from >= %1$d, sys_from, sys_to >= %1$d AND sys_to < 9223372036854775807,
-                    sys_to + 1, 9223372036854775807)))) FROM %2$s)"""
-                .formatted(RowVersion.FIRST_TIMED_CN, Sql.name(database, TableNames.actual(table)));
+                    sys_to + 1, 9223372036854775807)))) FROM %2$s)""".formatted(RowVersion.FIRST_TIMED_CN, Sql.name(database, TableNames.actual(table)));
         String guards = """
                 throwIf(max(history_from) > 0 AND %1$s < max(history_from), 'the history of this table does not reach back to that time')
-                + throwIf(max(history_from) < %3$d AND %1$s < %2$s, 'the history of this table has no known times that far back')"""
-                .formatted(ASKED, known, RowVersion.FIRST_TIMED_CN);
+                + throwIf(max(history_from) < %3$d AND %1$s < %2$s, 'the history of this table has no known times that far back')""".formatted(ASKED, known, RowVersion.FIRST_TIMED_CN);
         return ofClaim("least(" + ASKED + ", " + CN + ") - (" + guards + ")", database, table);
     }
 

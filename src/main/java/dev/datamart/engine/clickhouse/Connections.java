@@ -1,15 +1,10 @@
 package dev.datamart.engine.clickhouse;
 
-import java.util.Map;
-import java.util.function.BooleanSupplier;
-import java.io.IOException;
-import java.io.DataInputStream;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayInputStream;
-import java.util.concurrent.locks.LockSupport;
+import com.clickhouse.client.api.ClickHouseException;
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.ClientFaultCause;
 import com.clickhouse.client.api.enums.SSLMode;
+import com.clickhouse.client.api.insert.InsertSettings;
 import com.clickhouse.client.api.query.QueryResponse;
 import com.clickhouse.client.api.query.QuerySettings;
 import com.clickhouse.data.ClickHouseFormat;
@@ -19,16 +14,21 @@ import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.Tls;
 import dev.datamart.engine.TlsContexts;
 import dev.datamart.engine.Watchdog;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import com.clickhouse.client.api.ClickHouseException;
-import com.clickhouse.client.api.insert.InsertSettings;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * The pool of one node, and one connection beside it for health checks. It uses the client under the JDBC driver, which
@@ -119,7 +119,8 @@ final class Connections implements AutoCloseable {
         enter();
         // The statement has ended before its answer is read, so from then on it is enough that the server is up.
         try (QueryResponse response = request(id, () -> pool.query(sql, options).get());
-                Watchdog unused = new Watchdog(() -> isWorking(id, new AtomicInteger()), () -> pool.cancelTransportRequest(id))) {
+                Watchdog unused =
+                        new Watchdog(() -> isWorking(id, new AtomicInteger()), () -> pool.cancelTransportRequest(id))) {
             DataInputStream in = new DataInputStream(new BufferedInputStream(response.getInputStream(), 1 << 16));
             for (in.mark(1); in.read() >= 0; in.mark(1)) {
                 in.reset();
@@ -203,7 +204,8 @@ final class Connections implements AutoCloseable {
         QuerySettings options = within(UNLIMITED);
         EXACT.forEach(options::serverSetting);
         return options.serverSetting(
-                "lock_acquire_timeout", Double.toString(Math.max(1, settings.lockTimeout().toMillis()) / 1000.0));
+                "lock_acquire_timeout",
+                Double.toString(Math.max(1, settings.lockTimeout().toMillis()) / 1000.0));
     }
 
     private static String newId() {
@@ -256,7 +258,7 @@ final class Connections implements AutoCloseable {
                             .toList())
                     .toList();
         } catch (Exception e) {
-throw failure(e);
+            throw failure(e);
         } finally {
             leave();
         }

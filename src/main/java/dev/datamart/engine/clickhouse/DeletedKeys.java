@@ -1,10 +1,11 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Shape;
 import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+
 /**
  * {@code t_buffer} and {@code t_buffer_shard}: the keys that the running operation deletes. Anyone may have a table of
  * such a name, so ours are known by a comment that names the operation.
@@ -31,7 +32,9 @@ final class DeletedKeys {
         Shape shape = shards.shape();
         List<PhysicalColumn> columns = shape.primaryKey().stream()
                 .map(name -> PhysicalColumn.of(
-                        name, ClickHouseTypes.stored(shape.column(name).orElseThrow().type()), false))
+                        name,
+                        ClickHouseTypes.stored(shape.column(name).orElseThrow().type()),
+                        false))
                 .toList();
         String comment = " COMMENT " + Sql.literal(mark);
         String engine = shards.topology().hasCluster()

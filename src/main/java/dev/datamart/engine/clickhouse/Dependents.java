@@ -39,7 +39,8 @@ final class Dependents {
                     .map(found -> found.group(1))
                     .distinct()
                     .filter(columns::containsKey)
-                    .filter(object -> !(row.get(0).equals(database) && object.equals(TableNames.actual(view.replaceFirst("_as_of$", "")))))
+                    .filter(object -> !(row.get(0).equals(database)
+                            && object.equals(TableNames.actual(view.replaceFirst("_as_of$", "")))))
                     .forEach(object -> dependents.add(new Dependent(
                             object,
                             "view " + row.get(0) + "." + view,

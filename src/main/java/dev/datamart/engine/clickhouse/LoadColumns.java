@@ -1,14 +1,15 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Shape;
-import dev.datamart.model.SystemColumns;
-import dev.datamart.model.PhysicalColumn;
 import dev.datamart.model.Column;
 import dev.datamart.model.LogicalType;
-import java.util.List;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.Shape;
+import dev.datamart.model.SystemColumns;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The columns of a load table, and what their values become. The server clamps and wraps what it is given without a
  * word, so where it can, a column is wider than its logical type and a misfit is still there to be refused.
@@ -32,16 +33,15 @@ final class LoadColumns {
     /** The loaded value in its stored type, for a row that has passed {@link #fits}. */
     static String stored(Column column) {
         String name = Sql.name(column.name());
-        String value =
-                switch (column.type().kind()) {
-                    case DATE -> "intDiv(" + micros(column) + ", " + DAY + ")";
-                    case TIME, TIMESTAMP, TIMESTAMPTZ -> micros(column);
-                    case UUID -> "lower(" + name + ")";
-                    case BOOLEAN -> name + " != 0";
-                    // Makes one value of both zeros.
-                    case FLOAT, DOUBLE -> name + " + 0";
-                    default -> name;
-                };
+        String value = switch (column.type().kind()) {
+            case DATE -> "intDiv(" + micros(column) + ", " + DAY + ")";
+            case TIME, TIMESTAMP, TIMESTAMPTZ -> micros(column);
+            case UUID -> "lower(" + name + ")";
+            case BOOLEAN -> name + " != 0";
+            // Makes one value of both zeros.
+            case FLOAT, DOUBLE -> name + " + 0";
+            default -> name;
+        };
         return "CAST(%s, 'Nullable(%s)')".formatted(value, ClickHouseTypes.stored(column.type()));
     }
 

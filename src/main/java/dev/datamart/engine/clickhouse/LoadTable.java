@@ -1,16 +1,17 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Row;
-import dev.datamart.model.PhysicalColumn;
-import dev.datamart.engine.Sink;
-import dev.datamart.engine.EngineException;
 import dev.datamart.engine.BadBatchException;
-import java.util.List;
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.Sink;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.Row;
 import java.util.ArrayList;
-import java.util.Map;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** The table that an operation's writer fills. On a cluster it is a Distributed table over one on each shard. */
 final class LoadTable {
     private final Shards shards;
@@ -37,8 +38,9 @@ final class LoadTable {
                     shards.create(front, columns, engine) + " SETTINGS fsync_after_insert = 1, fsync_directories = 1");
         }
         if (!writers.isEmpty()) {
-            granted().forEach(table ->
-                    shards.everywhere("GRANT INSERT ON " + shards.local(table) + " TO " + Sql.names(writers)));
+            granted()
+                    .forEach(table ->
+                            shards.everywhere("GRANT INSERT ON " + shards.local(table) + " TO " + Sql.names(writers)));
         }
         return shards.database() + "." + front;
     }
@@ -90,10 +92,10 @@ final class LoadTable {
             // The server keeps a grant after its table is gone.
             node.query("""
                     SELECT table, coalesce(role_name, user_name) FROM system.grants
-                    WHERE database = %s AND table IN (%s) AND toString(access_type) = 'INSERT' AND NOT is_partial_revoke"""
-                            .formatted(Sql.literal(shards.database()), Sql.literals(granted())))
+                    WHERE database = %s AND table IN (%s) AND toString(access_type) = 'INSERT' AND NOT is_partial_revoke""".formatted(Sql.literal(shards.database()), Sql.literals(granted())))
                     .forEach(grant -> shards.run(
-                            node, "REVOKE INSERT ON " + shards.local(grant.get(0)) + " FROM " + Sql.name(grant.get(1))));
+                            node,
+                            "REVOKE INSERT ON " + shards.local(grant.get(0)) + " FROM " + Sql.name(grant.get(1))));
             Set<String> found = shards.existing(node, tables()).keySet();
             tables().stream().filter(found::contains).forEach(table -> shards.drop(node, table));
         }
@@ -104,8 +106,7 @@ final class LoadTable {
         shards.run(node, ClickHouseDialect.FLUSH + shards.local(closing));
         List<String> left = node.query("""
                 SELECT sum(broken_data_files), sum(data_files) FROM system.distribution_queue
-                WHERE database = %s AND table = %s"""
-                        .formatted(Sql.literal(shards.database()), Sql.literal(closing)))
+                WHERE database = %s AND table = %s""".formatted(Sql.literal(shards.database()), Sql.literal(closing)))
                 .get(0);
         if (!left.get(0).equals("0")) {
             throw new BadBatchException(
@@ -122,8 +123,7 @@ final class LoadTable {
         String writers = """
                 SELECT 1 FROM system.asynchronous_inserts WHERE database = %1$s AND startsWith(table, %2$s)
                 UNION ALL
-                SELECT 1 FROM system.processes WHERE query_kind ILIKE '%%insert%%' AND position(query, %2$s) > 0"""
-                .formatted(Sql.literal(shards.database()), Sql.literal(front));
+                SELECT 1 FROM system.processes WHERE query_kind ILIKE '%%insert%%' AND position(query, %2$s) > 0""".formatted(Sql.literal(shards.database()), Sql.literal(front));
         node.await(() -> node.query(writers).isEmpty(), "an insert into the load table");
     }
 

@@ -1,7 +1,8 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.RowVersion;
 import dev.datamart.engine.Operation;
+import dev.datamart.model.RowVersion;
+
 /**
  * Turns staged rows into versions. Each statement only adds rows, finds old versions through the primary key, and adds
  * nothing when it is repeated.
@@ -29,18 +30,17 @@ final class Merge {
     void apply() {
         staged.checkWhole(operation.counts());
         long cn = operation.cn();
-        String deleted = new DeletedKeys(shards, cn).fill(staged, operation.counts().deleted());
+        String deleted =
+                new DeletedKeys(shards, cn).fill(staged, operation.counts().deleted());
         add("""
                 SELECT %1$s, %2$d, %3$d, 0, toDateTime(%4$d), 1 FROM %5$s FINAL WHERE sys_op = 0 AND (%6$s) NOT IN (
-                  SELECT %6$s FROM %7$s WHERE sys_from = %2$d AND (%6$s) IN (SELECT %6$s FROM %5$s))"""
-                .formatted(declared, cn, RowVersion.CURRENT, NEVER, shards.local(staged.name()), key, actual));
+                  SELECT %6$s FROM %7$s WHERE sys_from = %2$d AND (%6$s) IN (SELECT %6$s FROM %5$s))""".formatted(declared, cn, RowVersion.CURRENT, NEVER, shards.local(staged.name()), key, actual));
         // One statement, so that the cancelling row and the closed one share a block, in this order.
         add("""
                 SELECT %1$s, sys_from, if(arrayJoin([-1, 1]) < 0, sys_to, %2$d),
                   if(arrayJoin([-1, 1]) < 0, sys_op, (%3$s) IN (%4$s)),
                   if(arrayJoin([-1, 1]) < 0, sys_close_date, toDateTime(%5$d)), arrayJoin([-1, 1])
-                FROM %6$s FINAL WHERE %7$s AND sys_from <= %2$d AND %8$s"""
-                .formatted(declared, cn - 1, key, deleted, cn / 1_000_000, actual, Shards.OPEN, isStaged()));
+                FROM %6$s FINAL WHERE %7$s AND sys_from <= %2$d AND %8$s""".formatted(declared, cn - 1, key, deleted, cn / 1_000_000, actual, Shards.OPEN, isStaged()));
         shards.catchUp(shards.actual());
     }
 
@@ -51,8 +51,9 @@ final class Merge {
         if (shards.having(staged.name()).size() == nodes
                 && shards.having(shards.actual()).size() == nodes) {
             String kept = shards.entity().keepDeleted() ? "sys_op = 1 AND sys_to = " + (operation.cn() - 1) : "0";
-            add("SELECT %s, sys_from, sys_to, sys_op, sys_close_date, -1 FROM %s FINAL WHERE sys_to < %d AND NOT (%s) AND %s"
-                    .formatted(declared, actual, operation.cn(), kept, isStaged()));
+            add(
+                    "SELECT %s, sys_from, sys_to, sys_op, sys_close_date, -1 FROM %s FINAL WHERE sys_to < %d AND NOT (%s) AND %s"
+                            .formatted(declared, actual, operation.cn(), kept, isStaged()));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.datamart.engine.clickhouse;
 
 import dev.datamart.engine.EngineException;
 import java.util.List;
+
 /** A mutation outlives the client that began it, and may rely on what the next statement changes. */
 final class Mutations {
     private Mutations() {}
@@ -9,9 +10,7 @@ final class Mutations {
     static void refuseWhileAny(Connections connections, String database, List<String> tables) {
         String sql = """
                 SELECT table, mutation_id, latest_fail_reason != '' FROM system.mutations
-                WHERE database = %s AND table IN (%s) AND NOT is_done ORDER BY 3 DESC, 2 LIMIT 1""".formatted(
-                        Sql.literal(database),
-                        Sql.literals(tables));
+                WHERE database = %s AND table IN (%s) AND NOT is_done ORDER BY 3 DESC, 2 LIMIT 1""".formatted(Sql.literal(database), Sql.literals(tables));
         for (List<String> row : connections.query(sql)) {
             String mutation = "mutation " + row.get(1) + " of " + database + "." + row.get(0);
             throw row.get(2).equals("1")

@@ -1,17 +1,19 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Shape;
-import dev.datamart.model.Row;
-import dev.datamart.model.Column;
-import dev.datamart.model.Values;
-import dev.datamart.model.LogicalType;
-import dev.datamart.engine.RowRules;
-import dev.datamart.engine.Operation;
-import dev.datamart.engine.BadBatchException;
-import java.util.List;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
+
+import dev.datamart.engine.BadBatchException;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.RowRules;
+import dev.datamart.model.Column;
+import dev.datamart.model.LogicalType;
+import dev.datamart.model.Row;
+import dev.datamart.model.Shape;
+import dev.datamart.model.Values;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Checks a sealed load table, and stages what it asks for. The rows stay in the servers. */
 final class Preparation {
     private static final String UPSERTS = "ifNull(sys_op, 0) = 0";
@@ -52,7 +54,8 @@ final class Preparation {
                 ? ""
                 : " AND %1$s GLOBAL NOT IN (SELECT %1$s FROM %2$s AND (%3$s) GLOBAL IN (SELECT %3$s FROM %4$s))"
                         .formatted(fingerprint(), current, key, batch);
-        shards.run(shards.first(), "INSERT INTO %s SELECT * FROM %s WHERE sys_op = 0%s".formatted(target, batch, changed));
+        shards.run(
+                shards.first(), "INSERT INTO %s SELECT * FROM %s WHERE sys_op = 0%s".formatted(target, batch, changed));
         boolean replaces = mode == Operation.Mode.REPLACE;
         shards.run(
                 shards.first(),
@@ -72,7 +75,9 @@ final class Preparation {
             LoadColumns.fits(column)
                     .ifPresent(rule -> cases.add("%s IS NOT NULL AND NOT ifNull(%s, 0), %s"
                             .formatted(
-                                    applies, rule.fits(), Sql.literal("column " + column.name() + ": " + rule.problem()))));
+                                    applies,
+                                    rule.fits(),
+                                    Sql.literal("column " + column.name() + ": " + rule.problem()))));
         }
         String problem = "multiIf(ifNull(sys_op, 0) NOT IN (0, 1), 'sys_op is neither 0 nor 1', %s, '')"
                 .formatted(String.join(", ", cases));
@@ -104,16 +109,19 @@ final class Preparation {
     }
 
     private void checkKeys() {
-        String twice = "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING min(%3$s) != max(%3$s) OR min(sys_op) != max(sys_op) LIMIT 1"
-                .formatted(shards.key(), batch, fingerprint());
+        String twice =
+                "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING min(%3$s) != max(%3$s) OR min(sys_op) != max(sys_op) LIMIT 1"
+                        .formatted(shards.key(), batch, fingerprint());
         List<String> stored = shards.firstRow(twice);
         if (!stored.isEmpty()) {
             List<@Nullable String> key = new ArrayList<>();
             for (int i = 0; i < stored.size(); i++) {
-                LogicalType type = shape.column(shape.primaryKey().get(i)).orElseThrow().type();
+                LogicalType type =
+                        shape.column(shape.primaryKey().get(i)).orElseThrow().type();
                 key.add(
                         switch (type.kind()) {
-                            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> Values.ofEpoch(type, Long.parseLong(stored.get(i)));
+                            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
+                                Values.ofEpoch(type, Long.parseLong(stored.get(i)));
                             default -> stored.get(i);
                         });
             }

@@ -1,17 +1,18 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.model.LogicalType;
 import dev.datamart.model.PhysicalColumn;
 import dev.datamart.model.Values;
-import dev.datamart.model.LogicalType;
-import java.util.List;
-import java.io.IOException;
-import java.io.DataInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.LocalDate;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Values in the form of {@link Values}, to and from the server's binary format, where no float or byte is reworded. */
 final class RowBinary {
     static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
@@ -41,7 +42,8 @@ final class RowBinary {
         }
         switch (type.kind()) {
             case BOOLEAN -> out.write(value.equals("true") ? 1 : 0);
-            case INT32, BIGINT -> writeNumber(out, Long.parseLong(value), column.type().equals("Int32") ? 4 : 8);
+            case INT32, BIGINT ->
+                writeNumber(out, Long.parseLong(value), column.type().equals("Int32") ? 4 : 8);
             case FLOAT -> writeNumber(out, Float.floatToIntBits(Float.parseFloat(value)), 4);
             case DOUBLE -> writeNumber(out, Double.doubleToLongBits(Double.parseDouble(value)), 8);
             case DECIMAL -> {

@@ -1,7 +1,5 @@
 package dev.datamart.engine.clickhouse;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.datamart.model.LogicalType;
 import dev.datamart.plan.Check;
 import dev.datamart.plan.Conversion;
@@ -39,9 +37,7 @@ final class RowProbes {
         return !connections
                 .query(
                         "SELECT 1 FROM system.distribution_queue WHERE database = %s AND table IN (%s) AND data_files > 0"
-                                .formatted(
-                                        Sql.literal(database),
-                                        Sql.literals(fronts)))
+                                .formatted(Sql.literal(database), Sql.literals(fronts)))
                 .isEmpty();
     }
 

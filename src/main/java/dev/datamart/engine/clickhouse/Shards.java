@@ -1,25 +1,27 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.Shape;
-import dev.datamart.model.Digest;
-import dev.datamart.model.PhysicalKey;
-import dev.datamart.model.PhysicalColumn;
-import dev.datamart.model.RowVersion;
-import dev.datamart.model.Column;
-import dev.datamart.model.TableNames;
-import dev.datamart.model.Entity;
-import dev.datamart.model.PhysicalTable;
-import dev.datamart.engine.Tenure;
-import dev.datamart.engine.EngineException;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.function.Consumer;
-import java.io.IOException;
-import java.io.DataInputStream;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
+
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.Tenure;
+import dev.datamart.model.Column;
+import dev.datamart.model.Digest;
+import dev.datamart.model.Entity;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.PhysicalKey;
+import dev.datamart.model.PhysicalTable;
+import dev.datamart.model.RowVersion;
+import dev.datamart.model.Shape;
+import dev.datamart.model.TableNames;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One entity's database on all nodes. ClickHouse has no fence, so each statement that writes follows a look at the claim
  * on its node.
@@ -49,7 +51,8 @@ final class Shards {
         return new Shards(
                 topology,
                 all.stream()
-                        .filter(node -> tenure.claims().containsKey(node.endpoint().toString()))
+                        .filter(node ->
+                                tenure.claims().containsKey(node.endpoint().toString()))
                         .toList(),
                 entity,
                 node -> tenure.verify(
@@ -146,13 +149,7 @@ final class Shards {
     /** The statement that makes a table for an operation's rows, replicated like the entity's own. */
     String create(String table, List<PhysicalColumn> columns, String family, List<String> order) {
         PhysicalTable form = new PhysicalTable(
-                table,
-                columns,
-                new PhysicalKey("", order),
-                List.of(),
-                List.of(),
-                Storage.family(topology, family),
-                "");
+                table, columns, new PhysicalKey("", order), List.of(), List.of(), Storage.family(topology, family), "");
         // Replicas would take a block that equals an earlier one for a retry, and leave it out.
         return create(table, columns, Storage.clause(database(), form)) + " SETTINGS fsync_after_insert = 1"
                 + (topology.replicated() ? ", replicated_deduplication_window = 0" : "");

@@ -1,15 +1,16 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.engine.EngineException;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.Sink;
+import dev.datamart.model.PhysicalColumn;
+import dev.datamart.model.Row;
 import dev.datamart.model.Shape;
 import dev.datamart.model.SystemColumns;
-import dev.datamart.model.Row;
-import dev.datamart.model.PhysicalColumn;
-import dev.datamart.engine.Sink;
-import dev.datamart.engine.Operation;
-import dev.datamart.engine.EngineException;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+
 /**
  * What an operation is to do: one row for each key, on the shard where a new version of that key belongs. Every statement
  * that changes versions reads this table, so one that comes after the operation has ended fails.
@@ -79,7 +80,8 @@ final class Staged {
     }
 
     private String definition() {
-        return shards.create(name, columns(), "ReplacingMergeTree", shards.shape().primaryKey());
+        return shards.create(
+                name, columns(), "ReplacingMergeTree", shards.shape().primaryKey());
     }
 
     private List<PhysicalColumn> columns() {

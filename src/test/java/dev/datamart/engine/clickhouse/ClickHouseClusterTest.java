@@ -127,7 +127,11 @@ class ClickHouseClusterTest implements OnEngine {
 
             assertThat(single.rows(after)).isEqualTo(SchemaCases.rows("1|5|x"));
             assertThat(cluster.sql(0, after.schema(), "SHOW TABLES FROM test__$S LIKE 'sales%'"))
-                    .containsExactly(List.of("sales"), List.of("sales_actual"), List.of("sales_actual_shard"), List.of("sales_as_of"));
+                    .containsExactly(
+                            List.of("sales"),
+                            List.of("sales_actual"),
+                            List.of("sales_actual_shard"),
+                            List.of("sales_as_of"));
             assertThat(Stream.concat(engine.nodes().stream(), cluster.engine().nodes().stream())
                             .map(node -> node.probe().identity()))
                     .doesNotHaveDuplicates();

@@ -1,7 +1,5 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.RowVersion;
-import java.util.Optional;
 import static dev.datamart.engine.contract.SchemaCase.Expected.hazards;
 import static dev.datamart.engine.contract.SchemaCase.Expected.refused;
 import static dev.datamart.plan.Hazard.Kind.DELETES_DATA;
@@ -21,6 +19,7 @@ import dev.datamart.engine.contract.SchemaCase;
 import dev.datamart.model.Column;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.LogicalType;
+import dev.datamart.model.RowVersion;
 import dev.datamart.model.Values;
 import dev.datamart.testing.Sandbox;
 import dev.datamart.testing.Server;
@@ -40,6 +39,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

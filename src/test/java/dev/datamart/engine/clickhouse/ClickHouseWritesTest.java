@@ -1,20 +1,5 @@
 package dev.datamart.engine.clickhouse;
 
-import dev.datamart.model.EntityKind;
-import dev.datamart.model.Row;
-import dev.datamart.model.Requests;
-import dev.datamart.model.RetentionRule;
-import dev.datamart.engine.Cutoff;
-import dev.datamart.engine.Operation;
-import dev.datamart.engine.Engine;
-import dev.datamart.engine.Owner;
-import dev.datamart.engine.BadBatchException;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.concurrent.CompletableFuture;
 import static dev.datamart.engine.Operation.Mode.MERGE;
 import static dev.datamart.engine.Operation.Mode.REPLACE;
 import static dev.datamart.testing.Batches.upserts;
@@ -24,14 +9,29 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.datamart.converge.Obstacle;
+import dev.datamart.engine.BadBatchException;
+import dev.datamart.engine.Cutoff;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.Owner;
 import dev.datamart.engine.contract.OnRows;
 import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Requests;
+import dev.datamart.model.RetentionRule;
+import dev.datamart.model.Row;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Sandbox;
 import dev.datamart.testing.Spec;
 import dev.datamart.testing.VersionModel;
 import dev.datamart.write.Comparison;
 import dev.datamart.write.Writes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -101,7 +101,8 @@ class ClickHouseWritesTest implements OnRows {
         cluster.sql(1, spec.schema(), """
                 CREATE MATERIALIZED VIEW $S.slow ENGINE = Null
                 AS SELECT sleepEachRow(0.5) AS s FROM $S.sales_actual_shard WHERE sign = -1""");
-        CompletableFuture<Operation> commit = CompletableFuture.supplyAsync(() -> mart.writes(spec).commit(cn, null));
+        CompletableFuture<Operation> commit =
+                CompletableFuture.supplyAsync(() -> mart.writes(spec).commit(cn, null));
         try {
             awaitInsert(1, spec, "arrayJoin");
             Sandbox.shared().kill("adqm-1");
@@ -121,20 +122,25 @@ class ClickHouseWritesTest implements OnRows {
         Spec spec = unmerged(EntityKind.LOGICAL_TABLE);
         Writes.Opened opened = mart.open(spec, MERGE);
         cluster.everywhere("", "SYSTEM STOP DISTRIBUTED SENDS " + opened.loadTable());
-        CompletableFuture<?> writer = CompletableFuture.runAsync(() -> cluster.sql(last, "", """
+        CompletableFuture<?> writer =
+                CompletableFuture.runAsync(() -> cluster.sql(last, "", """
                 INSERT INTO %s (id) SELECT number + sleepEachRow(0.05) FROM numbers(40)
                 SETTINGS distributed_foreground_insert = 0""".formatted(opened.loadTable())));
         awaitInsert(last, spec, "sleepEachRow");
 
         await().ignoreException(Obstacle.class)
-                .until(() -> mart.writes(spec).commit(opened.operation().cn(), null).phase().isFinal());
+                .until(() -> mart.writes(spec)
+                        .commit(opened.operation().cn(), null)
+                        .phase()
+                        .isFinal());
 
         writer.join();
         assertThat(cluster.rows(spec)).hasSize(40);
     }
 
     private void awaitInsert(int node, Spec spec, String word) {
-        String running = "SELECT 1 FROM system.processes WHERE query_kind = 'Insert' AND query LIKE '%$S%" + word + "%'";
+        String running =
+                "SELECT 1 FROM system.processes WHERE query_kind = 'Insert' AND query LIKE '%$S%" + word + "%'";
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> !cluster.sql(node, spec.schema(), running).isEmpty());
     }
@@ -172,8 +178,23 @@ class ClickHouseWritesTest implements OnRows {
                 "f DOUBLE",
                 "b BOOLEAN =true");
         mart.ready(spec);
-        Map.of("day", "'9999-12-31'", "at", "'1899-12-31 23:59:59'", "t", "'25:00:00'", "n", "2147483648", "u", "'x'", "j", "'{'", "f", "nan")
-                .forEach((column, value) -> assertThat(writeByHand(spec, column, value).message())
+        Map.of(
+                        "day",
+                        "'9999-12-31'",
+                        "at",
+                        "'1899-12-31 23:59:59'",
+                        "t",
+                        "'25:00:00'",
+                        "n",
+                        "2147483648",
+                        "u",
+                        "'x'",
+                        "j",
+                        "'{'",
+                        "f",
+                        "nan")
+                .forEach((column, value) -> assertThat(
+                                writeByHand(spec, column, value).message())
                         .contains("key (id=1), column " + column));
         writeByHand(spec, "u", "'FFFFFFFF-0000-0000-0000-000000000000'");
         assertThat(cluster.rows(spec))
@@ -211,7 +232,9 @@ class ClickHouseWritesTest implements OnRows {
                     .mapToObj(id -> new Row(List.of(Integer.toString(id), "x".repeat(1000)), false))
                     .toList();
             assertThat(both.write(wider, MERGE, large).counts()).isEqualTo(new Operation.Counts(20_000, 20_000, 0));
-            Comparison sums = Comparison.of(both.job(wider, Requests.NONE), new Owner("test", spec.entity().id()));
+            Comparison sums = Comparison.of(
+                    both.job(wider, Requests.NONE),
+                    new Owner("test", spec.entity().id()));
             assertThat(sums.agrees()).isTrue();
             assertThat(sums.sides().get(0).current().rows()).isEqualTo(20_000);
         }
@@ -225,8 +248,10 @@ class ClickHouseWritesTest implements OnRows {
         mart.write(spec, MERGE, FIRST);
         mart.write(spec, MERGE, SECOND);
 
-        String old = "SELECT 1 FROM $S.sales_actual_shard WHERE sys_to < " + Cutoff.micros(Instant.now().minusSeconds(3600));
-        assertThat(cluster.everywhere(spec.schema(), old + " SETTINGS max_rows_to_read = 1")).isEmpty();
+        String old = "SELECT 1 FROM $S.sales_actual_shard WHERE sys_to < "
+                + Cutoff.micros(Instant.now().minusSeconds(3600));
+        assertThat(cluster.everywhere(spec.schema(), old + " SETTINGS max_rows_to_read = 1"))
+                .isEmpty();
         mart.assertQuiet(spec);
     }
 }
