@@ -6,7 +6,6 @@ import dev.datamart.engine.Applied;
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.Owner;
 import dev.datamart.engine.RowStore;
-import dev.datamart.engine.Scope;
 import dev.datamart.engine.Session;
 import dev.datamart.engine.Sink;
 import dev.datamart.engine.Tenure;

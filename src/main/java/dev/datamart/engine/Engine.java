@@ -14,13 +14,9 @@ public interface Engine extends AutoCloseable {
     /** The servers that each have a catalog of their own. */
     List<Node> nodes();
 
-    default RowStore rows() {
-        throw new EngineException(EngineException.Kind.REJECTED, "this engine does not move rows");
-    }
+    RowStore rows();
 
-    default HistoryStore history() {
-        throw new EngineException(EngineException.Kind.REJECTED, "this engine does not age history");
-    }
+    HistoryStore history();
 
     /** Empty for a DBMS that cannot be a materialized view's source. */
     default Optional<QueryStore> queries() {

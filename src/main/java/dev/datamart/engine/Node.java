@@ -1,6 +1,7 @@
 package dev.datamart.engine;
 
 import dev.datamart.plan.Probe;
+import java.util.Optional;
 
 /** One server with a catalog of its own. */
 public interface Node {
@@ -14,11 +15,11 @@ public interface Node {
     Catalog read(Scope scope);
 
     /** One entity's row of the bookkeeping. Flows of rows ask for it many times in each write. */
-default Optional<Claim> claim(String schema, String table) {
-return read(Scope.of(schema, table)).claim(table);
-}
+    default Optional<Claim> claim(String schema, String table) {
+        return read(Scope.of(schema, table)).claim(table);
+    }
 
-/** Whether the table has such a row. It may read the whole table. */
+    /** Whether the table has such a row. It may read the whole table. */
     boolean finds(String schema, Probe probe);
 
     /** Makes the schema and its bookkeeping if they are missing, and takes the entity's lock where the DBMS has one. */

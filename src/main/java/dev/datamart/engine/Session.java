@@ -1,6 +1,7 @@
 package dev.datamart.engine;
 
 import dev.datamart.plan.Step;
+import java.util.Optional;
 
 /**
  * Changes to one entity on one node. Where the DBMS has transactions, each of them takes the entity's lock, and fails
@@ -11,11 +12,11 @@ public interface Session extends AutoCloseable {
     Catalog read();
 
     /** In place of {@link #read}, for a session that changes only a claim that exists. */
-default Optional<Claim> claim(String table) {
-return read().claim(table);
-}
+    default Optional<Claim> claim(String table) {
+        return read().claim(table);
+    }
 
-/** Writes the entity's row of the bookkeeping. */
+    /** Writes the entity's row of the bookkeeping. */
     void record(Claim claim);
 
     /** Removes the entity's rows from the bookkeeping. */

@@ -18,6 +18,8 @@ import dev.datamart.model.ViewQuery;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,6 +32,7 @@ import java.util.stream.Stream;
 public record Spec(Entity entity) {
     private static final Pattern COLUMN =
             Pattern.compile("(\\w+) ([^ ]+)( required)?(?: from:(\\w+))?(?: #(.*?))?(?: =(.*))?", Pattern.DOTALL);
+    private static final Set<String> ISSUED = ConcurrentHashMap.newKeySet();
     private static final AtomicLong SCHEMAS = new AtomicLong(System.currentTimeMillis() * 1000);
 
     /** In a schema that nothing else uses, on the datasource {@code main}. */
@@ -54,7 +57,14 @@ public record Spec(Entity entity) {
     }
 
     public static String newSchema() {
-        return "s" + Long.toString(SCHEMAS.incrementAndGet(), 36);
+        String schema = "s" + Long.toString(SCHEMAS.incrementAndGet(), 36);
+        ISSUED.add(schema);
+        return schema;
+    }
+
+    /** Whether this JVM's tests made up the name. */
+    public static boolean isOurs(String schema) {
+        return ISSUED.contains(schema);
     }
 
     public String schema() {

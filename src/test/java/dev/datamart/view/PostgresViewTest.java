@@ -1,7 +1,9 @@
 package dev.datamart.view;
 
+import dev.datamart.engine.clickhouse.ClickHouseFixture;
 import dev.datamart.engine.contract.RowsFixture;
 import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.engine.tarantool.TarantoolFixture;
 import java.util.Map;
 
 class PostgresViewTest extends ViewContract {
@@ -12,6 +14,12 @@ class PostgresViewTest extends ViewContract {
 
     @Override
     Map<String, RowsFixture> others() {
-        return Map.of("cold", PostgresFixture.of("adp-cold"));
+        return Map.of(
+                "cold",
+                PostgresFixture.of("adp-cold"),
+                "fast",
+                ClickHouseFixture.shared(),
+                "memory",
+                TarantoolFixture.SHARED);
     }
 }

@@ -3,6 +3,7 @@ package dev.datamart.engine.clickhouse;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.Catalog;
+import dev.datamart.engine.Claim;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.Node;
 import dev.datamart.engine.Scope;
@@ -10,6 +11,7 @@ import dev.datamart.engine.ServerInfo;
 import dev.datamart.engine.Session;
 import dev.datamart.plan.Probe;
 import java.util.List;
+import java.util.Optional;
 
 /** One server. Its catalog is its own, whatever cluster it belongs to. */
 final class ClickHouseNode implements Node {
@@ -64,6 +66,19 @@ final class ClickHouseNode implements Node {
     @Override
     public Catalog read(Scope scope) {
         return CatalogReader.read(connections, topology.database(scope.schema()), scope);
+    }
+
+    @Override
+    public Optional<Claim> claim(String schema, String table) {
+        try {
+            return Bookkeeping.claim(connections, topology.database(schema), table);
+        } catch (EngineException failure) {
+            if (failure.kind() != EngineException.Kind.REJECTED) {
+                throw failure;
+            }
+            // There may be no bookkeeping, which the full reading can tell.
+            return Node.super.claim(schema, table);
+        }
     }
 
     @Override

@@ -46,6 +46,12 @@ final class ClickHouseSession implements Session {
     }
 
     @Override
+    public Optional<Claim> claim(String ofTable) {
+        tenure = Bookkeeping.claim(connections, database, ofTable);
+        return tenure;
+    }
+
+    @Override
     public void record(Claim claim) {
         checkOwner();
         connections.execute(Bookkeeping.record(database, claim));

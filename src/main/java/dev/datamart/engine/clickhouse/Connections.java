@@ -1,5 +1,6 @@
 package dev.datamart.engine.clickhouse;
 
+
 import com.clickhouse.client.api.ClickHouseException;
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.ClientFaultCause;

@@ -85,7 +85,8 @@ final class Bookkeeping {
 
     static Optional<Claim> lockedClaim(Transaction transaction, String schema, String table) {
         List<Claim> found = new ArrayList<>();
-        transaction.queryAll(lock(schema, table) + "; " + select(schema, table), List.of(row -> {}, row -> found.add(claim(row))));
+        transaction.queryAll(
+                lock(schema, table) + "; " + select(schema, table), List.of(row -> {}, row -> found.add(claim(row))));
         return found.stream().findFirst();
     }
 

@@ -45,13 +45,13 @@ final class PostgresSession implements Session {
     }
 
     @Override
-public Optional<Claim> claim(String ofTable) {
-tenure = Bookkeeping.lockedClaim(transaction, schema, ofTable);
-return tenure;
-}
+    public Optional<Claim> claim(String ofTable) {
+        tenure = Bookkeeping.lockedClaim(transaction, schema, ofTable);
+        return tenure;
+    }
 
-@Override
-public void record(Claim claim) {
+    @Override
+    public void record(Claim claim) {
         fenced();
         unwritten = Optional.of(claim);
         tenure = Optional.of(claim);

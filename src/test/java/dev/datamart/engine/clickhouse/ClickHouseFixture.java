@@ -163,6 +163,17 @@ public final class ClickHouseFixture implements RowsFixture {
     }
 
     @Override
+    public void tidy() {
+        for (int node = 0; node < settings.endpoints().size(); node++) {
+            for (List<String> database : sql(node, "", "SELECT name FROM system.databases")) {
+                if (Spec.isOurs(database.get(0))) {
+                    sql(node, "", "DROP DATABASE " + database.get(0));
+                }
+            }
+        }
+    }
+
+    @Override
     public List<String> expectedTables(EntityKind kind) {
         return kind == EntityKind.PROXY_TABLE
                 ? List.of("sales", "sales_shard")

@@ -61,7 +61,7 @@ public interface ChangeContract extends OnEngine {
             assertLikeFresh(after);
             mart.assertQuiet(after);
         }
-        Mart.expect(Reason.CONVERGED, mart.delete(before.deleting()));
+        tidy();
     }
 
     @Test
@@ -79,7 +79,7 @@ public interface ChangeContract extends OnEngine {
             Mart.expect(Reason.CONVERGED, mart.approve(after, planId));
             assertRows(after, edit.rowsAfter());
             assertLikeFresh(after);
-            mart.delete(after.deleting());
+            tidy();
             return crashed;
         });
         assertThat(crashes).isGreaterThan(4);
@@ -98,6 +98,7 @@ public interface ChangeContract extends OnEngine {
             crashed |= mart.crashesAfter(writes, () -> mart.delete(spec));
             Mart.expect(Reason.CONVERGED, mart.delete(spec));
             assertThat(fixture().describe(spec.schema())).isEmpty();
+            tidy();
             return crashed;
         });
         assertThat(crashes).isGreaterThan(3);

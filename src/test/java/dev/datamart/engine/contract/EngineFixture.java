@@ -63,6 +63,9 @@ public interface EngineFixture {
     /** A login that may do everything and has this password. */
     Login loginWith(String password);
 
+    /** Removes what tests have left, on a server that slows down with the number of its tables. */
+    default void tidy() {}
+
     /** The schema cases, by name, that end otherwise here than the case says. */
     default Map<String, SchemaCase.Expected> differences() {
         return Map.of();

@@ -3,14 +3,19 @@ package dev.datamart.engine.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.datamart.model.Policy;
-import dev.datamart.model.Reason;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 
 /** What the parts of the contract suite share. */
 public interface OnEngine {
     EngineFixture fixture();
+
+    @AfterEach
+    default void tidy() {
+        fixture().tidy();
+    }
 
     default Mart mart() {
         return new Mart(fixture().engine());
@@ -32,12 +37,10 @@ public interface OnEngine {
     }
 
     default void assertLikeFresh(Spec spec) {
-        Spec fresh = spec.in(Spec.newSchema()).approval(Policy.Approval.NEVER).deleting();
-        Mart mart = mart();
-        mart.ready(fresh);
+        Spec fresh = spec.in(Spec.newSchema()).approval(Policy.Approval.NEVER);
+        mart().ready(fresh);
         assertThat(fixture().describe(spec.schema()))
                 .isNotEmpty()
                 .containsExactlyInAnyOrderElementsOf(fixture().describe(fresh.schema()));
-        Mart.expect(Reason.CONVERGED, mart.delete(fresh));
     }
 }

@@ -8,10 +8,16 @@ import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
 import dev.datamart.testing.VersionModel;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 
 /** What the contracts on rows share. */
 public interface OnRows {
     RowsFixture fixture();
+
+    @AfterEach
+    default void tidy() {
+        fixture().tidy();
+    }
 
     default Mart mart() {
         return new Mart(fixture().engine());
