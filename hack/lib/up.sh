@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# "up" and "env": from a fresh checkout to sample tables, and a shell that can look at them.
+# "up" and "env": from a fresh checkout to sample tables with rows, and a shell that can look at them.
 
 DATASOURCES=(adp adp-cold adqm adg)
 SAMPLES_TIMEOUT_SECONDS=180
@@ -18,17 +18,29 @@ up() {
     datasource_manifest "$name" | kube_apply --filename - >/dev/null
   done
   apply_samples
+  fill_samples
   print_environment >/dev/null
-  admin_kubectl get datamart
-  cat <<'TEXT'
+  admin_kubectl get --namespace default datasources,logicaltables,snapshottables,proxytables,materializedviews
+  suggest
+}
+
+suggest() {
+  local first
+  # The moment of the first load, whose rows later ones corrected.
+  first=$(run_sql adp "SELECT timestamp 'epoch' + min(sys_from) * interval '1 microsecond' FROM bikes.trips_actual")
+  cat <<TEXT
 
 The sandbox is up. Try:
 
-  eval "$(hack/sandbox env)"
-  kubectl describe logicaltable trips
-  psql service=adp -c '\dt bikes.*'
-  hack/sandbox sql adqm 'SHOW TABLES FROM bikes'
-  kubectl edit logicaltable trips      # add a column, then look again
+  eval "\$(hack/sandbox env)"
+  psql service=adp -c 'TABLE bikes.trips'                  # the rows now
+  psql service=adp -c "SELECT * FROM bikes.trips_as_of('$first+00')"   # before the corrections
+  psql service=adp -c 'TABLE bikes.trips_history_adp'      # replaced versions, cooled
+  psql service=adp-cold -c 'TABLE bikes.tariffs_history_adp'   # cooled to another server
+  hack/sandbox sql adqm 'SELECT * FROM bikes.trips'        # the same rows on ClickHouse
+  datamart load trips config/samples/rows/trips.csv        # one more commit, to three datasources
+  datamart check trips                                     # do they agree?
+  kubectl edit logicaltable trips                          # add a column, then look again
   hack/sandbox down
 TEXT
 }
@@ -78,6 +90,54 @@ await_ready() {
     sleep 1
   done
   return 1
+}
+
+# Only a table that has no rows is loaded, so that a second "up" leaves the user's changes alone.
+fill_samples() {
+  local table cooling=()
+  if is_empty adp trips_actual; then
+    load_sample trips trips.csv
+    load_sample trips trips-corrected.csv
+    load_sample trips trips-cancelled.csv --delete
+    cooling+=(trips:adp)
+  fi
+  if is_empty adp tariffs_actual; then
+    load_sample tariffs tariffs.csv
+    load_sample tariffs tariffs-raised.csv --replace
+    cooling+=(tariffs:adp-cold)
+  fi
+  if is_empty adp stations_actual; then load_sample stations stations.csv; fi
+  if is_empty adp repairs; then load_sample repairs repairs.csv; fi
+  for table in "${cooling[@]}"; do
+    cool_sample "${table%:*}" "${table#*:}"
+  done
+}
+
+# is_empty DATASOURCE TABLE
+is_empty() {
+  local rows
+  rows=$(run_sql "$1" "SELECT count(*) FROM bikes.$2") || die "cannot read bikes.$2 on $1"
+  ((rows == 0))
+}
+
+# load_sample TABLE FILE [OPTION...]
+load_sample() (
+  say "datamart load $1 config/samples/rows/${*:2}"
+  unset "${!KUBERNETES_@}"
+  "$ROOT/bin/datamart" load "$1" "$ROOT/config/samples/rows/$2" "${@:3}" --timeout "${SAMPLES_TIMEOUT_SECONDS}s" \
+    --kubeconfig "$STATE/kubeconfig" --namespace default >&2
+)
+
+# cool_sample TABLE DATASOURCE: runs its rule now, instead of at the next full minute, until that datasource has cold rows.
+cool_sample() {
+  local deadline=$((SECONDS + SAMPLES_TIMEOUT_SECONDS))
+  say "cooling the replaced versions of $1 to $2"
+  while is_empty "$2" "$1_history_adp"; do
+    ((SECONDS < deadline)) || die_with_log "$STATE/operator.log" "no version of $1 was cooled"
+    admin_kubectl annotate --namespace default --overwrite logicaltable "$1" \
+      "schema.datamart.dev/run-retention=$(date +%s)" >/dev/null
+    sleep 1
+  done
 }
 
 print_environment() {
