@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.datamart.api.EntityResources;
 import dev.datamart.api.WriteOperation;
 import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.engine.tarantool.TarantoolFixture;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
@@ -180,5 +181,15 @@ class LoadIT {
         assertThat(refusal("id,note\n2,b\n1,again\n", "load notes -")).contains("duplicate key");
         assertThat(refusal("id\n1\n", "load notes - --delete")).contains("only added");
         assertThat(rows(adp, "notes")).containsExactly("1 a");
+    }
+
+    @Test
+    void whereNothingCanBeUndoneTheWholeFileIsCheckedFirst() {
+        table(EntityKind.PROXY_TABLE, "notes", "adg");
+        assertThat(refusal(manyRows() + "x,bad\n", "load notes -")).contains("<stdin>:30002: ");
+        datamart("id,note\n1,a\n2,b\n", "load notes -").expect(0);
+        assertThat(refusal("id,note\n1,again\n", "load notes -")).contains("key (id=1)", "adg cannot undo");
+        assertThat(TarantoolFixture.SHARED.lua("return {tostring(box.space[...]:count())}", schema + "__notes"))
+                .containsExactly("2");
     }
 }

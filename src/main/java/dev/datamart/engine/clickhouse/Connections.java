@@ -1,6 +1,5 @@
 package dev.datamart.engine.clickhouse;
 
-
 import com.clickhouse.client.api.ClickHouseException;
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.ClientFaultCause;
