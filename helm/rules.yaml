@@ -31,6 +31,12 @@ watched:
     resources: [events]
     verbs: [create]
 
+# There too, with retentionJobs.enabled.
+jobs:
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, create, delete]
+
 # In its own namespace: the installation id and the leader's lease. RBAC cannot limit create to a name.
 own:
   - apiGroups: [""]

@@ -22,6 +22,17 @@ installationId: ""
 sweepInterval: 30s
 jsonLogs: false
 
+# Runs each retention run as a Kubernetes Job in its table's namespace.
+retentionJobs:
+  enabled: false
+  # Requested, and also the limits.
+  cpu: "1"
+  memory: 512Mi
+  # How many run at once for one set of datasources.
+  parallelism: 4
+  # How long a Job may take to start, and how long a failed one is kept before the next try.
+  patience: 5m
+
 replicas: 2
 leaderElection: true
 podDisruptionBudget: true

@@ -72,6 +72,16 @@ stop_process() {
   kill_process "$1"
 }
 
+freeze_process() { signal_process STOP "$1"; }
+
+resume_process() { signal_process CONT "$1"; }
+
+signal_process() {
+  local pid
+  pid=$(pid_of "$2") || die "$2 is not running"
+  kill -s "$1" "$pid"
+}
+
 # Children go too: PostgreSQL's leave its process group, and a busy one would keep a restart from working.
 kill_process() {
   local parent pid

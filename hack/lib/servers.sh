@@ -31,7 +31,7 @@ start_server() {
   locked "$(lock_of "$1")" "${kind}_start" "$1"
 }
 
-# halt_server stop_process|kill_process NAME
+# halt_server ACTION NAME: the action, such as stop_process, is called for each of its processes.
 halt_server() {
   local process
   kind_of "$2" >/dev/null

@@ -44,7 +44,8 @@ spec:
               {{- include "datamart.labels" . | nindent 14 }}
       containers:
         - name: operator
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          {{- $image := printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) }}
+          image: {{ $image | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args: {{ concat .Values.jvmOptions (list "-jar" "quarkus-run.jar") | toJson }}
           env:
@@ -57,6 +58,15 @@ spec:
                   "DATAMART_LEADER_ELECTION" (toString .Values.leaderElection)
                   "DATAMART_SWEEP_INTERVAL" .Values.sweepInterval
                   "DATAMART_LOG_JSON" (toString .Values.jsonLogs) }}
+            {{- if .Values.retentionJobs.enabled }}
+            {{- $settings = merge $settings (dict
+                  "DATAMART_JOB_IMAGE" $image
+                  "DATAMART_JOB_PULL_POLICY" .Values.image.pullPolicy
+                  "DATAMART_JOB_CPU" .Values.retentionJobs.cpu
+                  "DATAMART_JOB_MEMORY" .Values.retentionJobs.memory
+                  "DATAMART_JOB_PARALLELISM" .Values.retentionJobs.parallelism
+                  "DATAMART_JOB_PATIENCE" .Values.retentionJobs.patience) }}
+            {{- end }}
             {{- range $name, $value := $settings }}
             {{- if $value }}
             - {name: {{ $name }}, value: {{ $value | quote }}}

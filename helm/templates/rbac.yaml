@@ -7,6 +7,7 @@ metadata:
 {{ include "datamart.grant" (dict "root" . "name" $name "rules" $rules.own "namespace" .Release.Namespace) }}
 {{- /* These lie outside the release's namespace, where the name alone could be another release's. */}}
 {{- $qualified := printf "%s.%s" $name .Release.Namespace }}
+{{- $watched := concat $rules.watched (.Values.retentionJobs.enabled | ternary $rules.jobs list) }}
 {{- range .Values.watch.namespaces | default (list "") }}
-{{ include "datamart.grant" (dict "root" $ "name" $qualified "rules" $rules.watched "namespace" .) }}
+{{ include "datamart.grant" (dict "root" $ "name" $qualified "rules" $watched "namespace" .) }}
 {{- end }}

@@ -38,7 +38,8 @@ class ArchitectureTest {
             Map.entry(
                     "datasource",
                     "model engine converge api engine.postgres engine.greenplum engine.clickhouse engine.tarantool"),
-            Map.entry("operator", "model plan engine converge write retention view api datasource"),
+            Map.entry("job", "model engine converge retention api datasource"),
+            Map.entry("operator", "model plan engine converge write retention view api datasource job"),
             Map.entry("cli.files", "model"),
             Map.entry("cli", "model plan engine converge write retention view api datasource cli.files"));
 
@@ -69,7 +70,7 @@ class ArchitectureTest {
         "io.quarkus, operator",
         "io.javaoperatorsdk, operator",
         "io.micrometer, operator",
-        "io.fabric8, api datasource operator cli",
+        "io.fabric8, api datasource job operator cli",
         "picocli, cli cli.files",
         "org.postgresql, engine.postgres engine.greenplum",
         "com.clickhouse, engine.clickhouse",

@@ -3,10 +3,10 @@ package dev.datamart.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.converge.Obstacle;
+import dev.datamart.datasource.Logging;
 import dev.datamart.engine.EngineException;
 import dev.datamart.model.InvalidSpecException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -55,11 +55,7 @@ public final class Datamart {
     }
 
     public static void main(String[] args) {
-        // Whatever a library would log also arrives as an exception, which is reported once.
-        System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
-        System.setProperty("slf4j.internal.verbosity", "ERROR");
-        System.setProperty("org.jboss.logging.provider", "slf4j");
-        LogManager.getLogManager().reset();
+        Logging.silenceLibraries();
         int status = run(Terminal.ofProcess(), args);
         if (System.out.checkError()) {
             System.err.println("datamart: the output could not be written in full");

@@ -6,6 +6,7 @@ import dev.datamart.converge.Source;
 import dev.datamart.converge.Sources;
 import dev.datamart.datasource.Connector;
 import dev.datamart.datasource.Health;
+import dev.datamart.datasource.SecretStore;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
@@ -86,7 +87,7 @@ final class LiveSources implements Sources, AutoCloseable {
         Datasource resource = inFiles.map(Manifests.DeclaredSource::resource)
                 .or(() -> live(name))
                 .orElseThrow(() -> new Obstacle(Health.notFound(namespace, name)));
-        Connector connector = new Connector(client);
+        Connector connector = new Connector(SecretStore.of(client), Optional.empty());
         connectors.add(connector);
         return connector.check(resource);
     }

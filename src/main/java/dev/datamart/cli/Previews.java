@@ -10,6 +10,7 @@ import dev.datamart.api.ViewUses;
 import dev.datamart.converge.Convergence;
 import dev.datamart.converge.Job;
 import dev.datamart.converge.Locks;
+import dev.datamart.converge.Mandate;
 import dev.datamart.converge.Memory;
 import dev.datamart.converge.Outcome;
 import dev.datamart.converge.Problem;
@@ -66,7 +67,8 @@ final class Previews implements AutoCloseable {
                         Statuses.requests(resource, status),
                         new Memory(Statuses.tables(status), Statuses.lastCns(status)),
                         known,
-                        viewsOn(entity)));
+                        viewsOn(entity),
+                        Mandate.unelected()));
         return report(declared, outcome);
     }
 

@@ -10,6 +10,7 @@ import dev.datamart.model.Reason;
 import dev.datamart.model.RowVersion;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Fills the datasources that are marked as unfilled, from the one with the fullest history. */
 final class Backfill {
@@ -35,12 +36,13 @@ final class Backfill {
         for (Holder target : holders) {
             if (target.isUnfilled()) {
                 listener.filling(target.name());
-                fill(donor, target);
+                // Marking the claim fences out a process that had begun to fill it.
+                fill(donor, target.update(claim -> claim), () -> Holder.read(job, me, donor.name()));
             }
         }
     }
 
-    private static void fill(Holder donor, Holder target) {
+    private static void fill(Holder donor, Holder target, Supplier<Holder> donorNow) {
         // A restored backup can bring back operations that have long ended.
         Holders.unfinished(List.of(target)).forEach(stale -> target.run((rows, tenure) -> rows.discard(tenure, stale)));
         try (Sink<RowVersion> sink = target.sink(RowStore::refill)) {
@@ -52,8 +54,9 @@ final class Backfill {
                     Reason.UNSUPPORTED_CHANGE,
                     "it cannot hold the table's rows: " + unfit.getMessage()));
         }
-        Claim.Progress progress =
-                new Claim.Progress(donor.tenure().lastCn(), donor.tenure().historyFrom());
+        // A retention Job may have taken history while it was read.
+        Claim.Progress progress = new Claim.Progress(
+                donor.tenure().lastCn(), donorNow.get().tenure().historyFrom());
         target.update(claim -> claim.with(progress)
                 .with(new Operations(List.of(), claim.operations().lastTaken(), null)));
     }

@@ -21,7 +21,7 @@ import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 
 /** One datasource that has an entity's tables, with the entity's claim on each of its nodes. */
-public record Holder(Source source, Tenure tenure) {
+public record Holder(Source source, Tenure tenure, Mandate mandate) {
     /** Throws {@link Obstacle} unless every node is up, names this owner, and has one finished structure. */
     public static Holder read(Job job, Owner me, String datasource) {
         Entity entity = job.entity();
@@ -48,13 +48,15 @@ public record Holder(Source source, Tenure tenure) {
             shape = applied.shape();
             claims.put(member.node().name(), claim.get());
         }
+        job.mandate().confirm();
         return new Holder(
                 source,
                 new Tenure(
                         entity.withShape(requireNonNull(shape)),
                         source.alias(),
                         entity.access().plus(source.access()),
-                        claims));
+                        claims),
+                job.mandate());
     }
 
     public String name() {
@@ -107,14 +109,14 @@ public record Holder(Source source, Tenure tenure) {
         };
     }
 
-    /** Changes the claim on each node, if it is still as it was read or already as it should become. */
+    /** Changes the claim on each node and marks it as ours, if it is still as it was read or already as it should become. */
     public Holder update(UnaryOperator<Claim> change) {
         Entity entity = tenure.entity();
         SortedMap<String, Claim> claims = new TreeMap<>();
         for (Source.Member member : source.members()) {
             String node = member.node().name();
             Claim before = requireNonNull(tenure.claims().get(node));
-            Claim after = change.apply(before);
+            Claim after = change.apply(before).by(mandate.actor());
             claims.put(node, after);
             if (!after.equals(before)) {
                 run((rows, held) -> {
@@ -129,6 +131,6 @@ public record Holder(Source source, Tenure tenure) {
                 });
             }
         }
-        return new Holder(source, new Tenure(entity, tenure.alias(), tenure.access(), claims));
+        return new Holder(source, new Tenure(entity, tenure.alias(), tenure.access(), claims), mandate);
     }
 }

@@ -247,7 +247,7 @@ final class Pass {
     }
 
     private SiteWriter writer(SitePlan site) {
-        return new SiteWriter(site, new PassListener() {
+        return new SiteWriter(site, job.mandate(), new PassListener() {
             @Override
             public void starting(String datasource, Step step) {
                 listener.starting(datasource, step);

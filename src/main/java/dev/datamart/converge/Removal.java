@@ -47,6 +47,7 @@ final class Removal {
             job.memory().tables().keySet().forEach(this::visitFormer);
             problems.addAll(ViewGuard.objections(job, plans));
             if (problems.isEmpty()) {
+                job.mandate().confirm();
                 plans.forEach(this::discardOperations);
             }
             for (SitePlan plan : plans) {
@@ -108,7 +109,7 @@ final class Removal {
 
     private void remove(SitePlan plan, PassListener listener) {
         try {
-            new SiteWriter(plan, listener).remove();
+            new SiteWriter(plan, job.mandate(), listener).remove();
         } catch (EngineException failure) {
             problems.add(plan.site().problem(failure));
         } catch (SiteWriter.Outdated outdated) {
@@ -127,8 +128,10 @@ final class Removal {
         plans.stream()
                 .filter(other -> other.datasource().equals(source.name()))
                 .forEach(other -> claims.put(other.site().node().name(), other.claim()));
-        Holder holder =
-                new Holder(source, new Tenure(entity.withShape(applied.shape()), source.alias(), Access.NONE, claims));
+        Holder holder = new Holder(
+                source,
+                new Tenure(entity.withShape(applied.shape()), source.alias(), Access.NONE, claims),
+                job.mandate());
         plan.claim()
                 .operations()
                 .unfinished()

@@ -18,6 +18,7 @@ final class SiteWriter {
 
     private final SitePlan plan;
     private final Entity entity;
+    private final Mandate mandate;
     private final PassListener listener;
 
     /** The node no longer shows what the plan was made from. */
@@ -25,7 +26,8 @@ final class SiteWriter {
         private static final long serialVersionUID = 1L;
     }
 
-    SiteWriter(SitePlan plan, PassListener listener) {
+    SiteWriter(SitePlan plan, Mandate mandate, PassListener listener) {
+        this.mandate = mandate;
         this.plan = plan;
         this.entity = plan.entity();
         this.listener = listener;
@@ -33,11 +35,12 @@ final class SiteWriter {
 
     /** Records a claim and runs nothing. */
     void record(Claim claim) {
-        locked(session -> session.record(claim));
+        locked(session -> session.record(claim.by(mandate.actor())));
     }
 
     /** Runs all but the background steps. */
-    void apply(Claim claim, Applied applied) {
+    void apply(Claim found, Applied applied) {
+        Claim claim = found.by(mandate.actor());
         Holdings during = claim.holdings().during(plan.migration());
         Claim finished = claim.with(claim.holdings().after(plan.migration()), applied, false);
         List<Step> steps = plan.steps().stream()
@@ -88,12 +91,14 @@ final class SiteWriter {
             if (!plan.site().stillShows(entity.table(), session.read())) {
                 throw new Outdated();
             }
+            mandate.confirm();
             work.accept(session);
             session.commit();
         }
     }
 
     private void run(Session session, Step step) {
+        mandate.confirm();
         listener.starting(plan.datasource(), step);
         long start = System.nanoTime();
         session.run(step);

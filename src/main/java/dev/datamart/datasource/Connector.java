@@ -4,6 +4,7 @@ import dev.datamart.api.Annotations;
 import dev.datamart.api.Datasource;
 import dev.datamart.api.DatasourceConfig;
 import dev.datamart.api.DatasourceType;
+import dev.datamart.converge.Mandate;
 import dev.datamart.converge.Obstacle;
 import dev.datamart.converge.Problem;
 import dev.datamart.converge.Source;
@@ -16,12 +17,13 @@ import dev.datamart.engine.ServerInfo;
 import dev.datamart.engine.Threads;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Reason;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 public final class Connector implements AutoCloseable {
     private static final ExecutorService PROBES = Executors.newCachedThreadPool(Threads.named("probe"));
 
+    private static final String PROCESS = Mandate.newActor();
+
     private record Opened(DatasourceType type, EngineSettings settings, Engine engine) {}
 
     private record Answer(
@@ -37,12 +41,16 @@ public final class Connector implements AutoCloseable {
             @Nullable ServerInfo server,
             @Nullable EngineException failure) {}
 
-    private final KubernetesClient client;
+    private final SecretStore secrets;
+    private final Optional<String> role;
+    private final Set<Node> succeeded = ConcurrentHashMap.newKeySet();
     private final Set<String> replicas = new HashSet<>();
     private @Nullable Opened opened;
 
-    public Connector(KubernetesClient client) {
-        this.client = client;
+    /** With a role, it ends the transactions that any other process has open in that role, once for each server. */
+    public Connector(SecretStore secrets, Optional<String> role) {
+        this.secrets = secrets;
+        this.role = role;
     }
 
     /** Reads the Secrets again and logs in to every node. Only a failure of the API server is thrown. */
@@ -52,7 +60,7 @@ public final class Connector implements AutoCloseable {
             DatasourceConfig config = resource.toConfig();
             Driver driver = Drivers.of(config.type());
             EngineSettings settings =
-                    new Secrets(client, resource.getMetadata().getNamespace()).settings(config, driver.defaultPort());
+                    new Secrets(secrets, resource.getMetadata().getNamespace()).settings(config, driver.defaultPort());
             if (opened == null
                     || opened.type() != config.type()
                     || !opened.settings().equals(settings)) {
@@ -128,9 +136,14 @@ public final class Connector implements AutoCloseable {
                 shown);
     }
 
-    private static Answer ask(Node node) {
+    private Answer ask(Node node) {
         try {
-            return new Answer(node, node.probe(), null);
+            ServerInfo server = node.probe();
+            if (role.isPresent() && !succeeded.contains(node)) {
+                node.succeed(role.get(), PROCESS);
+                succeeded.add(node);
+            }
+            return new Answer(node, server, null);
         } catch (EngineException failure) {
             return new Answer(node, null, failure);
         }
@@ -141,6 +154,7 @@ public final class Connector implements AutoCloseable {
         if (opened != null) {
             opened.engine().close();
             opened = null;
+            succeeded.clear();
         }
     }
 }

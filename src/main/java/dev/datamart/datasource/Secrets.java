@@ -9,22 +9,26 @@ import dev.datamart.engine.Login;
 import dev.datamart.engine.Tls;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Reason;
-import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 
 /** Turns a Datasource and its Secrets into engine settings. Secrets are read by name each time, never listed or watched. */
 final class Secrets {
-    private final KubernetesClient client;
+    private record Secret(String name, Map<String, String> values) {
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    private final SecretStore store;
     private final String namespace;
 
-    Secrets(KubernetesClient client, String namespace) {
-        this.client = client;
+    Secrets(SecretStore store, String namespace) {
+        this.store = store;
         this.namespace = namespace;
     }
 
@@ -80,7 +84,9 @@ final class Secrets {
     private Secret secret(String field, String name) {
         Secret secret;
         try {
-            secret = client.secrets().inNamespace(namespace).withName(name).get();
+            secret = store.read(namespace, name)
+                    .map(values -> new Secret(name, values))
+                    .orElse(null);
         } catch (KubernetesClientException e) {
             if (e.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
                 throw e;
@@ -97,12 +103,11 @@ final class Secrets {
     }
 
     private static String value(String field, Secret secret, String key) {
-        String encoded = secret.getData() == null ? null : secret.getData().get(key);
-        if (encoded == null) {
-            throw unavailable(field + ": Secret " + secret.getMetadata().getName() + " has no key " + key
-                    + "; add it, or name another");
+        String value = secret.values().get(key);
+        if (value == null) {
+            throw unavailable(field + ": Secret " + secret.name() + " has no key " + key + "; add it, or name another");
         }
-        return new String(Base64.getDecoder().decode(encoded), StandardCharsets.UTF_8);
+        return value;
     }
 
     private static Obstacle unavailable(String message) {

@@ -3,6 +3,7 @@ package dev.datamart.engine;
 import dev.datamart.plan.Approval;
 import dev.datamart.plan.Holdings;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param epoch grows with each take-over
  * @param changing true from before a plan's first change of a column until after its last
  * @param takeOvers the latest values of the take-over annotation that were acted on
+ * @param actor the process that wrote it last. One that goes on with another's work thereby fences the other out.
  */
 public record Claim(
         String table,
@@ -23,7 +25,8 @@ public record Claim(
         @Nullable Approval approval,
         List<String> takeOvers,
         Progress progress,
-        Operations operations) {
+        Operations operations,
+        String actor) {
     private static final int REMEMBERED_TAKE_OVERS = 16;
 
     public Claim {
@@ -44,7 +47,8 @@ public record Claim(
     }
 
     public static Claim first(String table, Owner owner) {
-        return new Claim(table, owner, 1, Holdings.NONE, null, false, null, List.of(), Progress.NONE, Operations.NONE);
+        return new Claim(
+                table, owner, 1, Holdings.NONE, null, false, null, List.of(), Progress.NONE, Operations.NONE, "");
     }
 
     /** Whether whoever holds the other claim may go on under this one. */
@@ -52,31 +56,62 @@ public record Claim(
         return owner.equals(other.owner) && epoch == other.epoch;
     }
 
+    /** The fence of a session: throws if another owner or process has written the claim since it was held. */
+    public static void requireHeld(Optional<Claim> held, Optional<Claim> now, String name) {
+        if (held.isPresent() ? now.filter(held.get()::sameTenure).isEmpty() : now.isPresent()) {
+            throw new EngineException(EngineException.Kind.FENCED, "another owner has taken over " + name);
+        }
+        if (!held.map(Claim::actor).equals(now.map(Claim::actor))) {
+            throw changedMeanwhile();
+        }
+    }
+
+    public static EngineException changedMeanwhile() {
+        return new EngineException(
+                EngineException.Kind.LOCK_TIMEOUT, "the table changed meanwhile; this is tried again");
+    }
+
+    public Claim by(String writer) {
+        return new Claim(
+                table, owner, epoch, holdings, applied, changing, approval, takeOvers, progress, operations, writer);
+    }
+
     public Claim takenOver(Owner heir, String annotation) {
         List<String> values = Stream.concat(Stream.of(annotation), takeOvers.stream())
                 .limit(REMEMBERED_TAKE_OVERS)
                 .toList();
-        return new Claim(table, heir, epoch + 1, holdings, applied, changing, approval, values, progress, operations);
+        return new Claim(
+                table, heir, epoch + 1, holdings, applied, changing, approval, values, progress, operations, actor);
     }
 
     public Claim with(Holdings newHoldings, @Nullable Applied newApplied, boolean nowChanging) {
         return new Claim(
-                table, owner, epoch, newHoldings, newApplied, nowChanging, approval, takeOvers, progress, operations);
+                table,
+                owner,
+                epoch,
+                newHoldings,
+                newApplied,
+                nowChanging,
+                approval,
+                takeOvers,
+                progress,
+                operations,
+                actor);
     }
 
     public Claim with(Approval newApproval) {
         return new Claim(
-                table, owner, epoch, holdings, applied, changing, newApproval, takeOvers, progress, operations);
+                table, owner, epoch, holdings, applied, changing, newApproval, takeOvers, progress, operations, actor);
     }
 
     public Claim with(Progress newProgress) {
         return new Claim(
-                table, owner, epoch, holdings, applied, changing, approval, takeOvers, newProgress, operations);
+                table, owner, epoch, holdings, applied, changing, approval, takeOvers, newProgress, operations, actor);
     }
 
     public Claim with(Operations newOperations) {
         return new Claim(
-                table, owner, epoch, holdings, applied, changing, approval, takeOvers, progress, newOperations);
+                table, owner, epoch, holdings, applied, changing, approval, takeOvers, progress, newOperations, actor);
     }
 
     /** With the operation recorded as the last one here. */
@@ -94,6 +129,6 @@ public record Claim(
 
     public Claim nextEpoch() {
         return new Claim(
-                table, owner, epoch + 1, holdings, applied, changing, approval, takeOvers, progress, operations);
+                table, owner, epoch + 1, holdings, applied, changing, approval, takeOvers, progress, operations, actor);
     }
 }

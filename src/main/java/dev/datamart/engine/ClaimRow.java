@@ -28,7 +28,8 @@ public record ClaimRow(
             boolean changing,
             @Nullable Approval approval,
             List<String> takeOvers,
-            Operations operations) {}
+            Operations operations,
+            String actor) {}
 
     public static ClaimRow of(Claim claim) {
         EntityId resource = claim.owner().resource();
@@ -48,7 +49,8 @@ public record ClaimRow(
                         claim.changing(),
                         claim.approval(),
                         claim.takeOvers(),
-                        claim.operations())));
+                        claim.operations(),
+                        claim.actor())));
     }
 
     public Claim toClaim() {
@@ -63,6 +65,7 @@ public record ClaimRow(
                 parsed.approval(),
                 parsed.takeOvers(),
                 new Claim.Progress(lastCn, historyFrom),
-                parsed.operations());
+                parsed.operations(),
+                parsed.actor());
     }
 }

@@ -24,4 +24,12 @@ public interface Node {
 
     /** Makes the schema and its bookkeeping if they are missing, and takes the entity's lock where the DBMS has one. */
     Session lock(String schema, String table);
+
+    /**
+     * Marks the transactions of this engine as those of one process in a role, and ends those of every other process in that
+     * role. A client that is frozen in the middle of a statement keeps its locks past every timeout.
+     */
+    default void succeed(String role, String process) {
+        // Nothing is held between statements.
+    }
 }

@@ -51,10 +51,10 @@ public interface RowStore {
     /** Drops all tables of the operation, if there are any, and purges what a committed one has left unreadable. */
     void discard(Tenure tenure, Operation operation);
 
-    /** Writes the operation to {@link OperationRow#TABLE} in place of its earlier entry, and forgets those past {@link OperationRow#KEPT}. */
-    void log(Tenure tenure, Operation operation);
+    /** Writes the row to {@link OperationRow#TABLE} in place of its earlier entry, and forgets those past {@link OperationRow#KEPT}. */
+    void log(Tenure tenure, OperationRow row);
 
-    Optional<Operation> logged(Tenure tenure, long cn);
+    Optional<OperationRow> logged(Tenure tenure, long cn);
 
     /** Whether {@code t_staging} holds rows that belong to no operation. */
     boolean hasStrayRows(Tenure tenure);

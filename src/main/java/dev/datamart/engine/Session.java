@@ -4,8 +4,8 @@ import dev.datamart.plan.Step;
 import java.util.Optional;
 
 /**
- * Changes to one entity on one node. Where the DBMS has transactions, each of them takes the entity's lock, and fails
- * as {@code FENCED} unless owner and epoch are still those that this session last read or recorded.
+ * Changes to one entity on one node. Where the DBMS has transactions, each of them takes the entity's lock, and passes
+ * {@link Claim#requireHeld} for the claim that this session last read or recorded.
  */
 public interface Session extends AutoCloseable {
     /** The entity's part of the catalog, read under the lock. Called before anything else. */

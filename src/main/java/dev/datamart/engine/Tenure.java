@@ -29,14 +29,9 @@ public record Tenure(Entity entity, String alias, Access access, SortedMap<Strin
      */
     public void verify(String node, Optional<Claim> found) {
         Claim expected = requireNonNull(claims.get(node), node);
-        if (found.filter(expected::sameTenure).isEmpty()) {
-            throw new EngineException(
-                    EngineException.Kind.FENCED,
-                    "another owner has taken over " + entity.schema() + "." + entity.table());
-        }
-        if (!found.get().equals(expected)) {
-            throw new EngineException(
-                    EngineException.Kind.LOCK_TIMEOUT, "the table changed meanwhile; this is tried again");
+        Claim.requireHeld(Optional.of(expected), found, entity.schema() + "." + entity.table());
+        if (!found.equals(Optional.of(expected))) {
+            throw Claim.changedMeanwhile();
         }
     }
 

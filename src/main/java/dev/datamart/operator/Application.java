@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.config.Config;
@@ -16,8 +17,11 @@ import org.eclipse.microprofile.config.Config;
 @Singleton
 final class Application {
     private static final int PASSES_PER_LANE = 4;
+    /** Within the 30 s that Kubernetes gives a pod by default. Whatever is cut off then, the next leader finishes. */
+    private static final Duration SHUTDOWN = Duration.ofSeconds(20);
 
     private final WatchedSerialization serialization = new WatchedSerialization();
+    private final Leadership leadership;
     private final Controllers controllers;
     private final Datasources datasources;
     private final Entities entities;
@@ -29,9 +33,13 @@ final class Application {
         KubernetesClient client = new KubernetesClientBuilder()
                 .withKubernetesSerialization(serialization)
                 .build();
+        leadership = new Leadership(client, settings);
+        String installation = InstallationId.of(client, settings);
         Services services = new Services(
-                new Cluster(client),
-                InstallationId.of(client, settings),
+                new Cluster(client, leadership),
+                installation,
+                String.join("/", installation, settings.namespace(), settings.instance()),
+                leadership,
                 new Locks(),
                 new Lanes("pass", PASSES_PER_LANE),
                 new Metrics(registry));
@@ -42,9 +50,11 @@ final class Application {
         writes = new WriteFlows(services, controllers, entities);
         entities.tell(writes);
         entities.tell(new Syncs(services, entities));
-        entities.tell(new Retentions(services));
-        controllers.start();
-        sweep.start();
+        entities.tell(new Retentions(services, datasources, settings.jobs()));
+        leadership.campaign(() -> {
+            controllers.start();
+            sweep.start();
+        });
     }
 
     List<String> notWatching() {
@@ -55,9 +65,12 @@ final class Application {
 
     @PreDestroy
     void stop() {
+        leadership.beginShutdown();
         sweep.stop();
         writes.stop();
         entities.stop();
+        Worker.awaitIdle(SHUTDOWN);
+        leadership.resign();
         datasources.stop();
         controllers.close();
     }

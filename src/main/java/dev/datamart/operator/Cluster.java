@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Instant;
@@ -28,8 +29,10 @@ final class Cluster {
     private record Operation(String op, String path, Object value) {}
 
     private final KubernetesClient client;
+    private final Leadership leadership;
 
-    Cluster(KubernetesClient client) {
+    Cluster(KubernetesClient client, Leadership leadership) {
+        this.leadership = leadership;
         this.client = client;
     }
 
@@ -39,7 +42,7 @@ final class Cluster {
 
     /** Replaces the status whatever else has changed, unless the resource is another one of the same name. Returns the new version. */
     String writeStatus(HasMetadata resource, ResourceStatus status) {
-        return client.resource(resource)
+        return writable(resource)
                 .subresource("status")
                 .patch(
                         PatchContext.of(PatchType.JSON),
@@ -74,12 +77,12 @@ final class Cluster {
                     Stream.concat(resource.getFinalizers().stream(), Stream.of(FINALIZER))
                             .toList()));
         }
-        client.resource(resource).patch(PatchContext.of(PatchType.JSON), json(patch.toArray(Operation[]::new)));
+        writable(resource).patch(PatchContext.of(PatchType.JSON), json(patch.toArray(Operation[]::new)));
     }
 
     /** Leaves alone a resource that has changed, or been made again, since it was read. */
     void delete(HasMetadata resource) {
-        client.resource(resource)
+        writable(resource)
                 .lockResourceVersion(resource.getMetadata().getResourceVersion())
                 .delete();
     }
@@ -89,7 +92,7 @@ final class Cluster {
         ObjectMeta metadata = resource.getMetadata();
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
         try {
-            client.resource(new EventBuilder()
+            writable(new EventBuilder()
                             .withNewMetadata()
                             .withNamespace(metadata.getNamespace())
                             .withGenerateName("datamart-")
@@ -115,6 +118,11 @@ final class Cluster {
         } catch (KubernetesClientException e) {
             LOG.debug("event {} for {} was not recorded", reason, metadata.getName(), e);
         }
+    }
+
+    private <R extends HasMetadata> Resource<R> writable(R resource) {
+        leadership.confirmLease();
+        return client.resource(resource);
     }
 
     private String json(Operation... patch) {

@@ -1,13 +1,10 @@
 package dev.datamart.operator;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.Cloner;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
-import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.javaoperatorsdk.operator.api.config.ResolvedControllerConfiguration;
 import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.Constants;
@@ -21,11 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 
-/** The SDK's operator: informers, their caches, and leader election. Only the leader's reconcilers are called. */
+/** The SDK's operator: informers and their caches. They start with the leadership, so a new leader knows nothing stale. */
 final class Controllers implements AutoCloseable {
     /** Reads the cache of one kind. It is complete once the operator has started. */
     interface Cache<R> {
@@ -40,6 +36,7 @@ final class Controllers implements AutoCloseable {
         this.settings = settings;
         this.operator = new Operator(config -> {
             config.withKubernetesClient(client)
+                    .withCloseClientOnStop(false)
                     .withConcurrentReconciliationThreads(4)
                     .withResourceCloner(new Cloner() {
                         // Nothing here changes a cached resource, and a copy of each would double the memory.
@@ -48,14 +45,6 @@ final class Controllers implements AutoCloseable {
                             return resource;
                         }
                     });
-            if (settings.leaderElection()) {
-                config.withLeaderElectionConfiguration(
-                        LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(settings.instance())
-                                .withLeaseNamespace(settings.namespace())
-                                .withIdentity(requireNonNullElse(System.getenv("HOSTNAME"), "operator") + "_"
-                                        + UUID.randomUUID())
-                                .build());
-            }
         });
     }
 
@@ -95,8 +84,11 @@ final class Controllers implements AutoCloseable {
         started.countDown();
     }
 
-    /** The kinds whose informers are not watching. */
+    /** The kinds whose informers have started and are not watching. */
     List<String> notWatching() {
+        if (started.getCount() > 0) {
+            return List.of();
+        }
         return operator.getRuntimeInfo().unhealthyEventSources().entrySet().stream()
                 .filter(kind -> !kind.getValue().isEmpty())
                 .map(Map.Entry::getKey)

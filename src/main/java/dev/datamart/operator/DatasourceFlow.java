@@ -6,6 +6,7 @@ import dev.datamart.api.Datasource;
 import dev.datamart.api.DatasourceStatus;
 import dev.datamart.datasource.Connector;
 import dev.datamart.datasource.Health;
+import dev.datamart.datasource.SecretStore;
 import dev.datamart.engine.ServerInfo;
 import dev.datamart.engine.Threads;
 import dev.datamart.model.Reason;
@@ -34,7 +35,7 @@ final class DatasourceFlow {
     DatasourceFlow(Datasource resource, Services services, Runnable changed) {
         this.tracked = new Tracked<>(services.cluster(), resource, statusOf(resource));
         this.services = services;
-        this.connector = new Connector(services.cluster().client());
+        this.connector = new Connector(SecretStore.of(services.cluster().client()), Optional.of(services.role()));
         this.changed = changed;
         this.worker = new Worker("Datasource " + resource.getMetadata().getName(), () -> CHECKS, this::check);
     }

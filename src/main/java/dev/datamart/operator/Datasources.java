@@ -54,6 +54,10 @@ final class Datasources {
                 .ifPresent(DatasourceFlow::checkSoon);
     }
 
+    Datasource require(String namespace, String name) {
+        return cache.get(namespace, name).orElseThrow(() -> new Obstacle(Health.notFound(namespace, name)));
+    }
+
     Sources in(String namespace) {
         return new Sources() {
             @Override
@@ -63,9 +67,7 @@ final class Datasources {
 
             @Override
             public Source get(String name) {
-                Datasource resource =
-                        cache.get(namespace, name).orElseThrow(() -> new Obstacle(Health.notFound(namespace, name)));
-                return health(resource)
+                return health(require(namespace, name))
                         .orElseThrow(() ->
                                 new Obstacle(new Problem(name, Reason.DATASOURCE_UNAVAILABLE, "it is being checked")))
                         .require(name);

@@ -224,7 +224,8 @@ final class EntityFlow {
                 Statuses.requests(resource, tracked.status()),
                 memory(),
                 datasources.in(id.namespace()),
-                entities.viewsOn(entity));
+                entities.viewsOn(entity),
+                services.mandate());
     }
 
     private Memory memory() {

@@ -14,6 +14,7 @@ import org.eclipse.microprofile.config.Config;
  * @param namespace where the operator keeps its lease and its installation id
  * @param instance the name of both, which tells apart installations in one namespace
  * @param watchNamespaces empty for all
+ * @param jobs empty while retention runs inside the operator
  */
 record OperatorSettings(
         String namespace,
@@ -22,7 +23,8 @@ record OperatorSettings(
         Set<String> watchNamespaces,
         Optional<String> labelSelector,
         boolean leaderElection,
-        Duration sweepInterval) {
+        Duration sweepInterval,
+        Optional<JobSettings> jobs) {
 
     static OperatorSettings from(Config config) {
         Function<String, Optional<String>> setting = name ->
@@ -40,8 +42,23 @@ record OperatorSettings(
                         .map(OperatorSettings::leaderElection)
                         .orElse(false),
                 setting.apply("sweep-interval")
-                        .map(OperatorSettings::sweepInterval)
-                        .orElse(Duration.ofSeconds(30)));
+                        .map(text -> duration("DATAMART_SWEEP_INTERVAL", text))
+                        .orElse(Duration.ofSeconds(30)),
+                setting.apply("job-image").map(image -> jobs(image, setting)));
+    }
+
+    private static JobSettings jobs(String image, Function<String, Optional<String>> setting) {
+        String parallelism = setting.apply("job-parallelism").orElse("4");
+        if (!parallelism.matches("[1-9][0-9]{0,2}")) {
+            throw invalid("DATAMART_JOB_PARALLELISM", "write a number from 1 to 999");
+        }
+        return new JobSettings(
+                image,
+                setting.apply("job-pull-policy").orElse("IfNotPresent"),
+                setting.apply("job-cpu").orElse("1"),
+                setting.apply("job-memory").orElse("512Mi"),
+                Integer.parseInt(parallelism),
+                duration("DATAMART_JOB_PATIENCE", setting.apply("job-patience").orElse("5m")));
     }
 
     private static boolean leaderElection(String text) {
@@ -51,7 +68,7 @@ record OperatorSettings(
         return Boolean.parseBoolean(text);
     }
 
-    private static Duration sweepInterval(String text) {
+    private static Duration duration(String variable, String text) {
         try {
             Duration interval = Durations.parse(text);
             if (interval.compareTo(Duration.ofSeconds(1)) < 0) {
@@ -59,7 +76,7 @@ record OperatorSettings(
             }
             return interval;
         } catch (IllegalArgumentException e) {
-            throw invalid("DATAMART_SWEEP_INTERVAL", String.valueOf(e.getMessage()));
+            throw invalid(variable, String.valueOf(e.getMessage()));
         }
     }
 

@@ -12,7 +12,6 @@ import dev.datamart.converge.Obstacle;
 import dev.datamart.converge.Problem;
 import dev.datamart.model.Reason;
 import dev.datamart.model.RetentionRule;
-import dev.datamart.retention.RetentionRun;
 import dev.datamart.retention.Schedule;
 import dev.datamart.retention.Tally;
 import java.time.Duration;
@@ -37,6 +36,7 @@ final class RetentionFlow {
 
     private final EntityFlow table;
     private final Services services;
+    private final RetentionRunner runner;
     private final Worker worker;
 
     /** What the unfinished attempts at each rule's run have done. */
@@ -45,7 +45,8 @@ final class RetentionFlow {
     /** The rules that have answered the annotation's present value. */
     private final Set<List<String>> answered = new HashSet<>();
 
-    RetentionFlow(EntityFlow table, Services services, Lanes lanes) {
+    RetentionFlow(EntityFlow table, Services services, Lanes lanes, RetentionRunner runner) {
+        this.runner = runner;
         this.table = table;
         this.services = services;
         this.worker = new Worker(
@@ -109,20 +110,19 @@ final class RetentionFlow {
         Instant began = Instant.now();
         Tally before = carried.computeIfAbsent(rule.datasource(), unused -> Tally.NONE);
         AtomicReference<Instant> told = new AtomicReference<>(began);
-        Tally tally = new RetentionRun(job, rule, services.installation(), services.locks(), soFar -> {
-                    Tally total = before.plus(soFar);
-                    services.metrics().aged(total, requireNonNull(carried.put(rule.datasource(), total)));
-                    if (Instant.now().isAfter(requireNonNull(told.get()).plus(PROGRESS_INTERVAL))) {
-                        told.set(Instant.now());
-                        table.update(status -> told(
-                                with(status, rule, lastRun(rule).orElse(null), total),
-                                true,
-                                "Running",
-                                summary(rule, total) + " so far"));
-                    }
-                    return stillWanted(rule);
-                })
-                .run(began);
+        Tally tally = runner.run(job, rule, began, soFar -> {
+            Tally total = before.plus(soFar);
+            services.metrics().aged(total, requireNonNull(carried.put(rule.datasource(), total)));
+            if (Instant.now().isAfter(requireNonNull(told.get()).plus(PROGRESS_INTERVAL))) {
+                told.set(Instant.now());
+                table.update(status -> told(
+                        with(status, rule, lastRun(rule).orElse(null), total),
+                        true,
+                        "Running",
+                        summary(rule, total) + " so far"));
+            }
+            return stillWanted(rule);
+        });
         if (!stillWanted(rule)) {
             return false;
         }

@@ -4,17 +4,23 @@ import dev.datamart.converge.Outcome;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** The retention flows of all tables that have, or had, a rule. */
 final class Retentions implements Entities.Listener {
     private static final int RUNS_PER_LANE = 2;
 
     private final Services services;
-    private final Lanes lanes = new Lanes("retention", RUNS_PER_LANE);
+    private final Lanes lanes;
+    private final Function<EntityFlow, RetentionRunner> runners;
     private final Map<EntityFlow, RetentionFlow> flows = new ConcurrentHashMap<>();
 
-    Retentions(Services services) {
+    Retentions(Services services, Datasources datasources, Optional<JobSettings> jobs) {
         this.services = services;
+        this.lanes = new Lanes("retention", jobs.map(JobSettings::parallelism).orElse(RUNS_PER_LANE));
+        this.runners = table -> jobs.<RetentionRunner>map(
+                        settings -> new JobRunner(services, datasources, settings, table.resource()))
+                .orElseGet(() -> RetentionRunner.inProcess(services));
     }
 
     @Override
@@ -22,7 +28,7 @@ final class Retentions implements Entities.Listener {
         if (table.hasRetention()
                 || Conditions.find(table.status().conditions(), RetentionFlow.CONDITION)
                         .isPresent()) {
-            flows.computeIfAbsent(table, unused -> new RetentionFlow(table, services, lanes))
+            flows.computeIfAbsent(table, unused -> new RetentionFlow(table, services, lanes, runners.apply(table)))
                     .wake();
         }
     }

@@ -1,5 +1,6 @@
 package dev.datamart.operator;
 
+import dev.datamart.converge.Mandate;
 import dev.datamart.engine.Threads;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
@@ -11,6 +12,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,6 +30,9 @@ final class Worker {
 
     /** Times every retry, health check and schedule. Its tasks only hand work to a pool. */
     static final ScheduledExecutorService TIMER = timer();
+
+    /** Shared by every task while it runs. */
+    private static final ReadWriteLock BUSY = new ReentrantReadWriteLock();
 
     private final String name;
     private final Supplier<Executor> pool;
@@ -48,6 +54,17 @@ final class Worker {
         ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Threads.named("timer"));
         timer.setRemoveOnCancelPolicy(true);
         return timer;
+    }
+
+    /** Waits for the tasks of all workers to end, and lets none start afterwards. */
+    static void awaitIdle(Duration patience) {
+        try {
+            if (!BUSY.writeLock().tryLock(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+                LOG.warn("work was still running after {} s, and is left to the next leader", patience.toSeconds());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     synchronized void request() {
@@ -95,8 +112,12 @@ final class Worker {
             running = true;
             cancelLater();
         }
+        BUSY.readLock().lock();
         try {
             task.run();
+        } catch (Mandate.Lapsed lapsed) {
+            // The lease may yet be renewed.
+            retry();
         } catch (KubernetesClientException e) {
             // 404, 409 and 422 say that the resource has gone or changed, and its event is on the way.
             if (!Set.of(404, 409, 422).contains(e.getCode()) || backoffIsLong()) {
@@ -107,6 +128,7 @@ final class Worker {
             LOG.error("{} failed, and is retried", name, e);
             retry();
         } finally {
+            BUSY.readLock().unlock();
             finished();
         }
     }

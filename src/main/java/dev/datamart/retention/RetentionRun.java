@@ -15,11 +15,16 @@ import dev.datamart.model.RetentionRule;
 import dev.datamart.model.TableNames;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One run of one rule. It holds the entity's lock for one batch at a time, so commits and DDL get their turn in between. */
 public final class RetentionRun {
@@ -30,6 +35,9 @@ public final class RetentionRun {
     public interface Observer {
         boolean goOn(Tally soFar);
     }
+
+    /** Versions of one table that are to be cooled, or else deleted. */
+    private record Task(String datasource, String table, Cutoff cutoff, boolean cools) {}
 
     private final Job job;
     private final RetentionRule rule;
@@ -49,23 +57,55 @@ public final class RetentionRun {
 
     /** Throws {@link Obstacle}, after which a later run goes on where this one stopped. */
     public Tally run(Instant now) {
-        Holder source = read(rule.datasource());
-        String cold = TableNames.cold(job.entity().table(), source.tenure().alias());
-        Optional<Cutoff> expiry = expiry(source, now);
-        // Deleting comes first, so that nothing is cooled only to be deleted.
-        expiry.ifPresent(cutoff -> expire(rule.datasource(), HOT, cutoff));
-        if (rule.coolAfter() != null) {
-            cool(settled(source, Cutoff.olderThan(rule.coolAfter(), rule.legacyClosedBefore(), now)), cold);
-        }
-        for (String datasource : source.applied().coldIn()) {
-            if (expiry.isPresent() && job.sources().exists(datasource) && holds(read(datasource), cold)) {
-                expire(datasource, cold, expiry.get());
+        for (Task task : tasks(now)) {
+            OptionalLong newest = stopped ? OptionalLong.empty() : newest(task);
+            if (newest.isPresent() && task.cools()) {
+                cool(task.cutoff(), newest.getAsLong());
+            } else if (newest.isPresent()) {
+                expire(task, newest.getAsLong());
             }
         }
         long unknown = rule.legacyClosedBefore() == null
-                ? ask(source, history -> history.count(job.entity(), HOT, Cutoff.UNKNOWN_AGE))
+                ? ask(read(rule.datasource()), history -> history.count(job.entity(), HOT, Cutoff.UNKNOWN_AGE))
                 : 0;
         return new Tally(tally.cooled(), tally.deleted(), unknown);
+    }
+
+    /** The datasources that a run would need; none if it would find nothing to move or delete. Writes nothing. */
+    public Set<String> needs(Instant now) {
+        List<Task> tasks = tasks(now);
+        return tasks.stream().noneMatch(task -> newest(task).isPresent())
+                ? Set.of()
+                : tasks.stream()
+                        .flatMap(task -> Stream.of(rule.datasource(), task.cools() ? rule.coolTo() : task.datasource()))
+                        .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private List<Task> tasks(Instant now) {
+        Holder source = read(rule.datasource());
+        String cold = coldTable(source);
+        Optional<Cutoff> expiry = expiry(source, now);
+        List<Task> tasks = new ArrayList<>();
+        // Deleting comes first, so that nothing is cooled only to be deleted.
+        expiry.ifPresent(cutoff -> tasks.add(new Task(rule.datasource(), HOT, cutoff, false)));
+        if (rule.coolAfter() != null) {
+            Cutoff cutoff = Cutoff.olderThan(rule.coolAfter(), rule.legacyClosedBefore(), now);
+            tasks.add(new Task(rule.datasource(), HOT, settled(source, cutoff), true));
+        }
+        for (String datasource : source.applied().coldIn()) {
+            if (expiry.isPresent() && job.sources().exists(datasource) && holds(read(datasource), cold)) {
+                tasks.add(new Task(datasource, cold, expiry.get(), false));
+            }
+        }
+        return tasks;
+    }
+
+    private OptionalLong newest(Task task) {
+        return ask(read(task.datasource()), history -> history.newest(job.entity(), task.table(), task.cutoff()));
+    }
+
+    private String coldTable(Holder source) {
+        return TableNames.cold(job.entity().table(), source.tenure().alias());
     }
 
     /** While a shorter {@code deleteAfter} waits for approval, the longer one that has it stays in force. */
@@ -93,40 +133,35 @@ public final class RetentionRun {
                 .orElse(cutoff);
     }
 
-    private void expire(String datasource, String table, Cutoff cutoff) {
-        Holder holder = read(datasource);
-        OptionalLong newest = ask(holder, history -> history.newest(job.entity(), table, cutoff));
-        if (newest.isPresent() && !stopped) {
-            if (datasource.equals(rule.datasource())) {
-                giveUpHistory(newest.getAsLong());
-            }
-            drain(
-                    datasource,
-                    datasource,
-                    ask(holder, history -> history.expire(table, cutoff.notPast(newest.getAsLong() + 1))),
-                    rows -> tally = new Tally(tally.cooled(), tally.deleted() + rows, 0));
+    private void expire(Task task, long newest) {
+        if (task.datasource().equals(rule.datasource())) {
+            giveUpHistory(newest);
         }
+        drain(
+                task.datasource(),
+                task.datasource(),
+                ask(
+                        read(task.datasource()),
+                        history -> history.expire(task.table(), task.cutoff().notPast(newest + 1))),
+                rows -> tally = new Tally(tally.cooled(), tally.deleted() + rows, 0));
     }
 
-    private void cool(Cutoff cutoff, String cold) {
+    private void cool(Cutoff cutoff, long newest) {
         Holder source = read(rule.datasource());
-        OptionalLong newest = ask(source, history -> history.newest(job.entity(), HOT, cutoff));
-        if (newest.isEmpty() || stopped) {
-            return;
-        }
+        String cold = coldTable(source);
         Holder destination = read(rule.coolTo());
         if (!holds(destination, cold)) {
             throw new Obstacle(new Problem(
                     rule.coolTo(), Reason.APPLYING, "the cold table " + cold + " has not been created yet"));
         }
         if (!rule.coolTo().equals(rule.datasource())) {
-            giveUpHistory(newest.getAsLong());
+            giveUpHistory(newest);
         }
         HistoryStore store = destination.source().engine().history();
         drain(
                 rule.datasource(),
                 rule.coolTo(),
-                ask(source, history -> history.cool(cutoff.notPast(newest.getAsLong() + 1), store, cold)),
+                ask(source, history -> history.cool(cutoff.notPast(newest + 1), store, cold)),
                 rows -> tally = new Tally(tally.cooled() + rows, tally.deleted(), 0));
     }
 

@@ -5,6 +5,7 @@ import dev.datamart.converge.Obstacle;
 import dev.datamart.converge.Problem;
 import dev.datamart.engine.BadBatchException;
 import dev.datamart.engine.Operation;
+import dev.datamart.engine.OperationRow;
 import dev.datamart.engine.Sink;
 import dev.datamart.model.Reason;
 import dev.datamart.model.Row;
@@ -110,7 +111,7 @@ final class Commit {
     private void clearUp(Operation operation) {
         for (Holder target : ledger.targets(operation)) {
             target.run((rows, tenure) -> {
-                rows.log(tenure, operation);
+                rows.log(tenure, OperationRow.of(tenure.entity().table(), operation));
                 rows.discard(tenure, operation);
             });
         }

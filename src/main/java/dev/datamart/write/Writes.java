@@ -11,6 +11,7 @@ import dev.datamart.converge.Obstacle;
 import dev.datamart.converge.Problem;
 import dev.datamart.engine.BadBatchException;
 import dev.datamart.engine.Operation;
+import dev.datamart.engine.OperationRow;
 import dev.datamart.engine.Owner;
 import dev.datamart.engine.RowStore;
 import dev.datamart.model.EntityKind;
@@ -133,6 +134,7 @@ public final class Writes {
         return ledger.holders().stream()
                 .flatMap(holder -> holder.get((rows, tenure) -> rows.logged(tenure, cn)).stream())
                 .findFirst()
+                .map(OperationRow::toOperation)
                 .orElseThrow(() -> new BadBatchException(
                         "the table's bookkeeping does not know operation " + cn + "; load the rows again"));
     }

@@ -50,7 +50,8 @@ class StoredFormatTest {
             new Approval("plan", "spec", List.of("adp/sales_actual/a/DeletesData"), false),
             List.of("1"),
             new Claim.Progress(7, 6),
-            Operations.NONE.with(OPERATION));
+            Operations.NONE.with(OPERATION),
+            "process");
 
     private static ClaimRow row(int format, String state) {
         return new ClaimRow("sales", format, "installation", "LogicalTable", "default", "sales", 2, 7, 6, state);
@@ -65,6 +66,12 @@ class StoredFormatTest {
         assertThat(row(1, sample("claim-1.json")).toClaim()).isEqualTo(CLAIM);
         assertThat(new OperationRow("sales", OPERATION.cn(), 1, "APPLYING", sample("operation-1.json")).toOperation())
                 .isEqualTo(OPERATION);
+    }
+
+    @Test
+    void runOfFormatOneOpensWhole() {
+        assertThat(new OperationRow("sales", 5, 1, "RETENTION", sample("run-1.json")).toRun())
+                .isEqualTo(new RunRecord(5, 3, 2, 1, true, "why"));
     }
 
     @Test

@@ -11,41 +11,15 @@ import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
 import dev.datamart.testing.NeedsSandbox;
-import dev.datamart.testing.Release;
-import dev.datamart.testing.Sandbox;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Releases with other values than the suite's, each run by real processes while the suite's own operator is stopped. */
+/** Several installations in one cluster. */
 @NeedsSandbox
-class InstallationsIT extends InstallTestBase {
-    private static final String PASSES = "datamart_reconcile_seconds_count";
-
-    private final List<String> running = new ArrayList<>();
-
-    @BeforeAll
-    static void stopSharedOperator() {
-        Namespace.client();
-        Sandbox.shared().stop("operator");
-    }
-
-    @AfterAll
-    static void startSharedOperator() {
-        Sandbox.shared().start("operator");
-    }
-
-    @AfterEach
-    void endPods() {
-        running.forEach(Sandbox.shared()::kill);
-    }
+class InstallationsIT extends OwnOperatorsTestBase {
 
     @Test
     void namespaceListIsServedWithRolesOnlyAndLoggedAsJson() throws IOException {
@@ -104,45 +78,6 @@ class InstallationsIT extends InstallTestBase {
         readyTable(namespace, "blues", "", "");
     }
 
-    @Test
-    void onlyTheLeaderWorksAndTheOtherTakesOverWithoutAWord() throws IOException {
-        Release release = install(
-                "datamart",
-                "{replicas: 2, leaderElection: true, watch: {namespaces: [%s]}}".formatted(namespace.name()));
-        String leader = start(release);
-        namespace.datasources("adp");
-        readyTable(namespace, "sales", "", "");
-        String standby = start(release);
-        readyTable(namespace, "sales", "{name: second, type: TEXT}", "");
-        awaitSweeps(leader, 2);
-        assertThat(leaseHolder()).startsWith(leader);
-        assertThat(metric(standby, PASSES)).isZero();
-        assertThat(metric(standby, "datamart_sweep_seconds_count")).isZero();
-
-        Sandbox.shared().kill(leader);
-        awaitSweeps(standby, 3);
-        assertThat(leaseHolder()).startsWith(standby);
-        assertThat(metric(standby, PASSES)).isPositive();
-        assertThat(log(standby)).as("the whole log of a healthy operator").isEmpty();
-
-        readyTable(namespace, "sales", "{name: second, type: TEXT}, {name: third, type: TEXT}", "");
-        assertThat(log(standby)).contains("third");
-    }
-
-    private Release install(String name, String values) {
-        Release release = new Release(namespace.name(), name);
-        release.install(Release.CHART, values, "--set", "crds.install=false");
-        return release;
-    }
-
-    private String start(Release release) throws IOException {
-        String pod = "operator-" + (running.size() + 1);
-        Files.deleteIfExists(Sandbox.shared().stateDir().resolve(pod + ".log"));
-        running.add(pod);
-        Sandbox.shared().start(pod, release);
-        return pod;
-    }
-
     private void label(Resource<? extends HasMetadata> resource, String team) {
         namespace.patch(resource, "{\"metadata\": {\"labels\": {\"team\": \"" + team + "\"}}}");
     }
@@ -150,9 +85,5 @@ class InstallationsIT extends InstallTestBase {
     private void assertUnseen(String table) {
         assertThat(namespace.table(table).require().getStatus().observedGeneration())
                 .isEqualTo(-1);
-    }
-
-    private String leaseHolder() {
-        return live("lease/datamart").at("/spec/holderIdentity").asText();
     }
 }

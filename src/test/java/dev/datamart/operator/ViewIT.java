@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.datamart.api.Annotations;
 import dev.datamart.api.MaterializedView;
 import dev.datamart.api.SourceState;
-import dev.datamart.api.WriteOperation;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
@@ -42,15 +41,7 @@ class ViewIT extends OperatorTestBase {
     }
 
     private long commit(String values) {
-        String name = "write-" + ++writes;
-        namespace.apply("kind: WriteOperation\nmetadata: {name: " + name
-                + "}\nspec: {table: {kind: LogicalTable, name: sales}}");
-        Resource<WriteOperation> write = namespace.resource(WriteOperation.class, name);
-        namespace.awaitCondition(write, "Open", "Open", "");
-        adp.sql(schema, "INSERT INTO " + write.require().getStatus().staging().table() + " VALUES " + values);
-        namespace.patch(write, "{\"spec\": {\"state\": \"Commit\"}}");
-        namespace.awaitCondition(write, "Finished", "Committed", "");
-        return write.require().getStatus().cn();
+        return namespace.awaitCommitted(namespace.write("write-" + ++writes, "sales", values));
     }
 
     private void awaitRows(String... rows) {

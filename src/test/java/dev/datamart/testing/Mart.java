@@ -6,6 +6,7 @@ import dev.datamart.converge.Convergence;
 import dev.datamart.converge.Holder;
 import dev.datamart.converge.Job;
 import dev.datamart.converge.Locks;
+import dev.datamart.converge.Mandate;
 import dev.datamart.converge.Memory;
 import dev.datamart.converge.Obstacle;
 import dev.datamart.converge.Outcome;
@@ -39,14 +40,34 @@ import java.util.stream.Collectors;
 
 /** Runs passes over real engines as the operator does, without Kubernetes. It keeps what a status would. */
 public final class Mart implements Sources {
+    /** Not an exception that the code under test knows. */
+    private static final class Crash extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
     private final Map<String, Engine> engines;
     private final Convergence convergence;
     private final Map<String, Memory> memories = new ConcurrentHashMap<>();
     private final Map<String, Source> probed = new ConcurrentHashMap<>();
     private final List<String> statements = new CopyOnWriteArrayList<>();
-    private final Crashes crashes = new Crashes();
+    private final Interruptions interruptions = new Interruptions();
     private final Locks locks = new Locks();
     private final String installation;
+    private final String actor = Mandate.newActor();
+    private volatile boolean deposed;
+    private final Mandate mandate = new Mandate() {
+        @Override
+        public String actor() {
+            return actor;
+        }
+
+        @Override
+        public void confirm() {
+            if (deposed) {
+                throw new Lapsed();
+            }
+        }
+    };
 
     public Mart(Engine main) {
         this("test", Map.of("main", main));
@@ -101,15 +122,47 @@ public final class Mart implements Sources {
 
     /** Runs work that is cut off after so many writes to the engines, and returns whether it got that far. */
     public boolean crashesAfter(int writes, Runnable work) {
-        crashes.after(writes);
+        try {
+            return interrupted(writes, work, () -> {
+                throw new Crash();
+            });
+        } catch (Crash crash) {
+            return true;
+        }
+    }
+
+    /**
+     * Runs work that stands still after so many writes to the engines, while its lease runs out and another process acts.
+     * Returns whether it got that far.
+     */
+    public boolean frozenAfter(int writes, Runnable work, Runnable meanwhile) {
+        try {
+            return interrupted(writes, work, () -> {
+                meanwhile.run();
+                deposed = true;
+            });
+        } catch (Obstacle | Mandate.Lapsed fenced) {
+            if (!deposed) {
+                throw fenced;
+            }
+            return true;
+        }
+    }
+
+    private boolean interrupted(int writes, Runnable work, Runnable interruption) {
+        interruptions.after(writes, interruption);
         try {
             work.run();
-            return false;
-        } catch (Crashes.Crash crash) {
-            return true;
+            return interruptions.hasHappened();
         } finally {
-            crashes.after(0);
+            interruptions.after(0, () -> {});
         }
+    }
+
+    /** As a new leader does, it ends the transactions of the one before. */
+    public Mart leading() {
+        engines.values().forEach(engine -> engine.nodes().forEach(node -> node.succeed(installation, actor)));
+        return this;
     }
 
     public Locks locks() {
@@ -200,7 +253,7 @@ public final class Mart implements Sources {
             try {
                 ServerInfo info = node.probe();
                 if (info.writable()) {
-                    members.add(new Source.Member(crashes.wrap(Node.class, node), info.identity()));
+                    members.add(new Source.Member(interruptions.wrap(Node.class, node), info.identity()));
                 }
             } catch (EngineException failure) {
                 problems.add(Problem.of(name, node.name(), failure));
@@ -210,14 +263,15 @@ public final class Mart implements Sources {
                 name,
                 name.replace('-', '_'),
                 Access.NONE,
-                crashes.wrap(Engine.class, engine),
+                interruptions.wrap(Engine.class, engine),
                 engine.dialect(),
                 members,
                 problems);
     }
 
     public Job job(Spec spec, Requests requests) {
-        return new Job(spec.entity(), requests, memories.getOrDefault(key(spec), Memory.NONE), this);
+        return new Job(
+                spec.entity(), requests, memories.getOrDefault(key(spec), Memory.NONE), this, List.of(), mandate);
     }
 
     private PassListener listener() {

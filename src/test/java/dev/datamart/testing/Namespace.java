@@ -10,6 +10,7 @@ import dev.datamart.api.EntityResources;
 import dev.datamart.api.LogicalTable;
 import dev.datamart.api.ResourceStatus;
 import dev.datamart.api.WriteOperation;
+import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.model.Reason;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -38,6 +39,11 @@ public final class Namespace implements AutoCloseable {
     private final String name = Spec.newSchema();
 
     public Namespace() {
+        create();
+    }
+
+    /** Also makes it again in a cluster that has replaced the first. */
+    public void create() {
         client().resource(new NamespaceBuilder()
                         .withNewMetadata()
                         .withName(name)
@@ -164,6 +170,32 @@ public final class Namespace implements AutoCloseable {
 
     public void awaitGone(Resource<? extends HasMetadata> resource) {
         eventually().untilAsserted(() -> assertThat(resource.get()).isNull());
+    }
+
+    /** Opens a WriteOperation on a LogicalTable. */
+    public Resource<WriteOperation> open(String operation, String table) {
+        apply("kind: WriteOperation\nmetadata: {name: %s}\nspec: {table: {kind: LogicalTable, name: %s}}"
+                .formatted(operation, table));
+        Resource<WriteOperation> write = resource(WriteOperation.class, operation);
+        awaitCondition(write, "Open", "Open", "");
+        return write;
+    }
+
+    /** Loads SQL values into a table whose first datasource is adp, and asks for the commit. */
+    public Resource<WriteOperation> write(String operation, String table, String values) {
+        Resource<WriteOperation> write = open(operation, table);
+        PostgresFixture.of("adp")
+                .sql(
+                        name,
+                        "INSERT INTO " + write.require().getStatus().staging().table() + " VALUES " + values);
+        patch(write, "{\"spec\": {\"state\": \"Commit\"}}");
+        return write;
+    }
+
+    /** Returns the cn. */
+    public long awaitCommitted(Resource<WriteOperation> write) {
+        awaitCondition(write, "Finished", "Committed", "");
+        return write.require().getStatus().cn();
     }
 
     /** Each as {@code Reason: message}. */

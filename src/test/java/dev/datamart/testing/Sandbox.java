@@ -33,7 +33,7 @@ public final class Sandbox {
     /** Long enough for a first download on a slow line. */
     private static final Duration TIMEOUT = Duration.ofMinutes(30);
 
-    static final boolean OUTSIDE = Boolean.getBoolean("datamart.outside");
+    public static final boolean OUTSIDE = Boolean.getBoolean("datamart.outside");
 
     /** Keeps the lock from being collected, which would release it. */
     private static final List<FileLock> TURNS = new ArrayList<>();
@@ -74,7 +74,6 @@ public final class Sandbox {
         }
     }
 
-    // No default: the tests must never find their way to whichever cluster the user last worked with.
     /** Tests stop and kill servers, so JVMs that share them run one after the other. The lock ends with the JVM. */
     private static void takeTurn(Path file) {
         try {
@@ -85,6 +84,7 @@ public final class Sandbox {
         }
     }
 
+    // No default: the tests must never find their way to whichever cluster the user last worked with.
     private static Path outsidePath(String variable) {
         String value = System.getenv(variable);
         if (value == null || value.isBlank() || !Files.exists(Path.of(value))) {
@@ -142,6 +142,15 @@ public final class Sandbox {
     /** Ends the server with SIGKILL. */
     public void kill(String name) {
         control("", "kill", name);
+    }
+
+    /** With SIGSTOP. */
+    public void freeze(String name) {
+        control("", "freeze", name);
+    }
+
+    public void resume(String name) {
+        control("", "resume", name);
     }
 
     /**

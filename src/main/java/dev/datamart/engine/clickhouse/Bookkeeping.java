@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.ClaimRow;
-import dev.datamart.engine.Operation;
 import dev.datamart.engine.OperationRow;
 import java.util.Comparator;
 import java.util.List;
@@ -94,17 +93,17 @@ final class Bookkeeping {
                 .map(any -> "ALTER TABLE " + log + " DELETE" + old);
     }
 
-    static Optional<Operation> logged(Connections connections, String database, String table, long cn) {
+    static Optional<OperationRow> logged(Connections connections, String database, String table, long cn) {
         return connections
                 .query("SELECT format, phase, state FROM %s FINAL WHERE table_name = %s AND cn = %d"
                         .formatted(Sql.name(database, OPERATIONS), Sql.literal(table), cn))
                 .stream()
                 .findFirst()
-                .map(row -> new OperationRow(table, cn, Integer.parseInt(row.get(0)), row.get(1), row.get(2))
-                        .toOperation());
+                .map(row -> new OperationRow(table, cn, Integer.parseInt(row.get(0)), row.get(1), row.get(2)));
     }
 
-    static String record(String database, Claim claim) {
+    /** The server itself tests that the claim is still the one held, so a statement that arrives late writes nothing. */
+    static String record(String database, Optional<Claim> held, Claim claim) {
         ClaimRow row = ClaimRow.of(claim);
         String values = Stream.of(
                         row.tableName(),
@@ -119,7 +118,11 @@ final class Bookkeeping {
                         row.state())
                 .map(value -> value instanceof String text ? Sql.literal(text) : value.toString())
                 .collect(joining(", "));
-        return "INSERT INTO %s (%s) VALUES (%s)".formatted(Sql.name(database, ClaimRow.TABLE), COLUMNS, values);
+        String unchanged = held.map(old -> "countIf(epoch = %d AND JSONExtractString(state, 'actor') = %s) = 1"
+                        .formatted(old.epoch(), Sql.literal(old.actor())))
+                .orElse("count() = 0");
+        return "INSERT INTO %1$s (%2$s) SELECT %3$s WHERE (SELECT %4$s FROM %1$s FINAL WHERE table_name = %5$s)"
+                .formatted(Sql.name(database, ClaimRow.TABLE), COLUMNS, values, unchanged, Sql.literal(claim.table()));
     }
 
     /** The claim goes last, so that an interrupted release is repeated. */

@@ -77,9 +77,9 @@ final class ClickHouseRows implements RowStore {
     }
 
     @Override
-    public void log(Tenure tenure, Operation operation) {
+    public void log(Tenure tenure, OperationRow row) {
         Shards shards = shards(tenure);
-        OperationRow row = OperationRow.of(tenure.entity().table(), operation);
+
         for (Connections node : shards.nodes()) {
             shards.run(node, Bookkeeping.log(shards.database(), row));
             Bookkeeping.forgetting(node, shards.database(), row).ifPresent(statement -> shards.run(node, statement));
@@ -87,7 +87,7 @@ final class ClickHouseRows implements RowStore {
     }
 
     @Override
-    public Optional<Operation> logged(Tenure tenure, long cn) {
+    public Optional<OperationRow> logged(Tenure tenure, long cn) {
         Shards shards = shards(tenure);
         return shards.nodes().stream()
                 .flatMap(node -> Bookkeeping.logged(

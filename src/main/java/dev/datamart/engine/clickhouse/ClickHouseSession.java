@@ -2,7 +2,6 @@ package dev.datamart.engine.clickhouse;
 
 import dev.datamart.engine.Catalog;
 import dev.datamart.engine.Claim;
-import dev.datamart.engine.EngineException;
 import dev.datamart.engine.Scope;
 import dev.datamart.engine.Session;
 import dev.datamart.model.TableNames;
@@ -53,9 +52,14 @@ final class ClickHouseSession implements Session {
 
     @Override
     public void record(Claim claim) {
-        checkOwner();
-        connections.execute(Bookkeeping.record(database, claim));
-        tenure = Optional.of(claim);
+        connections.execute(Bookkeeping.record(database, tenure, claim));
+        Optional<Claim> now = Bookkeeping.claim(connections, database, table);
+        if (!now.equals(Optional.of(claim))) {
+            Claim.requireHeld(tenure, now, database + "." + table);
+            throw Claim.changedMeanwhile();
+        }
+        tenure = now;
+        ownerSeen = System.nanoTime();
     }
 
     @Override
@@ -97,12 +101,7 @@ final class ClickHouseSession implements Session {
     }
 
     private void checkOwner() {
-        Optional<Claim> now = Bookkeeping.claim(connections, database, table);
+        Claim.requireHeld(tenure, Bookkeeping.claim(connections, database, table), database + "." + table);
         ownerSeen = System.nanoTime();
-        boolean same = now.isPresent() ? tenure.filter(now.get()::sameTenure).isPresent() : tenure.isEmpty();
-        if (!same) {
-            throw new EngineException(
-                    EngineException.Kind.FENCED, "another owner has taken over " + database + "." + table);
-        }
     }
 }

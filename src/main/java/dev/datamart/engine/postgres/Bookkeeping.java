@@ -2,7 +2,6 @@ package dev.datamart.engine.postgres;
 
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.ClaimRow;
-import dev.datamart.engine.Operation;
 import dev.datamart.engine.OperationRow;
 import dev.datamart.engine.Scope;
 import dev.datamart.engine.Tenure;
@@ -148,14 +147,11 @@ final class Bookkeeping {
                         Sql.literal(row.state()));
     }
 
-    static Optional<Operation> logged(Transaction transaction, String schema, String table, long cn) {
+    static Optional<OperationRow> logged(Transaction transaction, String schema, String table, long cn) {
         String sql =
                 "SELECT format, phase, state FROM " + Sql.name(schema, OPERATIONS) + where(table) + " AND cn = " + cn;
         return transaction
-                .query(
-                        sql,
-                        row -> new OperationRow(table, cn, row.getInt(1), row.getString(2), row.getString(3))
-                                .toOperation())
+                .query(sql, row -> new OperationRow(table, cn, row.getInt(1), row.getString(2), row.getString(3)))
                 .stream()
                 .findFirst();
     }

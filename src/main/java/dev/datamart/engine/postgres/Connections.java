@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.datamart.engine.Endpoint;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.EngineSettings;
+import dev.datamart.model.Digest;
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
@@ -23,6 +24,7 @@ import java.util.Properties;
 /** The pool of one Datasource, and the direct connections that health checks make beside it. */
 final class Connections implements AutoCloseable {
     private static final org.postgresql.Driver DRIVER = new org.postgresql.Driver();
+    private static final String APPLICATION = "datamart-operator";
     private static final int CONNECT_SECONDS = (int) EngineSettings.CONNECT_TIMEOUT.toSeconds();
 
     private final EngineSettings settings;
@@ -30,6 +32,7 @@ final class Connections implements AutoCloseable {
     private final Properties properties = new Properties();
     private final AgroalDataSource pool;
     private volatile Flavour flavour;
+    private volatile String mark = APPLICATION;
     private int borrowed;
     private boolean closed;
 
@@ -39,7 +42,7 @@ final class Connections implements AutoCloseable {
         this.url = "jdbc:postgresql://" + address(settings) + "/"
                 + URLEncoder.encode(settings.database(), StandardCharsets.UTF_8);
 
-        properties.setProperty("ApplicationName", "datamart-operator");
+        properties.setProperty("ApplicationName", APPLICATION);
         properties.setProperty("targetServerType", "primary");
         properties.setProperty("hostRecheckSeconds", "2");
         properties.setProperty("connectTimeout", "3");
@@ -126,6 +129,26 @@ final class Connections implements AutoCloseable {
         } catch (SQLException e) {
             // A server that refuses this login is still there.
             return e.getSQLState() != null && !e.getSQLState().startsWith("08");
+        }
+    }
+
+    /** The application name within a transaction. Set there, it also holds behind a pooler. */
+    String mark() {
+        return mark;
+    }
+
+    void succeed(String role, String process) {
+        String family = APPLICATION + " " + Digest.hex(role, 12) + " ";
+        mark = family + process;
+        String sql = """
+        SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity
+        WHERE datname = current_database() AND usename = session_user
+          AND application_name LIKE %s AND application_name <> %s""".formatted(Sql.literal(family + "%"), Sql.literal(mark));
+        try (Connection connection = direct();
+                Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw failure(e);
         }
     }
 

@@ -110,6 +110,11 @@ public final class PostgresEngine implements Engine, Node {
     }
 
     @Override
+    public void succeed(String role, String process) {
+        connections.succeed(role, process);
+    }
+
+    @Override
     public Catalog read(Scope scope) {
         return reader.read(connections, scope);
     }

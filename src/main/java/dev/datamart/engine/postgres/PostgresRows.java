@@ -120,16 +120,15 @@ final class PostgresRows implements RowStore {
     }
 
     @Override
-    public void log(Tenure tenure, Operation operation) {
-        Entity entity = tenure.entity();
+    public void log(Tenure tenure, OperationRow row) {
         change(
                 tenure,
-                transaction -> transaction.execute(
-                        Bookkeeping.log(entity.schema(), OperationRow.of(entity.table(), operation))));
+                transaction ->
+                        transaction.execute(Bookkeeping.log(tenure.entity().schema(), row)));
     }
 
     @Override
-    public Optional<Operation> logged(Tenure tenure, long cn) {
+    public Optional<OperationRow> logged(Tenure tenure, long cn) {
         try (Transaction transaction = reading()) {
             return Bookkeeping.logged(
                     transaction, tenure.entity().schema(), tenure.entity().table(), cn);

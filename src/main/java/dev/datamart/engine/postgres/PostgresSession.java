@@ -9,6 +9,7 @@ import dev.datamart.plan.Step;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Changes one entity, in transactions that each take its advisory lock and check who owns it. */
 final class PostgresSession implements Session {
@@ -26,7 +27,7 @@ final class PostgresSession implements Session {
      */
     private Optional<Claim> unwritten = Optional.empty();
 
-    private boolean fencedOut;
+    private @Nullable EngineException fencedOut;
 
     PostgresSession(Transaction transaction, CatalogReader reader, String schema, String table) {
         this.transaction = transaction;
@@ -98,14 +99,17 @@ final class PostgresSession implements Session {
     }
 
     private Transaction fenced() {
+        if (fencedOut != null) {
+            throw fencedOut;
+        }
         if (!transaction.isOpen()) {
             Optional<Claim> now = Bookkeeping.lockedClaim(transaction, schema, table);
-            fencedOut |= now.isPresent() != tenure.isPresent()
-                    || (now.isPresent() && !now.get().sameTenure(tenure.get()));
-        }
-        if (fencedOut) {
-            throw new EngineException(
-                    EngineException.Kind.FENCED, "another owner has taken over " + schema + "." + table);
+            try {
+                Claim.requireHeld(tenure, now, schema + "." + table);
+            } catch (EngineException lost) {
+                fencedOut = lost;
+                throw lost;
+            }
         }
         return transaction;
     }

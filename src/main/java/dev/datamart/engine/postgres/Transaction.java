@@ -188,6 +188,7 @@ final class Transaction implements AutoCloseable {
         return """
                 SET TRANSACTION ISOLATION LEVEL %s;
                 SET LOCAL lock_timeout = %d;
+                SET LOCAL application_name = %s;
                 SET LOCAL statement_timeout = 0;
                 SET LOCAL search_path = pg_catalog;
                 SET LOCAL TimeZone = 'UTC';
@@ -200,6 +201,7 @@ final class Transaction implements AutoCloseable {
                 """.formatted(
                         isolation.sql,
                         Math.max(1, connections.settings().lockTimeout().toMillis()),
+                        Sql.literal(connections.mark()),
                         flavour().settings());
     }
 

@@ -115,26 +115,24 @@ final class TarantoolRows implements RowStore {
     }
 
     @Override
-    public void log(Tenure tenure, Operation operation) {
+    public void log(Tenure tenure, OperationRow row) {
         for (Storage storage : sets.storages(tenure)) {
             storage.change(
                     "log_operation",
                     Json.object()
                             .put("operations", storage.names().space(OperationRow.TABLE))
-                            .put("keep_from", Math.max(operation.cn() - OperationRow.KEPT, 0))
-                            .set(
-                                    "row",
-                                    Json.ofRow(OperationRow.of(tenure.entity().table(), operation))));
+                            .put("keep_from", Math.max(row.cn() - OperationRow.KEPT, 0))
+                            .set("row", Json.ofRow(row)));
         }
     }
 
     @Override
-    public Optional<Operation> logged(Tenure tenure, long cn) {
+    public Optional<OperationRow> logged(Tenure tenure, long cn) {
         return sets.storages(tenure).stream()
                 .flatMap(storage ->
                         storage.row(OperationRow.TABLE, tenure.entity().table(), cn).stream())
                 .findFirst()
-                .map(row -> Json.toOperationRow(row).toOperation());
+                .map(Json::toOperationRow);
     }
 
     @Override

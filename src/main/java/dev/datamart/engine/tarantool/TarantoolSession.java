@@ -10,7 +10,6 @@ import dev.datamart.engine.Session;
 import dev.datamart.model.TableNames;
 import dev.datamart.plan.Step;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /** Changes one entity. Each call takes its lock on the server, checks who owns it, and is durable when it returns. */
@@ -80,8 +79,9 @@ final class TarantoolSession implements Session {
 
     private String guard() {
         ObjectNode guard = lock(names, table, lockTimeout);
-        tenure.ifPresent(
-                claim -> guard.set("tenure", Json.ofRow(ClaimRow.of(claim)).remove(List.of("state"))));
+        tenure.ifPresent(claim -> guard.set(
+                "tenure",
+                Json.ofRow(ClaimRow.of(claim)).put("actor", claim.actor()).without("state")));
         return guard.toString();
     }
 }

@@ -71,10 +71,13 @@ function call.fence()
         end
     end
     if not same then call.fail('FENCED', 'another owner has taken over ' .. guard.table) end
-    -- Whoever moves rows also holds to the rest of the claim.
-    for _, name in ipairs(guard.exact and {'last_cn', 'history_from', 'state'} or {}) do
-        if row[name] ~= mine[name] then call.fail('LOCK_TIMEOUT', 'the table changed meanwhile; this is tried again') end
+    -- A session holds to the claim's last writer, and whoever moves rows to all of it.
+    if guard.exact then
+        same = row.last_cn == mine.last_cn and row.history_from == mine.history_from and row.state == mine.state
+    elseif row ~= nil then
+        same = json.decode(row.state).actor == mine.actor
     end
+    if not same then call.fail('LOCK_TIMEOUT', 'the table changed meanwhile; this is tried again') end
 end
 
 function call.transaction(work)

@@ -8,22 +8,24 @@ import java.lang.reflect.Proxy;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Ends the work right after its n-th write to an engine, as a killed process would: nothing after it runs. */
-final class Crashes {
+/** Interrupts the work right after its n-th write to an engine. */
+final class Interruptions {
     private static final Set<Class<?>> WRAPPED = Set.of(Session.class, RowStore.class, Sink.class);
     private static final Set<String> WRITES =
             Set.of("record", "release", "run", "commit", "open", "prepare", "apply", "discard", "log", "finish");
 
-    /** Not an exception that the code under test knows. */
-    static final class Crash extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-    }
+    private volatile Runnable interruption = () -> {};
 
     private final AtomicInteger writesLeft = new AtomicInteger();
 
     /** Zero for never. */
-    void after(int writes) {
+    void after(int writes, Runnable then) {
+        interruption = then;
         writesLeft.set(writes);
+    }
+
+    boolean hasHappened() {
+        return writesLeft.get() <= 0;
     }
 
     <T> T wrap(Class<T> type, Object target) {
@@ -36,7 +38,7 @@ final class Crashes {
                         throw e.getCause();
                     }
                     if (WRITES.contains(method.getName()) && writesLeft.decrementAndGet() == 0) {
-                        throw new Crash();
+                        interruption.run();
                     }
                     return WRAPPED.contains(method.getReturnType()) ? wrap(method.getReturnType(), result) : result;
                 }));

@@ -1,0 +1,8 @@
+/**
+ * One retention run as a process of its own, for a Kubernetes Job.
+ * It takes its order and its credentials from the environment, and never asks the API server.
+ */
+@NullMarked
+package dev.datamart.job;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,97 @@
+package dev.datamart.engine.contract;
+
+import static dev.datamart.engine.Operation.Mode.MERGE;
+import static dev.datamart.testing.Batches.upserts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.datamart.converge.Holder;
+import dev.datamart.converge.Obstacle;
+import dev.datamart.engine.Engine;
+import dev.datamart.engine.Operation;
+import dev.datamart.engine.Sink;
+import dev.datamart.model.Policy;
+import dev.datamart.model.Row;
+import dev.datamart.testing.Mart;
+import dev.datamart.testing.Spec;
+import dev.datamart.testing.VersionModel;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A leader that is frozen behind any of its writes, and goes on after its successor has worked, changes nothing. */
+public interface FencingContract extends OnRows {
+    private Engine connect() {
+        return fixture().driver().open(fixture().settings());
+    }
+
+    @Test
+    default void commitThatResumesAfterItsSuccessorChangesNothing() {
+        Spec spec = Spec.logical("id BIGINT", "units INT32");
+        mart().ready(spec);
+        VersionModel model = new VersionModel(spec.entity());
+        int writes = 0;
+        try (Engine former = connect();
+                Engine later = connect()) {
+            for (boolean frozen = true; frozen; ) {
+                writes++;
+                Mart old = new Mart(former).leading();
+                List<Row> batch = upserts("1|" + writes + ";" + (writes + 1) + "|1");
+                List<Row> next = upserts("1|-" + writes);
+                long cn = old.load(spec, MERGE, batch).cn();
+                Operation.Counts counts = model.commit(cn, MERGE, batch);
+                frozen = old.frozenAfter(writes, () -> old.writes(spec).commit(cn, null), () -> {
+                    Mart successor = new Mart(later).leading();
+                    assertThat(successor.writes(spec).commit(cn, null).counts()).isEqualTo(counts);
+                    commit(successor, spec, model, MERGE, next);
+                });
+                assertMatches(spec, model);
+                mart().assertQuiet(spec);
+            }
+        }
+        assertThat(writes).isGreaterThan(6);
+    }
+
+    @Test
+    default void planThatResumesAfterItsSuccessorChangesNothing() {
+        int writes = 0;
+        try (Engine former = connect();
+                Engine later = connect()) {
+            for (boolean frozen = true; frozen; tidy()) {
+                writes++;
+                Spec spec = Spec.logical("id BIGINT", "units INT32").approval(Policy.Approval.NEVER);
+                Spec narrow = spec.columns("id BIGINT");
+                Mart old = new Mart(former).leading();
+                old.ready(spec);
+                frozen = old.frozenAfter(writes, () -> old.converge(narrow), () -> {
+                    Mart successor = new Mart(later).leading();
+                    successor.ready(narrow);
+                    successor.ready(spec);
+                    successor.write(spec, MERGE, upserts("1|7"));
+                });
+                if (frozen) {
+                    assertThat(fixture().rows(spec)).as("after write " + writes).containsExactly(List.of("1", "7"));
+                    mart().assertQuiet(spec);
+                }
+            }
+        }
+        assertThat(writes).isGreaterThan(3);
+    }
+
+    @Test
+    default void goingOnWithAnOperationFencesOutWhoeverBeganIt() {
+        Mart old = mart();
+        Spec spec = Spec.logical("id BIGINT");
+        old.ready(spec);
+        long cn = old.load(spec, MERGE, upserts("1")).cn();
+        Holder stale = old.holder(spec, "main");
+        mart().holder(spec, "main").update(claim -> claim);
+        assertThatThrownBy(() -> stale.sink((rows, tenure) -> {
+                            Sink<Row> sink = rows.stage(tenure, cn);
+                            sink.finish();
+                            return sink;
+                        })
+                        .close())
+                .isInstanceOf(Obstacle.class)
+                .hasMessageContaining("changed meanwhile");
+    }
+}

@@ -1,0 +1,70 @@
+package dev.datamart.install;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.datamart.testing.Namespace;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretKeySelector;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+
+/** The sandbox runs no pod, so this does the part of the kubelet and the Job controller. */
+final class Kubelet {
+    private Kubelet() {}
+
+    /** Starts the Job's own command with nothing but its own environment, in the directory that the image holds. */
+    static Process start(Job job) throws IOException {
+        Container container =
+                job.getSpec().getTemplate().getSpec().getContainers().get(0);
+        ProcessBuilder pod = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        pod.command().addAll(container.getArgs());
+        pod.environment().clear();
+        container.getEnv().forEach(variable -> pod.environment().put(variable.getName(), value(job, variable)));
+        return pod.directory(new File("target/quarkus-app"))
+                .redirectErrorStream(true)
+                .start();
+    }
+
+    static String log(Process pod) throws IOException {
+        return new String(pod.getInputStream().readAllBytes(), UTF_8);
+    }
+
+    static void reportFailed(Job job) {
+        String condition =
+                "{\"type\": \"%s\", \"status\": \"True\", \"reason\": \"BackoffLimitExceeded\", \"lastTransitionTime\": \"%s\"}";
+        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        Namespace.client()
+                .resource(job)
+                .subresource("status")
+                .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        "{\"status\": {\"startTime\": \"%s\", \"failed\": 1, \"conditions\": [%s, %s]}}"
+                                .formatted(
+                                        now,
+                                        condition.formatted("FailureTarget", now),
+                                        condition.formatted("Failed", now)));
+    }
+
+    private static String value(Job job, EnvVar variable) {
+        if (variable.getValueFrom() == null) {
+            return variable.getValue();
+        }
+        SecretKeySelector reference = variable.getValueFrom().getSecretKeyRef();
+        Secret secret = Namespace.client()
+                .secrets()
+                .inNamespace(job.getMetadata().getNamespace())
+                .withName(reference.getName())
+                .require();
+        return new String(Base64.getDecoder().decode(secret.getData().get(reference.getKey())), UTF_8);
+    }
+}
