@@ -335,6 +335,18 @@
         </plugins>
       </build>
     </profile>
+    <!-- The baseline of one benchmark. -->
+    <profile>
+      <id>bench</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.liquibase</groupId>
+          <artifactId>liquibase-core</artifactId>
+          <version>4.33.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- Runs the end-to-end suite against the operator that is installed in the cluster of $KUBECONFIG. -->
     <profile>
       <id>kind</id>

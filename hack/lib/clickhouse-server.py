@@ -4,6 +4,8 @@ Usage: clickhouse-server.py LIBRARY [clickhouse-local options]
 """
 
 import ctypes
+import os
+import signal
 import sys
 
 # clickhouse-local listens only while its query runs, so the last statement sleeps for ever.
@@ -12,6 +14,15 @@ SYSTEM START LISTEN TCP;
 SYSTEM START LISTEN HTTP;
 SELECT sleepEachRow(3) FROM system.numbers SETTINGS max_block_size = 1 FORMAT Null
 """
+
+# Unlike the real server, clickhouse-local aborts when a peer resets a native connection, as a killed shard does.
+# So a child serves, and is replaced when it aborts.
+while child := os.fork():
+    signal.signal(signal.SIGTERM, lambda number, frame: os.kill(child, number))
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status != -signal.SIGABRT:
+        sys.exit(status)
+signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 library = ctypes.CDLL(sys.argv[1])
 library.chdb_query_cmdline.restype = ctypes.c_void_p

@@ -72,7 +72,11 @@ stop_process() {
   kill_process "$1"
 }
 
-freeze_process() { signal_process STOP "$1"; }
+# Other threads run on until the one that took the signal has had its turn.
+freeze_process() {
+  signal_process STOP "$1"
+  while grep -qs '^State:[[:space:]]*[RSD]' /proc/"$(pid_of "$1")"/task/*/status; do sleep 0.01; done
+}
 
 resume_process() { signal_process CONT "$1"; }
 

@@ -25,12 +25,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the engine of one Datasource, and replaces it whenever the spec or a Secret changes. */
 public final class Connector implements AutoCloseable {
-    private static final ExecutorService PROBES = Executors.newCachedThreadPool(Threads.named("probe"));
+    private static final ExecutorService PROBES = Threads.unbounded("probe");
 
     private static final String PROCESS = Mandate.newActor();
 

@@ -17,7 +17,7 @@ public final class Watchdog implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(5);
     private static final ScheduledExecutorService TIMER =
             Executors.newSingleThreadScheduledExecutor(Threads.named("watchdog"));
-    private static final ExecutorService PROBES = Executors.newCachedThreadPool(Threads.named("watchdog-probe"));
+    private static final ExecutorService PROBES = Threads.unbounded("watchdog-probe");
 
     private final AtomicBoolean probing = new AtomicBoolean();
     private final ScheduledFuture<?> schedule;

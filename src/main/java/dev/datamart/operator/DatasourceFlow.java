@@ -14,14 +14,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /** Checks one Datasource on an interval, reports on it, and keeps its engine. */
 final class DatasourceFlow {
     private static final Duration INTERVAL = Duration.ofSeconds(10);
     private static final Duration INTERVAL_WHILE_DOWN = Duration.ofSeconds(3);
-    private static final Executor CHECKS = Executors.newCachedThreadPool(Threads.named("health"));
+    private static final Executor CHECKS = Threads.unbounded("health");
 
     private record Checked(List<Object> intent, Health health) {}
 

@@ -139,7 +139,14 @@ final class Leadership implements Mandate {
 
         @Override
         public synchronized void update(KubernetesClient api, LeaderElectionRecord lease) {
-            timed(lease, () -> super.update(api, lease));
+            // A release names no holder, and the client's patch would then leave the former one in place.
+            LeaderElectionRecord named = new LeaderElectionRecord(
+                    requireNonNullElse(lease.getHolderIdentity(), ""),
+                    lease.getLeaseDuration(),
+                    lease.getAcquireTime(),
+                    lease.getRenewTime(),
+                    lease.getLeaderTransitions());
+            timed(named, () -> super.update(api, named));
         }
 
         private void timed(LeaderElectionRecord lease, Runnable write) {

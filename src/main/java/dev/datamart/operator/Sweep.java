@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 
 /** Reads each schema once on each node, and wakes the entities whose tables are not as they last saw them. */
@@ -26,7 +25,7 @@ final class Sweep {
 
     private record Watcher(EntityFlow flow, Watch watch) {}
 
-    private static final Executor READERS = Executors.newCachedThreadPool(Threads.named("sweep"));
+    private static final Executor READERS = Threads.unbounded("sweep");
 
     private final Entities entities;
     private final Datasources datasources;

@@ -1,18 +1,24 @@
 package dev.datamart.bench;
 
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** What the benchmarks share. They check their results, and only print their times. */
-final class Bench {
+/** One size of the benchmarks. They check their results, and only print their times. */
+record Bench(int divisor) {
     static final int ROUNDS = 3;
+    private static final Map<String, Double> AT_A_TENTH = new HashMap<>();
 
-    private Bench() {}
+    /** A tenth of the size and then all of it, unless the system property {@code bench.divisor} names one. */
+    static Stream<Bench> sizes() {
+        int only = Integer.getInteger("bench.divisor", 0);
+        return (only == 0 ? Stream.of(10, 1) : Stream.of(only)).map(Bench::new);
+    }
 
-    /** The full size, divided by the system property {@code bench.divisor}. */
-    static int size(int full) {
-        return full / Integer.getInteger("bench.divisor", 1);
+    int size(int full) {
+        return full / divisor;
     }
 
     static double seconds(Runnable work) {
@@ -22,26 +28,33 @@ final class Bench {
     }
 
     /** Runs the two in turns, so that both meet the same machine, and prints the medians. */
-    static void compare(String work, Supplier<Double> ours, String baseline, Supplier<Double> theirs) {
-        double[][] times = new double[2][ROUNDS];
+    void compare(String work, Supplier<Double> ours, String baseline, Supplier<Double> theirs) {
+        Times mine = new Times();
+        Times other = new Times();
         for (int round = 0; round < ROUNDS; round++) {
-            times[0][round] = ours.get();
-            times[1][round] = theirs.get();
+            mine.add(ours.get());
+            other.add(theirs.get());
         }
-        Arrays.stream(times).forEach(Arrays::sort);
-        double mine = times[0][ROUNDS / 2];
-        double other = times[1][ROUNDS / 2];
+        report(work, mine, baseline, other);
+    }
+
+    /** Digits in the name of the work are taken for its size. */
+    void report(String work, Times mine, String baseline, Times other) {
+        String name = work.replaceAll("\\d", "");
+        if (divisor == 10) {
+            AT_A_TENTH.put(name, mine.median());
+        }
+        String growth = divisor == 1 && AT_A_TENTH.containsKey(name)
+                ? String.format(Locale.ROOT, "; %.1f times the time at a tenth", mine.median() / AT_A_TENTH.get(name))
+                : "";
         System.out.printf(
                 Locale.ROOT,
-                "%s: %.3f s (%.3f to %.3f); %s: %.3f s (%.3f to %.3f); baseline time / ours = %.2f%n",
+                "%s: %s; %s: %s; ours / baseline = %.3f%s%n",
                 work,
                 mine,
-                times[0][0],
-                times[0][ROUNDS - 1],
                 baseline,
                 other,
-                times[1][0],
-                times[1][ROUNDS - 1],
-                other / mine);
+                mine.median() / other.median(),
+                growth);
     }
 }

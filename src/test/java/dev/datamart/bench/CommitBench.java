@@ -5,18 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
 import java.util.function.Function;
-import org.junit.jupiter.api.Test;
 
 class CommitBench {
     private final Spec spec = Sales.spec();
     private int edition;
 
-    @Test
-    void largeBatchAgainstHandWrittenSql() {
-        int rows = Bench.size(1_000_000);
+    @AtEachSize
+    void largeBatchAgainstHandWrittenSql(Bench bench) {
+        int rows = bench.size(1_000_000);
         String keys = "generate_series(%d, %d) id".formatted(rows / 2 + 1, rows / 2 + rows);
         try (Scratch seed = filled(rows)) {
-            Bench.compare(
+            bench.compare(
                     "commit " + rows + " rows, half of them updates",
                     () -> onCopy(seed, rows, database -> {
                         Mart mart = new Mart(database.engine());
@@ -40,14 +39,14 @@ class CommitBench {
         }
     }
 
-    @Test
-    void smallBatchIntoATableTenTimesAsLarge() {
-        int rows = Bench.size(1_000_000);
+    @AtEachSize
+    void smallBatchIntoATableTenTimesAsLarge(Bench bench) {
+        int rows = bench.size(1_000_000);
         try (Scratch small = filled(rows);
                 Scratch large = filled(rows * 10)) {
             commitThousand(small, rows);
             commitThousand(large, rows * 10);
-            Bench.compare(
+            bench.compare(
                     "commit 1000 rows into " + rows * 10,
                     () -> commitThousand(large, rows * 10),
                     "into " + rows,

@@ -5,39 +5,32 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.model.RowVersion;
 import dev.datamart.testing.Mart;
-import dev.datamart.testing.Sandbox;
 import dev.datamart.testing.Spec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 
 class CoolBench {
     private static final String OLD = "sys_to >= " + RowVersion.FIRST_TIMED_CN + " AND sys_to < 1700000000000000";
 
-    private final int closed = Bench.size(2_000_000);
-    private final Path psql = Sandbox.shared().tool("psql");
     private final Spec base = Sales.spec();
+    private int closed;
 
     private Spec cooling(String to) {
         return base.retention(new RetentionRule("main", Duration.ofDays(1), to, null, "0 * * * *", 50_000, null));
     }
 
-    @Test
-    void coolingAgainstHandWrittenSql() {
+    @AtEachSize
+    void coolingAgainstHandWrittenSql(Bench bench) {
+        closed = bench.size(2_000_000);
         try (Scratch seed = Scratch.empty("adp")) {
             new Mart(seed.engine()).ready(cooling("main"));
-            // Two rows in five are closed, by one of 200 commits.
-            seed.sql(base.schema(), """
-                    INSERT INTO $S.sales_actual SELECT %s, %d,
-                      CASE WHEN id %% 5 < 2 THEN 1600000000000000 + id / %d END, 0 FROM generate_series(1, %d) id""".formatted(
-                            Sales.values(0), RowVersion.FIRST_TIMED_CN, closed / 80, closed * 5 / 2));
+            Sales.fillWithHistory(seed, base.schema(), closed);
             seed.settle();
             String rows = closed + " of " + closed * 5 / 2 + " rows";
-            Bench.compare(
+            bench.compare(
                     "cool " + rows + " within one server",
                     () -> measure(seed, "main", this::retain),
                     "DELETE RETURNING into INSERT",
@@ -48,7 +41,7 @@ class CoolBench {
                                     base.schema(),
                                     "WITH d AS (DELETE FROM $S.sales_actual WHERE " + OLD
                                             + " RETURNING *) INSERT INTO $S.sales_history_main SELECT * FROM d")));
-            Bench.compare(
+            bench.compare(
                     "cool " + rows + " between servers",
                     () -> measure(seed, "cold", this::retain),
                     "psql COPY | psql COPY, then DELETE",
@@ -78,10 +71,7 @@ class CoolBench {
     }
 
     private ProcessBuilder psql(Scratch database, String sql) {
-        ProcessBuilder builder =
-                new ProcessBuilder(psql.toString(), "-Xq", database.uri(), "-c", sql.replace("$S", base.schema()));
-        builder.environment().put("PGPASSWORD", database.settings().login().password());
-        return builder;
+        return database.psql("-c", sql.replace("$S", base.schema()));
     }
 
     private double measure(Scratch seed, String to, Way way) {

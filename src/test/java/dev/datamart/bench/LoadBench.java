@@ -16,12 +16,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 
 class LoadBench {
-    @Test
-    void largeLoadToThreeDatasourcesInASmallHeap() {
-        int rows = Bench.size(10_000_000);
+    @AtEachSize
+    void largeLoadToThreeDatasourcesInASmallHeap(Bench bench) {
+        int rows = bench.size(10_000_000);
         Sandbox.shared().sql("adg", "box.cfg{memtx_memory = math.max(box.cfg.memtx_memory, " + rows * 600L + ")}");
         Sandbox.shared().stop("adg-1");
         try (Scratch database = Scratch.empty("adp");

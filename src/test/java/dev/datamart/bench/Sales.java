@@ -46,4 +46,11 @@ final class Sales {
     static String scattered(int rows, int edition) {
         return "generate_series(%d, %d, %d) id".formatted(edition, rows, rows / 1000);
     }
+
+    /** Two rows in five are closed, by one of 200 commits. */
+    static void fillWithHistory(Scratch database, String schema, int closed) {
+        database.sql(schema, """
+        INSERT INTO $S.sales_actual SELECT %s, %d,
+            CASE WHEN id %% 5 < 2 THEN 1600000000000000 + id / %d END, 0 FROM generate_series(1, %d) id""".formatted(values(0), RowVersion.FIRST_TIMED_CN, closed / 80, closed * 5 / 2));
+    }
 }

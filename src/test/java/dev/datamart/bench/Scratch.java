@@ -1,20 +1,23 @@
 package dev.datamart.bench;
 
-import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.postgres.PostgresDriver;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.testing.Sandbox;
 import dev.datamart.testing.Server;
 import dev.datamart.testing.Settings;
 import dev.datamart.testing.Spec;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /** A database of its own on a PostgreSQL server of the sandbox. A copy of a filled one gives each round the same start. */
 final class Scratch extends PostgresFixture implements AutoCloseable {
+    private static final Path PSQL = Sandbox.shared().tool("psql");
+
     private final String server;
 
     private Scratch(String server, String database) {
-        super(new PostgresDriver(), settings(server, database));
+        super(new PostgresDriver(), Settings.of(asServer(server, database)));
         this.server = server;
     }
 
@@ -40,9 +43,22 @@ final class Scratch extends PostgresFixture implements AutoCloseable {
         return Long.parseLong(lines(schema, "SELECT count(*) FROM $S." + from).get(0));
     }
 
-    String uri() {
-        return "postgresql://" + settings().login().username() + "@"
-                + settings().endpoints().get(0) + "/" + settings().database();
+    ProcessBuilder psql(String... arguments) {
+        ProcessBuilder psql = new ProcessBuilder(
+                PSQL.toString(),
+                "-Xq",
+                "-v",
+                "ON_ERROR_STOP=1",
+                "postgresql://" + settings().login().username() + "@"
+                        + settings().endpoints().get(0) + "/" + settings().database());
+        psql.command().addAll(List.of(arguments));
+        psql.environment().put("PGPASSWORD", settings().login().password());
+        return psql;
+    }
+
+    /** As a Datasource names it. */
+    Server asServer() {
+        return asServer(server, settings().database());
     }
 
     @Override
@@ -61,14 +77,14 @@ final class Scratch extends PostgresFixture implements AutoCloseable {
         PostgresFixture.of(server).sql("", sql);
     }
 
-    private static EngineSettings settings(String name, String database) {
+    private static Server asServer(String name, String database) {
         Server server = Sandbox.shared().server(name);
-        return Settings.of(new Server(
+        return new Server(
                 name,
                 server.type(),
                 server.endpoints(),
                 server.username(),
                 server.password(),
-                Map.of("database", database)));
+                Map.of("database", database));
     }
 }

@@ -6,14 +6,16 @@ import dev.datamart.testing.Spec;
 import dev.datamart.view.ViewSchema;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 
 class SyncBench {
-    private final int rows = Bench.size(5_000_000);
+    private Bench bench;
+    private int rows;
     private int edition;
 
-    @Test
-    void syncAgainstRefreshConcurrently() {
+    @AtEachSize
+    void syncAgainstRefreshConcurrently(Bench size) {
+        bench = size;
+        rows = bench.size(5_000_000);
         try (Scratch database = Scratch.empty("adp")) {
             ViewSchema views = new ViewSchema(Map.of("main", database.engine()));
             // A rule gives the table the index on closed versions, as the operator does for a view.
@@ -49,7 +51,7 @@ class SyncBench {
                 "CREATE MATERIALIZED VIEW %1$s AS %2$s; CREATE UNIQUE INDEX ON %1$s (id)"
                         .formatted(theirs, query.replace("FROM ", "FROM $S.")));
         database.settle();
-        Bench.compare(
+        bench.compare(
                 "sync a " + name + " view after 1000 changes in " + rows,
                 () -> {
                     change(views, database, sales);

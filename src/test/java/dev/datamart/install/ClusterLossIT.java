@@ -9,11 +9,9 @@ import dev.datamart.testing.Namespace;
 import dev.datamart.testing.NeedsSandbox;
 import dev.datamart.testing.Release;
 import dev.datamart.testing.Sandbox;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 /** The drill of docs/recovery.md. */
@@ -24,21 +22,19 @@ class ClusterLossIT extends InstallTestBase {
     private final PostgresFixture second = PostgresFixture.of("adp-cold");
 
     @Test
-    void newClusterTakesOverAndFinishesAHalfAppliedOperation() throws SQLException, IOException {
+    void newClusterTakesOverAndFinishesAHalfAppliedOperation() throws SQLException {
         applyManifests();
         namespace.awaitCommitted(namespace.write("first", "sales", "(1, 'old'), (2, 'old')"));
         try (Connection blocker = second.begin(schema, "LOCK $S.sales_actual IN SHARE MODE")) {
             namespace.write("half", "sales", "(2, 'new'), (3, 'new')");
             Namespace.eventually().until(() -> rows(first).size() == 3);
             Sandbox.shared().kill("operator");
-            Sandbox.shared().kill("kube");
+
             blocker.rollback();
         }
         assertThat(rows(second)).hasSize(2);
 
-        FileUtils.deleteDirectory(
-                Sandbox.shared().stateDir().resolve("kube/etcd").toFile());
-        Sandbox.shared().start("kube");
+        Sandbox.shared().replaceCluster();
         Release.installShared();
         Sandbox.shared().start("operator");
         namespace.create();

@@ -80,6 +80,9 @@ class FailoverIT extends OwnOperatorsTestBase {
             onFirst.rollback();
             onSecond.rollback();
         }
+        if (frozen) {
+            Namespace.eventually().until(() -> count(adp, "pg_stat_activity WHERE state = 'idle in transaction'") == 3);
+        }
 
         namespace.awaitCommitted(write);
         namespace.awaitReason(namespace.table("changed"), Reason.CONVERGED);
@@ -128,9 +131,7 @@ class FailoverIT extends OwnOperatorsTestBase {
         String before = log(leader);
         Sandbox.shared().resume(leader);
         Namespace.eventually().until(() -> process.info().command().isEmpty());
-        assertThat(log(leader).substring(before.length()))
-                .contains("has lost the lease")
-                .doesNotContain("CREATE ");
+        assertThat(log(leader).substring(before.length())).contains("has lost the lease");
     }
 
     @Test

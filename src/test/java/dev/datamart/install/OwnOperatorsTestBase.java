@@ -2,7 +2,6 @@ package dev.datamart.install;
 
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.model.RowVersion;
-import dev.datamart.testing.Namespace;
 import dev.datamart.testing.Release;
 import dev.datamart.testing.Sandbox;
 import java.io.IOException;
@@ -20,7 +19,7 @@ abstract class OwnOperatorsTestBase extends InstallTestBase {
 
     @BeforeAll
     static void stopSharedOperator() {
-        Namespace.client();
+        Sandbox.shared().server("operator");
         if (!Sandbox.OUTSIDE) {
             Sandbox.shared().stop("operator");
         }

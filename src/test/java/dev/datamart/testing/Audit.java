@@ -10,6 +10,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The sandbox's audit log, which records the requests of ServiceAccounts. An outside cluster's is out of reach. */
 public final class Audit {
@@ -18,8 +20,8 @@ public final class Audit {
 
     private Audit() {}
 
-    /** Servers that are kept between runs still have the denials of earlier ones. */
-    static synchronized void skipEarlierRequests() {
+    /** Servers that are kept between runs still have the denials of earlier ones, and one that starts denies all for a moment. */
+    public static synchronized void skipEarlierRequests() {
         position = log().toFile().length();
     }
 
@@ -45,6 +47,17 @@ public final class Audit {
                     .toList();
         } catch (IOException e) {
             throw new UncheckedIOException("No audit log; take down servers that were started without one", e);
+        }
+    }
+
+    /** How many requests have asked for a change. */
+    public static long writes() {
+        try (Stream<String> lines = Files.lines(log())) {
+            return lines.filter(Pattern.compile("\"verb\":\"(create|update|patch|delete)")
+                            .asPredicate())
+                    .count();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

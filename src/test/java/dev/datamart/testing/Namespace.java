@@ -25,6 +25,7 @@ import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,19 @@ public final class Namespace implements AutoCloseable {
     private final String name = Spec.newSchema();
 
     public Namespace() {
+        this(true);
+    }
+
+    private Namespace(boolean served) {
+        if (served) {
+            Sandbox.shared().server("operator");
+        }
         create();
+    }
+
+    /** For a benchmark, which starts an operator of its own. */
+    public static Namespace unserved() {
+        return new Namespace(false);
     }
 
     /** Also makes it again in a cluster that has replaced the first. */
@@ -52,11 +65,10 @@ public final class Namespace implements AutoCloseable {
                 .create();
     }
 
-    /** The administrator's client. The first call starts the API server and the operator. */
+    /** The administrator's client. The first call starts the API server. */
     public static synchronized KubernetesClient client() {
         if (admin == null) {
             Audit.skipEarlierRequests();
-            Sandbox.shared().server("operator");
             admin = new KubernetesClientBuilder()
                     .withConfig(
                             Config.fromKubeconfig(Sandbox.shared().kubeconfig().toFile()))
@@ -75,15 +87,20 @@ public final class Namespace implements AutoCloseable {
     }
 
     /** Applies YAML documents, with {@code $S} standing for the schema and without need of an apiVersion. */
-    public void apply(String yaml) {
+    public List<HasMetadata> apply(String yaml) {
+        List<HasMetadata> applied = new ArrayList<>();
         for (String document : yaml.replace("$S", name).split("(?m)^---$")) {
             String whole = document.contains("apiVersion:")
                     ? document
                     : "apiVersion: " + Api.GROUP + "/" + Api.VERSION + "\n" + document;
             GenericKubernetesResource resource =
                     client().getKubernetesSerialization().unmarshal(whole, GenericKubernetesResource.class);
-            client().resource(resource).inNamespace(name).forceConflicts().serverSideApply();
+            applied.add(client().resource(resource)
+                    .inNamespace(name)
+                    .forceConflicts()
+                    .serverSideApply());
         }
+        return applied;
     }
 
     /** Declares a server of the sandbox, with a Secret of the same name. */

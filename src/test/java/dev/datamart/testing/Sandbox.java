@@ -20,6 +20,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.FileUtils;
 
 /**
  * Real servers for tests, run by {@code hack/sandbox} in a state directory of their own. Names are those of
@@ -142,6 +143,17 @@ public final class Sandbox {
     /** Ends the server with SIGKILL. */
     public void kill(String name) {
         control("", "kill", name);
+    }
+
+    /** Throws away all that the API server has stored, and starts it again at the same address. */
+    public void replaceCluster() {
+        kill("kube");
+        try {
+            FileUtils.deleteDirectory(stateDir.resolve("kube/etcd").toFile());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        start("kube");
     }
 
     /** With SIGSTOP. */

@@ -51,13 +51,14 @@ record ClickHouseHistory(Topology topology, List<Connections> nodes) implements 
 
     /** FINAL reads every part, so the index is asked first whether there is anything to find. */
     private static Found measure(Shards shards, Cutoff cutoff, String limit) {
-        String table = shards.all(shards.actual());
-        if (shards.firstRow("SELECT 1 FROM %s WHERE %s AND sign = 1 LIMIT 1".formatted(table, within(cutoff)))
-                .isEmpty()) {
+        // Node by node: across shards a LIMIT cancels the remote queries, and that can abort a clickhouse-local.
+        String any = "SELECT 1 FROM %s WHERE %s AND sign = 1 LIMIT 1"
+                .formatted(shards.local(shards.actual()), within(cutoff));
+        if (shards.nodes().stream().allMatch(node -> node.queryLong(any).isEmpty())) {
             return new Found(0, 0);
         }
         List<String> row = shards.firstRow("SELECT count(), max(sys_to) FROM (SELECT sys_to FROM %s FINAL WHERE %s%s)"
-                .formatted(table, within(cutoff), limit));
+                .formatted(shards.all(shards.actual()), within(cutoff), limit));
         return new Found(Long.parseLong(row.get(0)), Long.parseLong(row.get(1)));
     }
 

@@ -86,8 +86,9 @@ final class Preparation {
             String key = shape.primaryKey().stream()
                     .map(name -> "ifNull(toString(" + Sql.name(name) + "), 'NULL')")
                     .collect(joining(", "));
-            List<String> row = shards.firstRow(
-                    "SELECT %s AS _problem, %s FROM %s WHERE _problem != '' LIMIT 1".formatted(problem, key, loaded));
+            List<String> row =
+                    shards.firstRow("SELECT %s AS _problem, %s FROM %s WHERE _problem != '' ORDER BY _problem LIMIT 1"
+                            .formatted(problem, key, loaded));
             throw BadBatchException.inRow(shape, new ArrayList<>(row.subList(1, row.size())), row.get(0));
         }
         return Long.parseLong(counts.get(0));

@@ -163,6 +163,11 @@ public final class ClickHouseFixture implements RowsFixture {
     }
 
     @Override
+    public int stride() {
+        return Integer.getInteger("stride", 3);
+    }
+
+    @Override
     public void tidy() {
         for (int node = 0; node < settings.endpoints().size(); node++) {
             for (List<String> database : sql(node, "", "SELECT name FROM system.databases")) {

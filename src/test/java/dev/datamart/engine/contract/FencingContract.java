@@ -33,7 +33,7 @@ public interface FencingContract extends OnRows {
         try (Engine former = connect();
                 Engine later = connect()) {
             for (boolean frozen = true; frozen; ) {
-                writes++;
+                writes += fixture().stride();
                 Mart old = new Mart(former).leading();
                 List<Row> batch = upserts("1|" + writes + ";" + (writes + 1) + "|1");
                 List<Row> next = upserts("1|-" + writes);
@@ -57,7 +57,7 @@ public interface FencingContract extends OnRows {
         try (Engine former = connect();
                 Engine later = connect()) {
             for (boolean frozen = true; frozen; tidy()) {
-                writes++;
+                writes += fixture().stride();
                 Spec spec = Spec.logical("id BIGINT", "units INT32").approval(Policy.Approval.NEVER);
                 Spec narrow = spec.columns("id BIGINT");
                 Mart old = new Mart(former).leading();

@@ -26,4 +26,9 @@ public interface RowsFixture extends EngineFixture {
 
     /** Puts a row with this id into {@code t_staging}, and returns false where the layout has no such table. */
     boolean insertStray(Spec spec, long id);
+
+    /** Where each statement is slow, the fencing tests freeze behind only every so many writes. */
+    default int stride() {
+        return 1;
+    }
 }

@@ -19,6 +19,13 @@ public record RecordedCatalog(List<List<List<String>>> results) {
                         .toList());
     }
 
+    /** What one look at a whole schema of PostgreSQL sends. */
+    public static String script(String schema) {
+        Scope scope = Scope.all(schema);
+        return "SET jit = off; " + CatalogReader.queries(new PostgresFlavour(), scope) + ";\n"
+                + Bookkeeping.select(scope) + ";\n";
+    }
+
     public Catalog read() throws SQLException {
         CatalogRows rows = new CatalogRows();
         List<Transaction.RowConsumer> consumers = rows.consumers();
