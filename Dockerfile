@@ -12,4 +12,6 @@ USER 65532:65532
 EXPOSE 8080
 # JVM options are arguments, since the JVM would announce JAVA_TOOL_OPTIONS in a log that may have to be JSON.
 ENTRYPOINT ["java"]
-CMD ["-XX:MaxRAMPercentage=50", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", "-jar", "quarkus-run.jar"]
+CMD ["-XX:MaxRAMPercentage=50", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", \
+     "-XX:MaxInlineLevel=3", "-XX:FreqInlineSize=50", "-XX:Tier4InvocationThreshold=30000", "-XX:Tier4CompileThreshold=60000", \
+     "-jar", "quarkus-run.jar"]

@@ -40,8 +40,16 @@ podDisruptionBudget: true
 resources:
   requests: {cpu: 100m, memory: 512Mi}
   limits: {memory: 512Mi}
-# The JVM's default heap, a quarter of the limit, is too small for thousands of resources.
-jvmOptions: ["-XX:MaxRAMPercentage=50", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"]
+jvmOptions:
+  # The JVM's default heap, a quarter of the limit, is too small for thousands of resources.
+  - -XX:MaxRAMPercentage=50
+  - -XX:+UseSerialGC
+  - -XX:+ExitOnOutOfMemoryError
+  # Left alone, the optimising compiler takes half of the operator's CPU time in a burst of work, and much memory.
+  - -XX:MaxInlineLevel=3
+  - -XX:FreqInlineSize=50
+  - -XX:Tier4InvocationThreshold=30000
+  - -XX:Tier4CompileThreshold=60000
 extraEnv: []
 
 podSecurityContext:

@@ -28,7 +28,16 @@ spec:
         - name: operator
           image: datamart-operator:0.1.0
           # The JVM's default heap, a quarter of the limit, is too small for thousands of resources.
-          args: ["-XX:MaxRAMPercentage=50", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", -jar, quarkus-run.jar]
+          args:
+            - -XX:MaxRAMPercentage=50
+            - -XX:+UseSerialGC
+            - -XX:+ExitOnOutOfMemoryError
+            - -XX:MaxInlineLevel=3
+            - -XX:FreqInlineSize=50
+            - -XX:Tier4InvocationThreshold=30000
+            - -XX:Tier4CompileThreshold=60000
+            - -jar
+            - quarkus-run.jar
           env:
             - name: DATAMART_NAMESPACE
               valueFrom:

@@ -3,7 +3,9 @@ package dev.datamart.converge;
 import dev.datamart.engine.Catalog;
 import dev.datamart.model.Digest;
 import dev.datamart.model.Entity;
+import dev.datamart.model.TableNames;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * What an entity last saw on one node. The sweep holds it against the real catalog, and wakes the entity on a difference.
@@ -21,8 +23,9 @@ public record Watch(String datasource, String node, String schema, String table,
                 digestOf(site.catalog()));
     }
 
-    public boolean matches(Catalog catalog) {
-        return digest == digestOf(catalog.about(table, names));
+    /** Takes {@link Catalog#byRoot} of its schema. */
+    public boolean matches(Function<String, Catalog> parts) {
+        return digest == digestOf(parts.apply(TableNames.root(table)).about(table, names));
     }
 
     private static long digestOf(Catalog catalog) {

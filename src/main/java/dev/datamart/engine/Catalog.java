@@ -1,12 +1,20 @@
 package dev.datamart.engine;
 
+import dev.datamart.model.Grant;
+import dev.datamart.model.PhysicalTable;
+import dev.datamart.model.PhysicalView;
 import dev.datamart.model.Structure;
+import dev.datamart.model.TableNames;
 import dev.datamart.plan.Dependent;
 import dev.datamart.plan.Leftover;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a node really has within a {@link Scope}, without the operator's own {@code _datamart} tables.
@@ -39,5 +47,29 @@ public record Catalog(Structure structure, List<Claim> claims, List<Dependent> d
                 leftovers.stream()
                         .filter(leftover -> names.contains(leftover.table()))
                         .toList());
+    }
+
+    /** Splits it by {@link TableNames#root}, so that each entity's part is found without going through all the others. */
+    public Function<String, Catalog> byRoot() {
+        Map<String, List<PhysicalTable>> tables = byRoot(structure.tables(), PhysicalTable::name);
+        Map<String, List<PhysicalView>> views = byRoot(structure.views(), PhysicalView::name);
+        Map<String, List<Grant>> grants = byRoot(structure.grants(), Grant::object);
+        Map<String, List<Claim>> owners = byRoot(claims, Claim::table);
+        Map<String, List<Dependent>> users = byRoot(dependents, Dependent::object);
+        Map<String, List<Leftover>> left = byRoot(leftovers, Leftover::table);
+        return root -> new Catalog(
+                new Structure(
+                        tables.getOrDefault(root, List.of()),
+                        views.getOrDefault(root, List.of()),
+                        Stream.of(Grant.SCHEMA, root)
+                                .flatMap(name -> grants.getOrDefault(name, List.of()).stream())
+                                .toList()),
+                owners.getOrDefault(root, List.of()),
+                users.getOrDefault(root, List.of()),
+                left.getOrDefault(root, List.of()));
+    }
+
+    private static <T> Map<String, List<T>> byRoot(List<T> items, Function<T, String> name) {
+        return items.stream().collect(Collectors.groupingBy(item -> TableNames.root(name.apply(item))));
     }
 }

@@ -8,7 +8,7 @@ import java.util.Optional;
  * All failures of a server, here and in what it hands out, are {@link EngineException}s.
  */
 public interface Engine extends AutoCloseable {
-    /** For the version that the last probe found; before any probe, for the newest. */
+    /** For the version that the last probe found; before any probe, for the newest. Equal while that stays. */
     Dialect dialect();
 
     /** The servers that each have a catalog of their own. */

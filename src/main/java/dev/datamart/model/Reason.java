@@ -1,5 +1,10 @@
 package dev.datamart.model;
 
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Why an entity is or is not ready. The labels are public API. */
 public enum Reason {
     // Ordered by what a person must hear first when several apply.
@@ -33,12 +38,19 @@ public enum Reason {
         STALLED
     }
 
+    private static final Map<String, Reason> BY_LABEL =
+            Stream.of(values()).collect(Collectors.toUnmodifiableMap(Reason::label, reason -> reason));
+
     private final String label;
     private final State state;
 
     Reason(String label, State state) {
         this.label = label;
         this.state = state;
+    }
+
+    public static Optional<Reason> ofLabel(String label) {
+        return Optional.ofNullable(BY_LABEL.get(label));
     }
 
     public String label() {

@@ -5,7 +5,6 @@ import dev.datamart.api.Statuses;
 import dev.datamart.model.Reason;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +31,7 @@ final class Conditions {
     }
 
     static Optional<Reason> reason(List<StatusCondition> conditions) {
-        return find(conditions, READY)
-                .flatMap(ready -> Arrays.stream(Reason.values())
-                        .filter(reason -> reason.label().equals(ready.reason()))
-                        .findFirst());
+        return find(conditions, READY).flatMap(ready -> Reason.ofLabel(ready.reason()));
     }
 
     /** Sets Ready, and Reconciling and Stalled as kstatus reads them: present only while true. */

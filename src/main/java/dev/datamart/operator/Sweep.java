@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Reads each schema once on each node, and wakes the entities whose tables are not as they last saw them. */
@@ -97,9 +98,9 @@ final class Sweep {
 
     private static void compare(Node node, String schema, List<Watcher> watchers) {
         try {
-            Catalog catalog = node.read(Scope.all(schema));
+            Function<String, Catalog> parts = node.read(Scope.all(schema)).byRoot();
             watchers.stream()
-                    .filter(watcher -> !watcher.watch().matches(catalog))
+                    .filter(watcher -> !watcher.watch().matches(parts))
                     .forEach(watcher -> watcher.flow().wake());
         } catch (EngineException failure) {
             // Each then reads its own part, and says what fails if that does too.

@@ -23,7 +23,6 @@ import dev.datamart.view.ViewSync;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,11 +67,9 @@ final class SyncFlow {
         }
         boolean never =
                 ViewUses.current(resource, status).map(SyncState::lastSync).isEmpty();
-        return Arrays.stream(Reason.values())
-                .filter(reason -> reason.label().equals(synced.get().reason()))
+        return Reason.ofLabel(synced.get().reason())
                 .filter(reason ->
                         never || reason == Reason.WAITING_FOR_SOURCE || reason.state() == Reason.State.STALLED)
-                .findFirst()
                 .map(reason -> Problem.of(reason, synced.get().message()));
     }
 

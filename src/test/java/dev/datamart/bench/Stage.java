@@ -59,7 +59,7 @@ final class Stage implements AutoCloseable {
     void await(Callable<Boolean> condition) {
         Namespace.eventually()
                 .atMost(Duration.ofMinutes(30))
-                .pollInterval(Duration.ofMillis(250))
+                .pollInterval(Duration.ofMillis(400))
                 .until(condition);
     }
 

@@ -81,6 +81,12 @@ enum Greenplum implements Flavour {
                 WHERE c.relkind IN ('r', 'p') AND %s""".formatted(storageSql, condition));
     }
 
+    /** Version 6 cannot be told to, and on 7 it is untested. */
+    @Override
+    public boolean keepsPlans() {
+        return false;
+    }
+
     @Override
     public boolean addressesRows() {
         return false;

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** The function {@code t_as_of}, and the guard that makes it fail rather than answer from part of the history. */
 final class AsOfFunction {
@@ -23,6 +24,7 @@ final class AsOfFunction {
     private static final String COLUMNS = "<columns>";
 
     private static final String BEFORE_GUARD = "\n-- guard\n";
+    private static final Pattern OPERATORS = Pattern.compile(" ([<>]=?|[=*+]) ");
     private static final String MICROS = "(extract(epoch FROM $1) * 1000000)::bigint";
 
     private final Migration migration;
@@ -164,6 +166,6 @@ final class AsOfFunction {
                 anywhere.apply("v.sys_from < " + timed),
                 anywhere.apply("(v.sys_from >= %1$s AND v.sys_from <= cn) OR (v.sys_to >= %1$s AND v.sys_to < cn)"
                         .formatted(timed)));
-        return body.replaceAll(" ([<>]=?|[=*+]) ", " OPERATOR(pg_catalog.$1) ");
+        return OPERATORS.matcher(body).replaceAll(" OPERATOR(pg_catalog.$1) ");
     }
 }

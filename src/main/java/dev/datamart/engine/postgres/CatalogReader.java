@@ -1,5 +1,7 @@
 package dev.datamart.engine.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.engine.Catalog;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.Resources;
@@ -8,9 +10,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads a schema's structure and bookkeeping from the system catalogs. */
 final class CatalogReader {
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{(\\w+)}");
+    private static final String NAMESPACE = "(SELECT oid FROM pg_namespace WHERE nspname = ${schema}::name)";
+
+    /** Statistics of the catalogs say little about one schema, and the planner would read all of each for every schema. */
+    static final String BY_INDEX = VersionCursor.BY_INDEX + "; SET LOCAL join_collapse_limit = 1";
+
+    private static final String AS_USUAL = Stream.of(
+                    "enable_seqscan", "enable_nestloop", "enable_hashjoin", "enable_mergejoin", "join_collapse_limit")
+            .map(name -> "; SET LOCAL " + name + " TO DEFAULT")
+            .collect(joining());
+
     private static final String QUERIES =
             Resources.text(CatalogReader.class, "catalog.sql").replaceAll("(?m)^--.*$", "");
 
@@ -44,40 +61,69 @@ final class CatalogReader {
 
     /** The batch whose results {@link CatalogRows} takes. */
     static String queries(Flavour flavour, Scope scope) {
-        String schema = Sql.literal(scope.schema());
-        String relations = "c.relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = " + schema + ")"
-                + " AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c') AND " + within(scope, "c.relname");
-        String functions = "p.pronamespace = (SELECT oid FROM pg_namespace WHERE nspname = " + schema + ")"
-                + " AND p.proname ~ '^[^_].*_as_of$' AND p.pronargs = 1 AND p.proargtypes[0] = 'timestamptz'::regtype AND "
-                + within(scope, "p.proname");
-        return QUERIES.replace("${relations}", relations)
-                        .replace("${functions}", functions)
-                        .replace("${schema}", schema)
-                + ";\n" + flavour.placementQuery(relations).orElse("SELECT 1 WHERE false");
+        return bind(template(flavour, scope.isAll()), scope, Sql::literal);
+    }
+
+    private static String template(Flavour flavour, boolean all) {
+        String relations =
+                members(all, "c", "pg_class", "rel") + " AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c')";
+        String functions = members(all, "p", "pg_proc", "pro")
+                + " AND p.proname ~ '^[^_].*_as_of$' AND p.pronargs = 1 AND p.proargtypes[0] = 'timestamptz'::regtype";
+        return QUERIES.replace("${relations}", relations).replace("${functions}", functions) + ";\n"
+                + flavour.placementQuery(relations).orElse("SELECT 1 WHERE false");
+    }
+
+    /** No index of these catalogs starts with the schema, but each object is recorded as depending on its schema. */
+    private static String members(boolean all, String alias, String catalog, String columnPrefix) {
+        String column = alias + "." + columnPrefix;
+        String found = all ? """
+        %s.oid = ANY (ARRAY(SELECT objid FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass
+            AND refobjid = %s AND classid = '%s'::regclass))""".formatted(alias, NAMESPACE, catalog) : column + "namespace = " + NAMESPACE;
+        return found + " AND " + within(all, column + "name", "::name");
     }
 
     private static CatalogRows read(Transaction transaction, Scope scope, boolean withClaims) {
-        String sql = queries(transaction.flavour(), scope);
         CatalogRows rows = new CatalogRows();
-        List<Transaction.RowConsumer> consumers = new ArrayList<>(rows.consumers());
-        if (withClaims) {
-            sql += ";\n" + Bookkeeping.select(scope);
-            consumers.add(row -> rows.add(Bookkeeping.claim(row)));
+        String opening = BY_INDEX + ";\n" + (withClaims ? Bookkeeping.select(scope) : "SELECT 1 WHERE false") + ";\n";
+        List<Transaction.RowConsumer> consumers = new ArrayList<>(List.of(row -> rows.add(Bookkeeping.claim(row))));
+        if (scope.isAll() || !transaction.keepsPlans()) {
+            consumers.addAll(rows.consumers());
+            transaction.queryAll(opening + queries(transaction.flavour(), scope) + AS_USUAL, consumers);
+        } else {
+            // Planning these queries takes four times as long as running them for one entity.
+            transaction.queryAll(opening + "SET LOCAL plan_cache_mode = force_generic_plan", consumers);
+            List<String> values = new ArrayList<>();
+            String sql = bind(template(transaction.flavour(), false), scope, value -> {
+                values.add(value);
+                return "?";
+            });
+            transaction.queryPrepared(sql + AS_USUAL, values, rows.consumers());
         }
-        transaction.queryAll(sql, consumers);
         return rows;
     }
 
-    /** As ranges in byte order, which an index finds: the backtick follows the underscore. */
+    /** The condition on a text column that holds names. */
     static String within(Scope scope, String column) {
-        if (scope.isAll()) {
-            return "substr(" + column + ", 1, 9) <> '_datamart'";
-        }
-        return "(%1$s = %2$s OR %1$s >= %3$s AND %1$s < %4$s)"
-                .formatted(
-                        column,
-                        Sql.literal(scope.root()),
-                        Sql.literal(scope.root() + "_"),
-                        Sql.literal(scope.root() + "`"));
+        return bind(within(scope.isAll(), column, ""), scope, Sql::literal);
+    }
+
+    /** As a range in byte order, which an index finds: the backtick follows the underscore. */
+    private static String within(boolean all, String column, String cast) {
+        return all
+                ? "substr(" + column + ", 1, 9) <> '_datamart'"
+                : "%1$s >= ${root}%2$s AND %1$s <= ${end}%2$s AND (%1$s = ${root}%2$s OR %1$s >= ${start}%2$s)"
+                        .formatted(column, cast);
+    }
+
+    private static String bind(String template, Scope scope, UnaryOperator<String> value) {
+        return PLACEHOLDER
+                .matcher(template)
+                .replaceAll(found -> Matcher.quoteReplacement(value.apply(
+                        switch (found.group(1)) {
+                            case "schema" -> scope.schema();
+                            case "root" -> scope.root();
+                            case "start" -> scope.root() + "_";
+                            default -> scope.root() + "`";
+                        })));
     }
 }

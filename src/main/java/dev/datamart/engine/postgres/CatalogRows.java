@@ -18,12 +18,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Assembles the results of {@code catalog.sql} into a catalog. */
 final class CatalogRows {
@@ -127,13 +129,11 @@ final class CatalogRows {
             relation.dependents.forEach(
                     (dependent, used) -> dependents.add(new Dependent(name, dependent, List.copyOf(used))));
         });
+        Map<String, List<String>> viewColumns =
+                views.stream().collect(Collectors.toMap(view -> TableNames.asOf(view.name()), PhysicalView::columns));
         routines.forEach((name, routine) -> {
             if (!relations.containsKey(name)) {
-                List<String> columns = views.stream()
-                        .filter(view -> routine.returnsView()
-                                && TableNames.asOf(view.name()).equals(name))
-                        .flatMap(view -> view.columns().stream())
-                        .toList();
+                List<String> columns = routine.returnsView() ? viewColumns.getOrDefault(name, List.of()) : List.of();
                 views.add(AsOfFunction.observed(name, columns, routine.body(), routine.guardBody()));
                 routine.dependents().forEach(view -> dependents.add(new Dependent(name, "view " + view, List.of())));
             }

@@ -33,6 +33,7 @@ final class Connections implements AutoCloseable {
     private final AgroalDataSource pool;
     private volatile Flavour flavour;
     private volatile String mark = APPLICATION;
+    private volatile boolean keepsPlans;
     private int borrowed;
     private boolean closed;
 
@@ -49,7 +50,8 @@ final class Connections implements AutoCloseable {
         properties.setProperty("loginTimeout", Integer.toString(CONNECT_SECONDS));
         properties.setProperty("socketTimeout", Integer.toString(CONNECT_SECONDS));
         properties.setProperty("tcpKeepAlive", "true");
-        // Named statements would outlive their transaction on a pooler's server connection.
+        // A statement is prepared by name only where it asks for that, and its results are still read as text.
+        properties.setProperty("binaryTransfer", "false");
         properties.setProperty("prepareThreshold", "0");
         PemSocketFactory.configure(properties, settings.tls());
         try {
@@ -89,8 +91,14 @@ final class Connections implements AutoCloseable {
         return flavour;
     }
 
-    void found(Product server) {
+    /** Whether a statement may be prepared by name, which behind a pooler would be left for a stranger. */
+    boolean keepsPlans() {
+        return keepsPlans;
+    }
+
+    void found(Product server, boolean pooled) {
         flavour = flavour.recognise(server);
+        keepsPlans = !pooled && flavour.keepsPlans();
     }
 
     Transaction begin(Transaction.Isolation isolation) {

@@ -47,6 +47,11 @@ public interface Flavour {
         return Optional.empty();
     }
 
+    /** Whether the catalog queries gain from one plan for all entities. */
+    default boolean keepsPlans() {
+        return true;
+    }
+
     /** Whether {@code ctid} names one row, and a DELETE can hand its rows to an INSERT or a COPY. */
     default boolean addressesRows() {
         return true;

@@ -17,12 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The layout and DDL of PostgreSQL, or of a flavour of it. */
-public final class PostgresDialect implements Dialect {
-    private final Flavour flavour;
-
-    public PostgresDialect(Flavour flavour) {
-        this.flavour = flavour;
-    }
+public record PostgresDialect(Flavour flavour) implements Dialect {
 
     @Override
     public Structure layout(Entity entity, Placement placement, Structure existing) {

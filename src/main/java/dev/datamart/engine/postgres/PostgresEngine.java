@@ -66,19 +66,22 @@ public final class PostgresEngine implements Engine, Node {
     @Override
     public ServerInfo probe() {
         // The start time tells a server from its clones, and reading it needs no privilege.
-        String sql = "SELECT extract(epoch FROM pg_postmaster_start_time()) || '/' || current_database()";
+        String sql =
+                "SELECT extract(epoch FROM pg_postmaster_start_time()) || '/' || current_database(), pg_backend_pid()";
         try (Connection connection = connections.direct();
                 Statement statement = connection.createStatement()) {
             Product product = Product.of(connection);
-            connections.found(product);
-            String tls = tls(connection);
+
             try (ResultSet row = statement.executeQuery(sql)) {
                 row.next();
+                connections.found(
+                        product,
+                        row.getInt(2) != connection.unwrap(PGConnection.class).getBackendPID());
                 if (!row.getString(1).equals(identity)) {
                     connections.forgetIdle();
                     identity = row.getString(1);
                 }
-                return new ServerInfo(product.toString(), tls, row.getString(1), true);
+                return new ServerInfo(product.toString(), tls(connection), row.getString(1), true);
             }
         } catch (SQLException e) {
             throw connections.failure(e);

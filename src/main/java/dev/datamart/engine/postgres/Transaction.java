@@ -3,6 +3,7 @@ package dev.datamart.engine.postgres;
 import dev.datamart.engine.EngineException;
 import dev.datamart.engine.EngineSettings;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.postgresql.PGConnection;
+import org.postgresql.PGStatement;
 
 /** A borrowed connection. After a commit, the next statement begins another transaction with the same settings. */
 final class Transaction implements AutoCloseable {
@@ -79,6 +81,23 @@ final class Transaction implements AutoCloseable {
                     EngineSettings.READ_TIMEOUT.plus(connections.settings().lockTimeout());
             connection.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
             send(connection, batch, all);
+        } catch (SQLException e) {
+            throw connections.failure(e);
+        }
+    }
+
+    boolean keepsPlans() {
+        return connections.keepsPlans();
+    }
+
+    /** As {@link #queryAll} in an open transaction, for statements that the server keeps by name. See {@link #keepsPlans}. */
+    void queryPrepared(String sql, List<String> values, List<RowConsumer> consumers) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.unwrap(PGStatement.class).setPrepareThreshold(1);
+            for (int i = 0; i < values.size(); i++) {
+                statement.setString(i + 1, values.get(i));
+            }
+            consume(statement, statement.execute(), consumers);
         } catch (SQLException e) {
             throw connections.failure(e);
         }
@@ -208,25 +227,30 @@ final class Transaction implements AutoCloseable {
     private static long send(Connection connection, String sql, List<RowConsumer> consumers) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            Iterator<RowConsumer> next = consumers.iterator();
-            long changed = 0;
-            for (boolean rows = statement.execute(sql);
-                    rows || statement.getLargeUpdateCount() != -1;
-                    rows = statement.getMoreResults()) {
-                if (!rows) {
-                    changed = statement.getLargeUpdateCount();
-                } else if (next.hasNext()) {
-                    RowConsumer consumer = next.next();
-                    try (ResultSet result = statement.getResultSet()) {
-                        while (result.next()) {
-                            consumer.accept(result);
-                        }
+            return consume(statement, statement.execute(sql), consumers);
+        }
+    }
+
+    private static long consume(Statement statement, boolean startsWithRows, List<RowConsumer> consumers)
+            throws SQLException {
+        Iterator<RowConsumer> next = consumers.iterator();
+        long changed = 0;
+        for (boolean rows = startsWithRows;
+                rows || statement.getLargeUpdateCount() != -1;
+                rows = statement.getMoreResults()) {
+            if (!rows) {
+                changed = statement.getLargeUpdateCount();
+            } else if (next.hasNext()) {
+                RowConsumer consumer = next.next();
+                try (ResultSet result = statement.getResultSet()) {
+                    while (result.next()) {
+                        consumer.accept(result);
                     }
                 }
             }
-            failIfNotGranted(statement);
-            return changed;
         }
+        failIfNotGranted(statement);
+        return changed;
     }
 
     /** The server only warns when the user has a privilege but may not pass it on. */

@@ -1,18 +1,20 @@
 -- Everything about the relations that the filter selects, sent as one batch.
+-- Tables are joined in the order written, each through an index, so a reading costs nothing for other schemas.
 -- No function here opens a user's table, so a long DDL statement never holds up a reading.
 
-SELECT c.relname, c.relkind, coalesce(d.description, '')
+SELECT c.relname, c.relkind,
+       coalesce((SELECT d.description FROM pg_description d
+                 WHERE d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0), '')
 FROM pg_class c
-LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
 WHERE ${relations};
 
 SELECT c.relname, a.attnum, a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull,
        (SELECT CASE WHEN f.adbin::text LIKE '%{VAR %' THEN 'generated' ELSE pg_get_expr(f.adbin, 0) END
         FROM pg_attrdef f WHERE a.atthasdef AND f.adrelid = c.oid AND f.adnum = a.attnum),
-       coalesce(d.description, '')
+       coalesce((SELECT d.description FROM pg_description d
+                 WHERE d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = a.attnum), '')
 FROM pg_class c
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = a.attnum
 WHERE ${relations};
 
 SELECT c.relname, x.relname, i.indisprimary, i.indisvalid, i.indkey::text,
@@ -74,12 +76,12 @@ FROM (SELECT c.relname::text AS object, aclexplode(c.relacl) AS item, NULL::name
       UNION ALL
       SELECT p.proname, aclexplode(p.proacl), NULL FROM pg_proc p WHERE p.proacl IS NOT NULL AND ${functions}
       UNION ALL
-      SELECT '', aclexplode(n.nspacl), NULL FROM pg_namespace n WHERE n.nspname = ${schema}) AS items;
+      SELECT '', aclexplode(n.nspacl), NULL FROM pg_namespace n WHERE n.nspname = ${schema}::name) AS items;
 
 SELECT c.relname, k.conname
 FROM pg_class c
 JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'c' AND k.conislocal AND k.conname LIKE E'\\_datamart\\_%'
 WHERE ${relations};
 
-SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE n.nspname = ${schema} AND c.relname = '_datamart_entities'
+SELECT 1 FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
+WHERE n.nspname = ${schema}::name AND c.relname = '_datamart_entities'

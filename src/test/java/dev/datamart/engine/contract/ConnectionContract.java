@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +47,15 @@ public interface ConnectionContract extends OnEngine {
                                 .doesNotContain("wrong-secret");
                     });
         }
+    }
+
+    /** Or each health check would look like a change, and wake every table of the datasource. */
+    @Test
+    default void twoHealthChecksFindTheSame() {
+        Engine engine = fixture().engine();
+        Supplier<List<Object>> check =
+                () -> List.of(engine.nodes().stream().map(Node::probe).toList(), engine.nodes(), engine.dialect());
+        assertThat(check.get()).isEqualTo(check.get());
     }
 
     @Test

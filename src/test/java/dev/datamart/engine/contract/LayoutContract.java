@@ -143,7 +143,8 @@ public interface LayoutContract extends OnEngine {
         Supplier<Boolean> unchanged = () -> mart.get("main").members().stream()
                 .allMatch(member -> watches.stream()
                         .filter(watch -> watch.node().equals(member.node().name()))
-                        .allMatch(watch -> watch.matches(member.node().read(Scope.all(spec.schema())))));
+                        .allMatch(watch -> watch.matches(
+                                member.node().read(Scope.all(spec.schema())).byRoot())));
 
         assertThat(unchanged.get()).isTrue();
         fixture().addColumnByHand(spec, "extra");

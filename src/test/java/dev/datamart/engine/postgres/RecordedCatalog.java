@@ -22,8 +22,9 @@ public record RecordedCatalog(List<List<List<String>>> results) {
     /** What one look at a whole schema of PostgreSQL sends. */
     public static String script(String schema) {
         Scope scope = Scope.all(schema);
-        return "SET jit = off; " + CatalogReader.queries(new PostgresFlavour(), scope) + ";\n"
-                + Bookkeeping.select(scope) + ";\n";
+        return "BEGIN; SET LOCAL jit = off; " + CatalogReader.BY_INDEX + ";\n"
+                + CatalogReader.queries(new PostgresFlavour(), scope) + ";\n" + Bookkeeping.select(scope)
+                + "; COMMIT;\n";
     }
 
     public Catalog read() throws SQLException {
