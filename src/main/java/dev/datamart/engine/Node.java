@@ -2,6 +2,7 @@ package dev.datamart.engine;
 
 import dev.datamart.plan.Probe;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** One server with a catalog of its own. */
 public interface Node {
@@ -17,6 +18,18 @@ public interface Node {
     /** One entity's row of the bookkeeping. Flows of rows ask for it many times in each write. */
     default Optional<Claim> claim(String schema, String table) {
         return read(Scope.of(schema, table)).claim(table);
+    }
+
+    /** For a node that can ask for the row alone. A refusal may mean that there is no bookkeeping, which the full reading tells. */
+    static Optional<Claim> orFullReading(Supplier<Optional<Claim>> alone, Supplier<Optional<Claim>> full) {
+        try {
+            return alone.get();
+        } catch (EngineException failure) {
+            if (failure.kind() != EngineException.Kind.REJECTED) {
+                throw failure;
+            }
+            return full.get();
+        }
     }
 
     /** Whether the table has such a row. It may read the whole table. */

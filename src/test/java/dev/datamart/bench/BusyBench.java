@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.datamart.api.Annotations;
 import dev.datamart.api.Datasource;
+import dev.datamart.api.LogicalTable;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
 import dev.datamart.testing.Sandbox;
@@ -46,7 +47,16 @@ class BusyBench {
                         fleet,
                         "while " + fleet.tables() + " tables wait for a server that has stopped answering",
                         () -> Instant.now().isAfter(end));
-                assertThat(stage.resources("reconciling")).isGreaterThanOrEqualTo(fleet.tables());
+                assertThat(Namespace.client()
+                                .resources(LogicalTable.class)
+                                .inNamespace(stage.namespace.name())
+                                .list()
+                                .getItems())
+                        .filteredOn(table -> table.datasourceNames().contains("dead"))
+                        .hasSize(fleet.tables())
+                        .flatExtracting(table -> table.getStatus().conditions())
+                        .filteredOn(condition -> condition.type().equals("Ready"))
+                        .allMatch(ready -> ready.reason().equals(Reason.DATASOURCE_UNAVAILABLE.label()));
             } finally {
                 Sandbox.shared().resume("adp-cold");
             }

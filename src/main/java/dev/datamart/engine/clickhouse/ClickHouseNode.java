@@ -70,15 +70,9 @@ final class ClickHouseNode implements Node {
 
     @Override
     public Optional<Claim> claim(String schema, String table) {
-        try {
-            return Bookkeeping.claim(connections, topology.database(schema), table);
-        } catch (EngineException failure) {
-            if (failure.kind() != EngineException.Kind.REJECTED) {
-                throw failure;
-            }
-            // There may be no bookkeeping, which the full reading can tell.
-            return Node.super.claim(schema, table);
-        }
+        return Node.orFullReading(
+                () -> Bookkeeping.claim(connections, topology.database(schema), table),
+                () -> Node.super.claim(schema, table));
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.datamart.engine.Catalog;
 import dev.datamart.engine.Claim;
 import dev.datamart.engine.Dialect;
 import dev.datamart.engine.Engine;
-import dev.datamart.engine.EngineException;
 import dev.datamart.engine.EngineSettings;
 import dev.datamart.engine.HistoryStore;
 import dev.datamart.engine.Node;
@@ -124,15 +123,13 @@ public final class PostgresEngine implements Engine, Node {
 
     @Override
     public Optional<Claim> claim(String schema, String table) {
+        return Node.orFullReading(() -> claimAlone(schema, table), () -> Node.super.claim(schema, table));
+    }
+
+    private Optional<Claim> claimAlone(String schema, String table) {
         try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
             return transaction.query(Bookkeeping.select(schema, table), Bookkeeping::claim).stream()
                     .findFirst();
-        } catch (EngineException failure) {
-            if (failure.kind() != EngineException.Kind.REJECTED) {
-                throw failure;
-            }
-            // There may be no bookkeeping, which the full reading can tell.
-            return Node.super.claim(schema, table);
         }
     }
 

@@ -3,9 +3,12 @@ package dev.datamart.engine.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.datamart.converge.Holder;
 import dev.datamart.converge.Outcome;
 import dev.datamart.engine.Cutoff;
 import dev.datamart.engine.Operation;
+import dev.datamart.engine.OperationRow;
+import dev.datamart.engine.RunRecord;
 import dev.datamart.model.Reason;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.model.RowVersion;
@@ -105,5 +108,23 @@ public interface ExpiryContract extends OnRows {
                         .deleted())
                 .isEqualTo(2);
         assertThat(fixture().versions(spec)).extracting(RowVersion::values).isEqualTo(SchemaCases.rows("1|new"));
+    }
+
+    @Test
+    default void progressOfAJobReplacesItsEarlierRecord() {
+        Mart mart = mart();
+        Spec spec = Spec.logical("id BIGINT");
+        mart.ready(spec);
+        Holder holder = mart.holder(spec, "main");
+        RunRecord last = new RunRecord(daysAgo(0), 2, 1, 0, true, "");
+        for (RunRecord run : List.of(new RunRecord(last.began(), 1, 0, 0, false, ""), last)) {
+            holder.run((rows, tenure) -> rows.log(tenure, OperationRow.of("sales", run)));
+        }
+        assertThat(fixture()
+                        .engine()
+                        .rows()
+                        .logged(holder.tenure(), last.began())
+                        .map(OperationRow::toRun))
+                .contains(last);
     }
 }

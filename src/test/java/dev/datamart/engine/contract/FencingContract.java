@@ -7,8 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.datamart.converge.Holder;
 import dev.datamart.converge.Obstacle;
+import dev.datamart.engine.Claim;
 import dev.datamart.engine.Engine;
+import dev.datamart.engine.Node;
 import dev.datamart.engine.Operation;
+import dev.datamart.engine.Session;
 import dev.datamart.engine.Sink;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Row;
@@ -16,6 +19,7 @@ import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
 import dev.datamart.testing.VersionModel;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** A leader that is frozen behind any of its writes, and goes on after its successor has worked, changes nothing. */
@@ -78,6 +82,21 @@ public interface FencingContract extends OnRows {
     }
 
     @Test
+    default void claimThatIsSentLateIsNotStored() {
+        Spec spec = Spec.logical("id BIGINT");
+        mart().ready(spec);
+        Node node = fixture().engine().nodes().get(0);
+        try (Session late = node.lock(spec.schema(), "sales")) {
+            Claim held = late.claim("sales").orElseThrow();
+            late.commit();
+            mart().write(spec, MERGE, upserts("1"));
+            Optional<Claim> successors = node.claim(spec.schema(), "sales");
+            assertThatThrownBy(() -> late.record(held)).hasMessageContaining("changed meanwhile");
+            assertThat(node.claim(spec.schema(), "sales")).isEqualTo(successors);
+        }
+    }
+
+    @Test
     default void goingOnWithAnOperationFencesOutWhoeverBeganIt() {
         Mart old = mart();
         Spec spec = Spec.logical("id BIGINT");
@@ -85,13 +104,13 @@ public interface FencingContract extends OnRows {
         long cn = old.load(spec, MERGE, upserts("1")).cn();
         Holder stale = old.holder(spec, "main");
         mart().holder(spec, "main").update(claim -> claim);
-        assertThatThrownBy(() -> stale.sink((rows, tenure) -> {
-                            Sink<Row> sink = rows.stage(tenure, cn);
-                            sink.finish();
-                            return sink;
-                        })
-                        .close())
+        assertThatThrownBy(() -> stale.run((rows, tenure) -> {
+                    try (Sink<Row> sink = rows.stage(tenure, cn)) {
+                        sink.finish();
+                    }
+                }))
                 .isInstanceOf(Obstacle.class)
                 .hasMessageContaining("changed meanwhile");
+        assertThatThrownBy(() -> stale.update(claim -> claim.committed(cn))).hasMessageContaining("changed meanwhile");
     }
 }
