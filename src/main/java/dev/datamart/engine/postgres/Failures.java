@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.postgresql.util.PSQLException;
+import org.postgresql.util.PSQLState;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Sorts the driver's exceptions by SQLSTATE, and words them without users' names, process ids or row values. */
@@ -36,7 +37,8 @@ final class Failures {
                     "the server refused the login; check the user and password in the Secret of spec.credentials, and that"
                             + " pg_hba.conf admits them with this spec.tls");
         }
-        if (state.startsWith("08") || state.isEmpty()) {
+        // The driver calls it unexpected when the pool gives up on a login that hangs.
+        if (state.startsWith("08") || state.isEmpty() || state.equals(PSQLState.UNEXPECTED_ERROR.getState())) {
             return ofConnection(failure, text, settings);
         }
         return switch (state) {
