@@ -75,7 +75,8 @@ class ClickHouseClusterTest implements OnEngine {
             Sandbox.shared().start("adqm-1");
         }
         mart.probeAgain();
-        mart.ready(third);
+        // After a quick restart, a pooled connection fails once.
+        await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).untilAsserted(() -> mart.ready(third));
         assertRows(third, SchemaCases.rows("1|5|1|NULL;2|6|1|NULL;3|7|1|NULL;4|8|1|NULL;5|9|1|NULL;6|10|1|NULL"));
         assertLikeFresh(third);
     }

@@ -70,6 +70,9 @@ public interface ChangeContract extends OnEngine {
                 .filter(any -> any.name().equals("everything on a LogicalTable"))
                 .findFirst()
                 .orElseThrow();
+        Spec fresh = edit.after().in(Spec.newSchema());
+        mart().ready(fresh);
+        List<String> expected = fixture().describe(fresh.schema());
         int crashes = untilNoCrash(writes -> {
             Mart mart = mart();
             Spec after =
@@ -78,7 +81,7 @@ public interface ChangeContract extends OnEngine {
             boolean crashed = mart.crashesAfter(writes, () -> mart.approve(after, planId));
             Mart.expect(Reason.CONVERGED, mart.approve(after, planId));
             assertRows(after, edit.rowsAfter());
-            assertLikeFresh(after);
+            assertThat(fixture().describe(after.schema())).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
             tidy();
             return crashed;
         });
