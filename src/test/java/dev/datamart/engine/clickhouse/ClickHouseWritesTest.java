@@ -162,7 +162,9 @@ class ClickHouseWritesTest implements OnRows {
         assertThat(cluster.everywhere(spec.schema(), "SELECT id FROM $S.sales_buffer_shard"))
                 .containsExactly("1");
         assertThat(cluster.asOf(spec, cn).orElseThrow()).containsExactlyInAnyOrderElementsOf(model.current());
-        assertThatThrownBy(() -> cluster.asOf(spec, cn - 1)).hasMessageContaining("history of this table has no known");
+        // The current second counts as the present, which is always known.
+        await().untilAsserted(() -> assertThatThrownBy(() -> cluster.asOf(spec, cn - 1))
+                .hasMessageContaining("history of this table has no known"));
     }
 
     @Test
