@@ -18,8 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The SDK's operator: informers and their caches. They start with the leadership, so a new leader knows nothing stale. */
 final class Controllers implements AutoCloseable {
@@ -28,6 +32,9 @@ final class Controllers implements AutoCloseable {
         Optional<R> get(String namespace, String name);
     }
 
+    private static final Logger LOG = LoggerFactory.getLogger(Controllers.class);
+
+    private final Set<String> dead = ConcurrentHashMap.newKeySet();
     private final OperatorSettings settings;
     private final Operator operator;
     private final CountDownLatch started = new CountDownLatch(1);
@@ -37,6 +44,14 @@ final class Controllers implements AutoCloseable {
         this.operator = new Operator(config -> {
             config.withKubernetesClient(client)
                     .withCloseClientOnStop(false)
+                    // The SDK would end the process. The liveness probe fails instead, however an informer has died.
+                    .withInformerStoppedHandler((informer, failure) -> {
+                        if (failure != null) {
+                            String kind = HasMetadata.getSingular(informer.getApiTypeClass());
+                            dead.add(kind);
+                            LOG.error("the kind {} is no longer watched: {}", kind, failure.getMessage());
+                        }
+                    })
                     .withConcurrentReconciliationThreads(4)
                     .withResourceCloner(new Cloner() {
                         // Nothing here changes a cached resource, and a copy of each would double the memory.
@@ -89,11 +104,10 @@ final class Controllers implements AutoCloseable {
         if (started.getCount() > 0) {
             return List.of();
         }
-        return operator.getRuntimeInfo().unhealthyEventSources().entrySet().stream()
+        Stream<String> unhealthy = operator.getRuntimeInfo().unhealthyEventSources().entrySet().stream()
                 .filter(kind -> !kind.getValue().isEmpty())
-                .map(Map.Entry::getKey)
-                .sorted()
-                .toList();
+                .map(Map.Entry::getKey);
+        return Stream.concat(unhealthy, dead.stream()).sorted().toList();
     }
 
     @Override
