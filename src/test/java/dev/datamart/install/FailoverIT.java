@@ -72,6 +72,8 @@ class FailoverIT extends OwnOperatorsTestBase {
                     .until(() -> count(adp, "pg_locks WHERE NOT granted") == 2
                             && count(second, "pg_locks WHERE NOT granted") == 2);
             assertThat(metric(standby, "datamart_reconcile_seconds_count")).isZero();
+            assertThat(metric(standby, "datamart_sweep_seconds_count")).isZero();
+            assertThat(leaseHolder()).startsWith(leader);
             if (frozen) {
                 Sandbox.shared().freeze(leader);
             } else {
