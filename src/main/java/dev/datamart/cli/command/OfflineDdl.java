@@ -26,6 +26,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.Help.Ansi;
 
 /**
@@ -87,7 +88,19 @@ record OfflineDdl(String type, String start, List<Part> parts) {
                     .checked(() -> dialect.steps(StructureDiff.of(entity, desired, Observed.NOTHING, dialect)));
             parts.add(new Part(
                     entity.id().toString(),
-                    steps.stream().map(Step::statement).map(dialect::inScript).toList()));
+                    Stream.concat(
+                                    steps.stream().map(Step::statement),
+                                    dialect.helpers(entity, placement).stream()
+                                            .filter(helper -> entities.stream()
+                                                    .noneMatch(other -> other.entity()
+                                                                    .schema()
+                                                                    .equals(entity.schema())
+                                                            && other.entity()
+                                                                    .table()
+                                                                    .equals(helper.name())))
+                                            .flatMap(helper -> helper.statements().stream()))
+                            .map(dialect::inScript)
+                            .toList()));
         }
         return parts;
     }

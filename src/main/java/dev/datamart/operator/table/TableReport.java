@@ -31,6 +31,8 @@ public final class TableReport {
     /** Stays until the spec is next edited, since an event alone could be missed. */
     private static final String RECREATED = "Recreated";
 
+    private static final String WARNING = "Warning";
+
     private TableReport() {}
 
     /** What a view's syncs add to its readiness. A passing failure of a later sync shows in the Synced condition alone. */
@@ -114,6 +116,15 @@ public final class TableReport {
         Conditions conditions = conditions(old, generation).ready(outcome.reason(), outcome.message());
         if (!outcome.work().recreated().isEmpty()) {
             conditions.set(RECREATED, true, "FoundMissing", recreated(outcome.work()));
+        }
+        if (!outcome.work().refusedHelpers().isEmpty()) {
+            conditions.set(
+                    WARNING,
+                    true,
+                    "HelperMissing",
+                    String.join(". ", outcome.work().refusedHelpers()));
+        } else if (outcome.problems().isEmpty()) {
+            conditions.remove(WARNING);
         }
         List<DatasourceState> datasources = outcome.datasources().stream()
                 .map(on -> new DatasourceState(

@@ -2,7 +2,9 @@ package dev.datamart.schema.reconcile;
 
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Entity;
+import dev.datamart.model.Policy;
 import dev.datamart.model.physical.Structure;
+import dev.datamart.model.physical.TableNames;
 import dev.datamart.plan.Approval;
 import dev.datamart.plan.Attachments;
 import dev.datamart.plan.Change;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What to do for one entity on one node.
@@ -48,7 +51,13 @@ record NodePlan(NodeState nodeState, TableState state, Migration migration, List
         Map<String, Boolean> filled = new HashMap<>();
         Predicate<String> isFilled = table ->
                 filled.computeIfAbsent(table, name -> nodeState.node().finds(entity.schema(), new Probe.AnyRow(name)));
-        List<Step> steps = nodeState.source().dialect().steps(migration).stream()
+        boolean leaves = !migration
+                        .all(Change.DropTable.class, TableNames.actual(entity.table()))
+                        .isEmpty()
+                || (nodeState.desired().tables().isEmpty() && entity.policy().deletion() == Policy.Deletion.DELETE);
+        List<Step> steps = Stream.concat(
+                        new HelperUpkeep(entity, nodeState).clearing(leaves).stream(),
+                        nodeState.source().dialect().steps(migration).stream())
                 .map(step -> step.given(isFilled))
                 .toList();
         return new NodePlan(

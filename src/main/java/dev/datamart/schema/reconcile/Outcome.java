@@ -66,9 +66,15 @@ public record Outcome(
      * @param repaired whether any of them undid drift
      * @param recreated tables and columns that were gone and came back without their values, each with its datasource
      * @param rebuilt whether the requested rebuild has begun, and needs no asking again
+     * @param refusedHelpers why some helpers could not be made, which does not make the entity unready
      */
-    public record Work(Map<String, Integer> statements, boolean repaired, List<String> recreated, boolean rebuilt) {
-        public static final Work NONE = new Work(Map.of(), false, List.of(), false);
+    public record Work(
+            Map<String, Integer> statements,
+            boolean repaired,
+            List<String> recreated,
+            boolean rebuilt,
+            List<String> refusedHelpers) {
+        public static final Work NONE = new Work(Map.of(), false, List.of(), false, List.of());
     }
 
     /** For a reconcile that ended before it could look at any datasource. What is known of them is kept. */

@@ -67,10 +67,21 @@ final class PlanExecutor {
 
     /** Makes as many as it can, and returns why the others were refused. */
     List<EngineException> runGrants() {
+        return runEach(steps(Step.Mode.GRANT).stream().map(List::of).toList());
+    }
+
+    /** As {@link #runGrants}. A datasource that the spec no longer lists keeps its helpers with its tables. */
+    List<EngineException> runHelpers() {
+        return plan.nodeState().placement().hot()
+                ? runEach(new HelperUpkeep(entity, plan.nodeState()).work())
+                : List.of();
+    }
+
+    private List<EngineException> runEach(List<List<Step>> groups) {
         List<EngineException> refusals = new ArrayList<>();
-        for (Step grant : steps(Step.Mode.GRANT)) {
+        for (List<Step> group : groups) {
             try {
-                runLater(List.of(grant));
+                runLater(group);
             } catch (EngineException failure) {
                 if (failure.kind() != EngineException.Kind.REJECTED
                         && failure.kind() != EngineException.Kind.PERMISSION_DENIED) {

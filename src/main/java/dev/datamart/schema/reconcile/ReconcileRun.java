@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** Plans and applies in rounds, until a table matches its spec or something blocks it. */
 final class ReconcileRun {
     /** An approved plan takes four rounds: record the approval, apply, use up the approval, and see that nothing is left. */
-    private static final int MAX_ROUNDS = 10;
+    private static final int MAX_ROUNDS = 12;
 
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
@@ -53,10 +53,12 @@ final class ReconcileRun {
 
     private final Map<String, Integer> statements = new TreeMap<>();
     private final Set<String> recreated = new TreeSet<>();
+    private final Set<String> warnings = new TreeSet<>();
     private final Set<String> applied = new HashSet<>();
     private TableContext context;
     private boolean repaired;
     private boolean rebuilt;
+    private boolean helpersKept;
 
     ReconcileRun(TableContext context, Owner me, TableLocks locks, ReconcileListener listener) {
         this.context = context;
@@ -83,7 +85,7 @@ final class ReconcileRun {
                         planner, null, Problem.of(Reason.APPLYING, "the tables keep changing while they are compared"));
             }
             try {
-                if (!write(planner, plan) && !fill(planner)) {
+                if (!write(planner, plan) && !fill(planner) && !keepHelpers(planner)) {
                     return outcome(planner, null);
                 }
             } catch (PlanExecutor.Outdated outdated) {
@@ -114,6 +116,23 @@ final class ReconcileRun {
             Backfill.run(context, me);
         }
         return true;
+    }
+
+    /** Runs once, after all else. Returns whether any statement ran. */
+    private boolean keepHelpers(Planner planner) {
+        if (helpersKept) {
+            return false;
+        }
+        helpersKept = true;
+        Map<String, Integer> before = Map.copyOf(statements);
+        for (NodePlan nodePlan : planner.nodePlans()) {
+            guarded(
+                    nodePlan,
+                    () -> writer(nodePlan).runHelpers().stream()
+                            .map(nodePlan.nodeState()::problem)
+                            .forEach(refusal -> warnings.add(refusal.toString())));
+        }
+        return !before.equals(statements);
     }
 
     private Optional<Outcome> stop(Planner planner, Plan plan) {
@@ -308,7 +327,7 @@ final class ReconcileRun {
                 planner,
                 problems,
                 plan,
-                new Outcome.Work(statements, repaired, List.copyOf(recreated), rebuilt));
+                new Outcome.Work(statements, repaired, List.copyOf(recreated), rebuilt, List.copyOf(warnings)));
     }
 
     private static Problem differs(Plan plan, String why) {

@@ -1,6 +1,7 @@
 package dev.datamart.spi.schema;
 
 import dev.datamart.model.physical.Grant;
+import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.PhysicalView;
 import dev.datamart.model.physical.Structure;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
  * What a node really has within a {@link Scope}, without the operator's own {@code _datamart} tables.
  * Every list is in a stable order, the same for any scope, so equal states give equal catalogs.
  *
+ * @param helpers these are not in the structure
  * @param parents for each table that is a partition of another or inherits from it, that one's qualified name. No plan
  *     depends on it, so an entity's part has none.
  */
@@ -30,18 +32,25 @@ public record Catalog(
         List<TableState> states,
         List<Dependent> dependents,
         List<Leftover> leftovers,
+        List<Helper> helpers,
         Map<String, String> parents) {
-    public static final Catalog EMPTY = new Catalog(Structure.EMPTY, List.of(), List.of(), List.of());
+    public static final Catalog EMPTY = new Catalog(Structure.EMPTY, List.of(), List.of(), List.of(), List.of());
 
     public Catalog {
         states = List.copyOf(states);
         dependents = List.copyOf(dependents);
         leftovers = List.copyOf(leftovers);
+        helpers = List.copyOf(helpers);
         parents = Collections.unmodifiableMap(new TreeMap<>(parents));
     }
 
-    public Catalog(Structure structure, List<TableState> states, List<Dependent> dependents, List<Leftover> leftovers) {
-        this(structure, states, dependents, leftovers, Map.of());
+    public Catalog(
+            Structure structure,
+            List<TableState> states,
+            List<Dependent> dependents,
+            List<Leftover> leftovers,
+            List<Helper> helpers) {
+        this(structure, states, dependents, leftovers, helpers, Map.of());
     }
 
     public Optional<TableState> state(String table) {
@@ -62,6 +71,9 @@ public record Catalog(
                         .toList(),
                 leftovers.stream()
                         .filter(leftover -> names.contains(leftover.table()))
+                        .toList(),
+                helpers.stream()
+                        .filter(helper -> helper.table().equals(table) || names.contains(helper.name()))
                         .toList());
     }
 
@@ -73,6 +85,7 @@ public record Catalog(
         Map<String, List<TableState>> owners = byRoot(states, TableState::table);
         Map<String, List<Dependent>> users = byRoot(dependents, Dependent::object);
         Map<String, List<Leftover>> left = byRoot(leftovers, Leftover::table);
+        Map<String, List<Helper>> helping = byRoot(helpers, Helper::table);
         return root -> new Catalog(
                 new Structure(
                         tables.getOrDefault(root, List.of()),
@@ -82,7 +95,8 @@ public record Catalog(
                                 .toList()),
                 owners.getOrDefault(root, List.of()),
                 users.getOrDefault(root, List.of()),
-                left.getOrDefault(root, List.of()));
+                left.getOrDefault(root, List.of()),
+                helping.getOrDefault(root, List.of()));
     }
 
     private static <T> Map<String, List<T>> byRoot(List<T> items, Function<T, String> name) {

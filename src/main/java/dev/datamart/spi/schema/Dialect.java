@@ -1,6 +1,7 @@
 package dev.datamart.spi.schema;
 
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.Placement;
 import dev.datamart.model.physical.Structure;
@@ -27,6 +28,11 @@ public interface Dialect extends StoredTypes {
      * @throws dev.datamart.plan.UnsupportedChangeException when this DBMS cannot make one safely
      */
     List<Step> steps(Migration migration);
+
+    /** The views and functions that the entity should have beside its layout. They are made once the layout is in place. */
+    default List<Helper> helpers(Entity entity, Placement placement) {
+        return List.of();
+    }
 
     /** What this DBMS asks of the rows beyond the migration's own checks, such as a change only an empty table takes. */
     default List<Check> checks(Migration migration) {

@@ -7,6 +7,7 @@ import dev.datamart.engine.clickhouse.ddl.Dependents;
 import dev.datamart.engine.clickhouse.ddl.Grants;
 import dev.datamart.engine.clickhouse.ddl.ReadView;
 import dev.datamart.engine.clickhouse.ddl.TableEngines;
+import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalIndex;
 import dev.datamart.model.physical.PhysicalKey;
@@ -23,10 +24,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads a database's structure and bookkeeping in at most two queries. */
 public final class CatalogReader {
@@ -72,12 +75,19 @@ public final class CatalogReader {
     private Catalog catalog(List<TableState> states) {
         List<PhysicalTable> tables = new ArrayList<>();
         List<PhysicalView> views = new ArrayList<>();
+        List<Helper> helpers = new ArrayList<>();
         Map<String, List<String>> columnNames = new TreeMap<>();
         all("table").forEach((name, found) -> {
             if (name.equals(TableStateRow.TABLE)) {
                 return;
             }
             List<String> row = found.get(0);
+            Optional<Helper> helper =
+                    row.get(0).equals("View") ? Helper.found(name, row.get(3), removal(name)) : Optional.empty();
+            if (helper.isPresent()) {
+                helpers.add(helper.get());
+                return;
+            }
             List<PhysicalColumn> columns = columns(name);
             List<String> names = columns.stream().map(PhysicalColumn::name).toList();
             columnNames.put(name, names);
@@ -102,7 +112,21 @@ public final class CatalogReader {
                 new Structure(tables, views, Grants.observed(all("grant"), columnNames.keySet())),
                 states,
                 Dependents.observed(database, all("reader"), columnNames),
-                List.of());
+                List.of(),
+                helpers);
+    }
+
+    /** The server keeps a grant by name, so the next object of that name would inherit it. */
+    private List<String> removal(String view) {
+        String name = Sql.name(database, view);
+        return Stream.concat(
+                        all("grant").getOrDefault(view, List.of()).stream()
+                                .filter(grant -> grant.get(2).equals("0"))
+                                .map(grant -> "REVOKE ALL ON " + name + " FROM " + Sql.name(grant.get(0)))
+                                .distinct()
+                                .sorted(),
+                        Stream.of("DROP VIEW IF EXISTS " + name))
+                .toList();
     }
 
     private List<PhysicalColumn> columns(String table) {

@@ -3,10 +3,8 @@ package dev.datamart.engine.clickhouse.ddl;
 import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.Access;
-import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
-import dev.datamart.model.Index;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.Grant;
@@ -43,6 +41,7 @@ public final class ClickHouseLayout {
     private final String database;
     private final String front;
     private final String shard;
+    private final ClickHouseColumns declared;
 
     ClickHouseLayout(Topology topology, Entity entity, Structure existing) {
         this.topology = topology;
@@ -52,6 +51,7 @@ public final class ClickHouseLayout {
         this.database = topology.database(entity.schema());
         this.front = versioned ? TableNames.actual(entity.table()) : entity.table();
         this.shard = Topology.shard(front);
+        this.declared = new ClickHouseColumns(shape, versioned, existing, front, shard);
     }
 
     Structure structure(Placement placement, List<PhysicalView> views, Optional<Boolean> passesUsersOn) {
@@ -68,14 +68,14 @@ public final class ClickHouseLayout {
 
     private PhysicalTable shardTable(boolean findsClosed) {
         List<PhysicalIndex> indexes =
-                new ArrayList<>(shape.indexes().stream().map(this::index).toList());
+                new ArrayList<>(shape.indexes().stream().map(declared::index).toList());
         if (versioned && findsClosed) {
             // A declared name starts with a letter.
             indexes.add(new PhysicalIndex("_datamart_sys_to", List.of(SystemColumns.SYS_TO), "minmax", true));
         }
         return new PhysicalTable(
                 shard,
-                columns(shard),
+                declared.columns(shard),
                 new PhysicalKey("", key()),
                 indexes,
                 List.of(),
@@ -86,7 +86,7 @@ public final class ClickHouseLayout {
     private PhysicalTable frontTable() {
         PhysicalTable table = new PhysicalTable(
                 front,
-                columns(front),
+                declared.columns(front),
                 PhysicalKey.NONE,
                 List.of(),
                 List.of(),
@@ -110,52 +110,14 @@ public final class ClickHouseLayout {
 
     /** Prostore orders the key's columns as the table declares them. */
     private List<String> key() {
-        List<String> declared = new ArrayList<>(shape.primaryKey());
+        List<String> key = new ArrayList<>(shape.primaryKey());
         if (versioned) {
-            declared.add(SystemColumns.SYS_FROM);
+            key.add(SystemColumns.SYS_FROM);
         }
         return existing.table(shard)
                 .map(table -> table.key().columns())
-                .filter(found -> Set.copyOf(found).equals(Set.copyOf(declared)))
-                .orElse(declared);
-    }
-
-    private List<PhysicalColumn> columns(String table) {
-        List<PhysicalColumn> columns = new ArrayList<>();
-        for (Column column : shape.columns()) {
-            Optional<PhysicalColumn> own = find(table, column);
-            String stored = ClickHouseTypes.stored(column.type());
-            boolean keepsNumbers = own.or(() -> find(shard, column))
-                    .or(() -> find(front, column))
-                    .filter(found -> found.type().equals(stored))
-                    .isPresent();
-            String type = versioned || keepsNumbers ? stored : ClickHouseTypes.direct(column.type());
-            // A spec cannot state a default such as now(), so its silence does not ask for one to be removed.
-            String defaultValue = column.defaultValue() != null
-                    ? Defaults.declared(column, type)
-                    : own.map(PhysicalColumn::defaultValue)
-                            .filter(Defaults::isForeign)
-                            .orElse(null);
-            columns.add(new PhysicalColumn(column.name(), type, column.nullable(), defaultValue, column.description()));
-        }
-        if (versioned) {
-            columns.addAll(SYSTEM_COLUMNS);
-        }
-        return columns;
-    }
-
-    private Optional<PhysicalColumn> find(String table, Column column) {
-        return existing.table(table)
-                .flatMap(there -> there.column(column.name())
-                        .or(() -> Optional.ofNullable(column.renamedFrom()).flatMap(there::column)));
-    }
-
-    /** Text is looked up by equality, where its least and greatest value say little. */
-    private PhysicalIndex index(Index index) {
-        boolean text = index.columns().stream()
-                .flatMap(name -> shape.column(name).stream())
-                .allMatch(column -> ClickHouseTypes.stored(column.type()).equals("String"));
-        return new PhysicalIndex(index.name(), index.columns(), text ? "bloom_filter" : "minmax", true);
+                .filter(found -> Set.copyOf(found).equals(Set.copyOf(key)))
+                .orElse(key);
     }
 
     /**

@@ -82,10 +82,13 @@ public final class CatalogReader {
     private static String assemble(Flavour flavour, boolean all) {
         String relations =
                 members(all, "c", "pg_class", "rel") + " AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S', 'c')";
-        String functions = members(all, "p", "pg_proc", "pro")
+        String routines = members(all, "p", "pg_proc", "pro");
+        String functions = routines
                 + " AND p.proname ~ '^[^_].*_as_of$' AND p.pronargs = 1 AND p.proargtypes[0] = 'timestamptz'::regtype";
-        return QUERIES.replace("${relations}", relations).replace("${functions}", functions) + ";\n"
-                + flavour.placementQuery(relations).orElse("SELECT 1 WHERE false");
+        return QUERIES.replace("${relations}", relations)
+                        .replace("${functions}", functions)
+                        .replace("${routines}", routines)
+                + ";\n" + flavour.placementQuery(relations).orElse("SELECT 1 WHERE false");
     }
 
     /** No index of these catalogs starts with the schema, but each object is recorded as depending on its schema. */

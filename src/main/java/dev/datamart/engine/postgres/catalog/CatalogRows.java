@@ -8,6 +8,7 @@ import dev.datamart.engine.postgres.ddl.PostgresLayout;
 import dev.datamart.engine.postgres.ddl.PostgresTypes;
 import dev.datamart.engine.postgres.ddl.ReadView;
 import dev.datamart.model.physical.Grant;
+import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalIndex;
 import dev.datamart.model.physical.PhysicalKey;
@@ -82,6 +83,7 @@ final class CatalogRows {
             new TreeSet<>(Comparator.comparing(Leftover::table).thenComparing(Leftover::name));
     private final SortedMap<String, TableState> states = new TreeMap<>();
     private final SortedMap<String, String> parents = new TreeMap<>();
+    private final SortedMap<String, Helper> helpers = new TreeMap<>();
     private boolean hasBookkeeping;
 
     /** One for each query, in their order. */
@@ -98,6 +100,7 @@ final class CatalogRows {
                 row -> grants.addAll(Grants.observed(
                         row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5))),
                 row -> leftovers.add(new Leftover(row.getString(1), row.getString(2))),
+                this::addHelper,
                 row -> hasBookkeeping = true,
                 of((relation, row) -> {
                     relation.distributedBy = relation.columnsAt(row.getString(2));
@@ -151,6 +154,7 @@ final class CatalogRows {
                 List.copyOf(states.values()),
                 dependents,
                 List.copyOf(leftovers),
+                List.copyOf(helpers.values()),
                 parents);
     }
 
@@ -168,6 +172,15 @@ final class CatalogRows {
         String name = row.getString(1);
         relations.put(name, new Relation(row.getString(2), row.getString(3)));
         Optional.ofNullable(row.getString(4)).ifPresent(parent -> parents.put(name, parent));
+    }
+
+    private void addHelper(ResultSet row) throws SQLException {
+        Helper.found(row.getString(1), row.getString(2), List.of("DROP " + row.getString(3)))
+                .ifPresent(helper -> {
+                    helpers.put(helper.name(), helper);
+                    relations.remove(helper.name());
+                    grants.removeIf(grant -> grant.object().equals(helper.name()));
+                });
     }
 
     private void addRoutine(ResultSet row) throws SQLException {

@@ -5,11 +5,9 @@ import static dev.datamart.model.physical.SystemColumns.SYS_OP;
 import static dev.datamart.model.physical.SystemColumns.SYS_TO;
 
 import dev.datamart.engine.postgres.Flavour;
-import dev.datamart.model.Column;
 import dev.datamart.model.Digest;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
-import dev.datamart.model.Index;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.Grant;
@@ -20,11 +18,9 @@ import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.PhysicalView;
 import dev.datamart.model.physical.Placement;
 import dev.datamart.model.physical.Structure;
-import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.model.physical.TableNames;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The tables, views and grants of one entity on PostgreSQL. */
@@ -35,7 +31,7 @@ public final class PostgresLayout {
     /** The options of an index that leaves out the rows whose column is NULL. */
     static final String NOT_NULL_ONLY = "not null";
 
-    private static final int MAX_INDEX_COLUMNS = 32;
+    static final int MAX_INDEX_COLUMNS = 32;
     private static final String WIDEST_CN = "0".repeat(16);
 
     private final Entity entity;
@@ -43,6 +39,7 @@ public final class PostgresLayout {
     private final Placement placement;
     private final Structure existing;
     private final Flavour flavour;
+    private final PostgresColumns declared;
 
     PostgresLayout(Entity entity, Placement placement, Structure existing, Flavour flavour) {
         this.entity = entity;
@@ -50,6 +47,7 @@ public final class PostgresLayout {
         this.placement = placement;
         this.existing = existing;
         this.flavour = flavour;
+        this.declared = new PostgresColumns(entity, existing);
     }
 
     Structure structure() {
@@ -59,9 +57,9 @@ public final class PostgresLayout {
         if (placement.hot() && entity.kind() == EntityKind.PROXY_TABLE) {
             tables.add(table(
                     entity.table(),
-                    columns(entity.table(), false),
+                    declared.columns(entity.table(), false),
                     shape.primaryKey(),
-                    declaredIndexes(entity.table())));
+                    declared.indexes(entity.table())));
         } else if (placement.hot()) {
             if (entity.kind().keepsHistory()) {
                 tables.add(staging());
@@ -91,7 +89,7 @@ public final class PostgresLayout {
 
     private PhysicalTable staging() {
         String name = TableNames.staging(entity.table());
-        return table(name, withSystemColumns(columns(name, true), true), List.of(), List.of());
+        return table(name, withSystemColumns(declared.columns(name, true), true), List.of(), List.of());
     }
 
     private PhysicalTable actual() {
@@ -101,17 +99,21 @@ public final class PostgresLayout {
         if (placement.findsClosed()) {
             indexes.add(closedIndex(name));
         }
-        indexes.addAll(declaredIndexes(name));
+        indexes.addAll(declared.indexes(name));
         return table(
                 name,
-                withSystemColumns(columns(name, false), false),
+                withSystemColumns(declared.columns(name, false), false),
                 entity.kind().keepsHistory() ? versionKey() : shape.primaryKey(),
                 indexes);
     }
 
     private PhysicalTable cold(String source) {
         String name = TableNames.cold(entity.table(), source);
-        return table(name, withSystemColumns(columns(name, false), false), versionKey(), List.of(closedIndex(name)));
+        return table(
+                name,
+                withSystemColumns(declared.columns(name, false), false),
+                versionKey(),
+                List.of(closedIndex(name)));
     }
 
     private List<String> versionKey() {
@@ -139,28 +141,6 @@ public final class PostgresLayout {
                 existing.table(name));
     }
 
-    private List<PhysicalColumn> columns(String table, boolean allNullable) {
-        List<PhysicalColumn> columns = new ArrayList<>();
-        for (Column column : shape.columns()) {
-            checkLength("spec.columns", column.name());
-            Optional<PhysicalColumn> found = existing.table(table)
-                    .flatMap(there -> there.column(column.name())
-                            .or(() -> Optional.ofNullable(column.renamedFrom()).flatMap(there::column)));
-            String type = found.map(PhysicalColumn::type)
-                    .filter(physical -> PostgresTypes.stores(physical, column.type()))
-                    .orElseGet(() -> PostgresTypes.of(column.type()));
-            // A spec cannot state a default such as now(), so its silence does not ask for one to be removed.
-            String defaultValue = column.defaultValue() != null
-                    ? PostgresDefaults.declared(column)
-                    : found.map(PhysicalColumn::defaultValue)
-                            .filter(PostgresDefaults::isExpression)
-                            .orElse(null);
-            columns.add(new PhysicalColumn(
-                    column.name(), type, allNullable || column.nullable(), defaultValue, column.description()));
-        }
-        return columns;
-    }
-
     private static List<PhysicalColumn> withSystemColumns(List<PhysicalColumn> declared, boolean allNullable) {
         List<PhysicalColumn> columns = new ArrayList<>(declared);
         columns.add(PhysicalColumn.of(SYS_FROM, "bigint", allNullable));
@@ -169,27 +149,11 @@ public final class PostgresLayout {
         return columns;
     }
 
-    private List<PhysicalIndex> declaredIndexes(String table) {
-        for (Index index : shape.indexes()) {
-            if (entity.kind() != EntityKind.PROXY_TABLE && SystemColumns.RESERVED.contains(index.name())) {
-                throw new InvalidSpecException(
-                        "spec.indexes", "the name " + index.name() + " is that of a system index", "choose another");
-            }
-            if (index.columns().size() > MAX_INDEX_COLUMNS) {
-                throw new InvalidSpecException(
-                        "spec.indexes", "PostgreSQL takes indexes of " + MAX_INDEX_COLUMNS + " columns");
-            }
-        }
-        return shape.indexes().stream()
-                .map(index -> PhysicalIndex.of(indexName(table, index.name()), index.columns()))
-                .toList();
-    }
-
     private static PhysicalIndex closedIndex(String table) {
         return new PhysicalIndex(indexName(table, SYS_TO), List.of(SYS_TO), NOT_NULL_ONLY, true);
     }
 
-    private static String indexName(String table, String index) {
+    static String indexName(String table, String index) {
         return Digest.shorten(table + "_" + index + "_idx", MAX_NAME);
     }
 
@@ -213,7 +177,7 @@ public final class PostgresLayout {
         return grants;
     }
 
-    private static void checkLength(String field, String name) {
+    static void checkLength(String field, String name) {
         if (name.length() > MAX_NAME) {
             throw new InvalidSpecException(
                     field,

@@ -77,7 +77,7 @@ public final class CatalogReader {
                 .map(copy -> new Leftover(copy.substring(names.copy("").length()), copy))
                 .filter(leftover -> scope.covers(leftover.table()))
                 .toList();
-        return new Catalog(new Structure(tables, List.of(), grants), states, dependents, leftovers);
+        return new Catalog(new Structure(tables, List.of(), grants), states, dependents, leftovers, List.of());
     }
 
     private static PhysicalTable table(String name, Space space) {

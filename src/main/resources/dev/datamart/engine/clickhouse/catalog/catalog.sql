@@ -22,4 +22,5 @@ FROM system.tables
 WHERE engine IN ('View', 'MaterializedView') AND database NOT IN ('system', 'information_schema', 'INFORMATION_SCHEMA')
   AND (database, concat(replaceRegexpOne(name, '_as_of$', ''), '_actual_shard'))
     NOT IN (SELECT database, name FROM system.tables)
+  AND NOT startsWith(comment, 'datamart helper of ')
   AND position(replaceAll(as_select, '`', ''), ${start}) > 0

@@ -84,5 +84,17 @@ FROM pg_class c
 JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'c' AND k.conislocal AND k.conname LIKE E'\\_datamart\\_%'
 WHERE ${relations};
 
+-- Each helper: its name, its comment, and what DROP calls it.
+SELECT c.relname::text, d.description, format('VIEW %I.%I', ${schema}::name, c.relname)
+FROM pg_class c
+JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
+WHERE c.relkind = 'v' AND d.description LIKE 'datamart helper of %' AND ${relations}
+UNION ALL
+SELECT p.proname || '(' || oidvectortypes(p.proargtypes) || ')', d.description,
+       format('FUNCTION %I.%I(%s)', ${schema}::name, p.proname, oidvectortypes(p.proargtypes))
+FROM pg_proc p
+JOIN pg_description d ON d.objoid = p.oid AND d.classoid = 'pg_proc'::regclass
+WHERE d.description LIKE 'datamart helper of %' AND ${routines};
+
 SELECT 1 FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
 WHERE n.nspname = ${schema}::name AND c.relname = '_datamart_entities'

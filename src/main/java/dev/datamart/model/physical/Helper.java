@@ -1,0 +1,46 @@
+package dev.datamart.model.physical;
+
+import dev.datamart.model.Digest;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A view or function beside the layout, which holds no rows. It is in no plan and no bookkeeping, so a release can bring or
+ * improve one without an approval. The operator knows its own by their comment, and leaves the name to any table that wants it.
+ *
+ * @param table the entity's that it serves
+ * @param name within the schema. A function's ends in its argument types, since it does not compete with tables.
+ * @param digest of the statements that made it
+ * @param statements for a desired helper, those that make it, with its grants; for a found one, those that remove it
+ */
+public record Helper(String table, String name, String digest, List<String> statements) {
+    /** Starts the comment. The catalog queries spell it too. */
+    private static final String MARK = "datamart helper of ";
+
+    private static final Pattern COMMENT = Pattern.compile(MARK + "(\\S+) (\\p{XDigit}+)");
+
+    public Helper {
+        statements = List.copyOf(statements);
+    }
+
+    /** The statements must give the object the comment that they are passed, and must fail if the name is taken. */
+    public static Helper desired(String table, String name, Function<String, List<String>> statements) {
+        String digest = Digest.hex(String.join("\n", statements.apply("")), 16);
+        return new Helper(table, name, digest, statements.apply(MARK + table + " " + digest));
+    }
+
+    /** Empty if the comment is not a helper's. */
+    public static Optional<Helper> found(String name, String comment, List<String> removal) {
+        Matcher parts = COMMENT.matcher(comment);
+        return parts.matches()
+                ? Optional.of(new Helper(parts.group(1), name, parts.group(2), removal))
+                : Optional.empty();
+    }
+
+    public boolean isSame(Helper other) {
+        return name.equals(other.name) && digest.equals(other.digest);
+    }
+}

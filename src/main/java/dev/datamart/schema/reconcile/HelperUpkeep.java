@@ -1,0 +1,43 @@
+package dev.datamart.schema.reconcile;
+
+import dev.datamart.model.Entity;
+import dev.datamart.model.physical.Helper;
+import dev.datamart.plan.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Compares an entity's {@link Helper}s on one node with those that it should have. */
+record HelperUpkeep(Entity entity, NodeState nodeState) {
+    /** Removes the helpers whose names the layout needs, and the entity's own when it leaves the node. These are in the plan. */
+    List<Step> clearing(boolean leaves) {
+        return steps(nodeState.catalog().helpers().stream()
+                .filter(found -> nodeState.desired().names().contains(found.name()) || (leaves && isOwn(found))));
+    }
+
+    /** For each helper that differs, the steps that make, replace or remove it. */
+    List<List<Step>> work() {
+        List<Helper> desired = nodeState.source().dialect().helpers(entity, nodeState.placement());
+        List<Helper> own =
+                nodeState.catalog().helpers().stream().filter(this::isOwn).toList();
+        List<List<Step>> work = new ArrayList<>();
+        own.stream()
+                .filter(found -> desired.stream().map(Helper::name).noneMatch(found.name()::equals))
+                .forEach(found -> work.add(steps(Stream.of(found))));
+        desired.stream()
+                .filter(helper -> own.stream().noneMatch(helper::isSame))
+                .forEach(helper -> work.add(steps(Stream.concat(
+                        own.stream().filter(found -> found.name().equals(helper.name())), Stream.of(helper)))));
+        return work;
+    }
+
+    private boolean isOwn(Helper found) {
+        return found.table().equals(entity.table());
+    }
+
+    private static List<Step> steps(Stream<Helper> helpers) {
+        return helpers.flatMap(helper -> helper.statements().stream())
+                .map(Step::of)
+                .toList();
+    }
+}
