@@ -116,10 +116,13 @@ public final class ReadView {
                         asOf
                                 ? CommittedCn.asOf(database, entity.table())
                                 : CommittedCn.latest(database, entity.table()),
-                        columns.stream()
-                                .map(column -> output(column).expression())
-                                .collect(joining(", ")),
+                        outputs(columns),
                         Sql.name(database, TableNames.actual(entity.table())));
+    }
+
+    /** The declared columns with their real types, from a query that has them as they are stored. */
+    String outputs(List<Column> columns) {
+        return columns.stream().map(column -> output(column).expression()).collect(joining(", "));
     }
 
     private Output output(Column column) {

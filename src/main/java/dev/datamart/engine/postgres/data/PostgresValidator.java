@@ -57,7 +57,7 @@ public record PostgresValidator(ConnectionPool connections, FencingToken token) 
         AND (a.attname NOT IN (%3$s) OR (a.attnotnull AND a.attname NOT IN (%4$s)) OR (a.attlen < 0 AND a.attstorage = 'p')
           OR to_json(a) ->> 'attgenerated' <> '' OR to_json(a) ->> 'attidentity' = 'a'))
       OR EXISTS (SELECT 1 FROM pg_index i JOIN pg_class n ON n.oid = i.indexrelid
-        WHERE i.indrelid = c.oid AND NOT i.indisprimary AND c.relname || '.' || n.relname <> ALL (%5$s)
+        WHERE i.indrelid = c.oid AND NOT i.indisprimary AND substr(n.relname, 1, 9) <> '_datamart' AND c.relname || '.' || n.relname <> ALL (%5$s)
         AND (i.indisunique OR i.indexprs IS NOT NULL OR i.indpred IS NOT NULL
           OR EXISTS (SELECT 1 FROM pg_attribute a WHERE a.attrelid = n.oid AND a.attlen < 0)))
     FROM pg_class c WHERE c.oid = %1$s::regclass""".formatted(

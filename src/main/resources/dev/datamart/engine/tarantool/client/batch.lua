@@ -1,8 +1,8 @@
 -- An operation's staged rows, one for each key. They lie in t_staging, marked by the cn in a field after the last. A row
 -- that it cannot take, as when a stray row has its key, lies in a space of the operation's own, and so do a snapshot's.
-local call, tuples = (...).call, (...).tuples
-local fiber = require('fiber')
-local batch = {}
+local call, packed, tuples = (...).call, (...).packed, (...).tuples
+local fiber, msgpack = require('fiber'), require('msgpack')
+local batch = {DELETE = msgpack.encode(1)}
 
 local function holds_batches(space, entity)
     local names = tuples.names(space)
@@ -21,8 +21,14 @@ local function place(space, cn, shared)
     if shared then table.insert(names, '_cn') end
     local mark = #names
     local self = {space = space, names = names, sys_op = tuples.positions(names).sys_op}
-    function self.has(tuple)
-        return tuple ~= nil and (not shared or tuple[mark] == cn)
+    -- Those of the space's tuples that are the operation's.
+    function self.own(list)
+        if not shared then return list end
+        local own, wanted = {}, msgpack.encode(cn)
+        for i, found in ipairs(packed.fields(list, mark)) do
+            if found == wanted then own[#own + 1] = list[i] end
+        end
+        return own
     end
     return self
 end
@@ -40,25 +46,20 @@ end
 -- The staged row of a key, and its place.
 function batch.get(places, key)
     for _, at in ipairs(places) do
-        local row = at.space:get(key)
-        if at.has(row) then return row, at end
+        local row = at.own({at.space:get(key)})[1]
+        if row then return row, at end
     end
 end
 
--- Calls worker once for each place, and what that returns for each row there, a transaction at a time. Returns the count.
-function batch.walk(places, worker, around)
+-- Calls worker once for each place, and what that returns with the rows there, a transaction at a time. Returns the count.
+function batch.walk(places, worker)
     local count = 0
     for _, at in ipairs(places) do
-        local work, has = worker(at), at.has
-        call.walk(at.space, function(rows)
-            local finish = around and around()
-            for _, row in ipairs(rows) do
-                if has(row) then
-                    count = count + 1
-                    work(row)
-                end
-            end
-            if finish then finish() end
+        local work = worker(at)
+        call.walk(at.space, function(list)
+            local rows = at.own(list)
+            count = count + #rows
+            work(rows)
         end)
     end
     return count

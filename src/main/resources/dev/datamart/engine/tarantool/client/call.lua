@@ -31,6 +31,12 @@ function call.position(format, name)
     end
 end
 
+function call.positions(names)
+    local positions = {}
+    for i, name in ipairs(names) do positions[name] = i end
+    return positions
+end
+
 function call.field(space, format, name)
     local at = call.position(format, name) or call.outdated('field ' .. space.name .. '.' .. name)
     return format[at], at

@@ -1,5 +1,5 @@
 -- An operation's load space, which writers fill.
-local call, tuples = (...).call, (...).tuples
+local call, packed, tuples = (...).call, (...).packed, (...).tuples
 local loading = {}
 
 function loading.open_load(request)
@@ -17,11 +17,12 @@ function loading.put_loaded(request)
     -- A writer may not read the system spaces.
     local names = {}
     for i, field in ipairs(box.space._vspace:get(space.id)[7]) do names[i] = field.name end
-    local move, capacity = tuples.mover(request.fields, names), tuples.capacity(space)
+    local move, capacity = packed.mover(request.fields, names), tuples.capacity(space)
     box.atomic(function()
-        for _, tuple in ipairs(tuples.received(request)) do
-            tuples.check_size(request.fields, tuple, call.size(tuple), capacity, 'the row')
-            space:insert(move(tuple))
+        local list = tuples.received(request)
+        for i, raw in ipairs(move(list)) do
+            tuples.check_size(request.fields, list[i], call.size(list[i]), capacity, 'the row')
+            packed.insert(space, raw)
         end
     end)
 end

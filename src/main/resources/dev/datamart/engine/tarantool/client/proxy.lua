@@ -1,5 +1,6 @@
 -- Adds rows to a proxy space. They are committed batch by batch, so a whole file is checked before its first row.
-local call, catalog, tuples, versions = (...).call, (...).catalog, (...).tuples, (...).versions
+local call, catalog, packed = (...).call, (...).catalog, (...).packed
+local tuples, versions = (...).tuples, (...).versions
 local proxy = {}
 
 -- The name of the field that a sequence fills, and that sequence.
@@ -42,29 +43,33 @@ end
 function proxy.check_rows(request)
     local own, seen = versions.of(request.entity), call.space(request.seen)
     local numbered = tuples.positions(request.fields)[numbering(own.actual)]
+    local key_of = tuples.picker(request.fields, request.entity.key)
     call.transaction(function()
-        own.receive(request, function(tuple, key)
-            if numbered and tuple[numbered] == nil then return end
-            refuse_present(own, request, tuple, key)
-            if seen:get(key) ~= nil then tuples.refuse(request.fields, tuple, 'an earlier row has that key') end
-            seen:insert(key)
-        end)
+        for _, tuple in ipairs((own.receive(request))) do
+            if not numbered or tuple[numbered] ~= nil then
+                local key = key_of(tuple)
+                refuse_present(own, request, tuple, key)
+                if seen:get(key) ~= nil then tuples.refuse(request.fields, tuple, 'an earlier row has that key') end
+                seen:insert(key)
+            end
+        end
     end)
 end
 
 function proxy.put_rows(request)
     local own = versions.of(request.entity)
-    local move, field, sequence = tuples.mover(request.fields, own.names, {'bucket_id'}), numbering(own.actual)
-    local numbered = tuples.positions(request.fields)[field]
+    local move, field, sequence = packed.mover(request.fields, own.names, {'bucket_id'}), numbering(own.actual)
+    local numbered, key_of = tuples.positions(request.fields)[field], tuples.picker(request.fields, request.entity.key)
     -- The bucket may depend on the number, so it is drawn here rather than by the insert.
     local function complete(tuple)
         return numbered and tuple[numbered] == nil and tuple:update({{'=', numbered, sequence:next()}})
     end
     call.transaction(function()
-        own.receive(request, function(tuple, key, set)
-            refuse_present(own, request, tuple, key)
-            own.actual:insert(move(tuple, set))
-        end, complete)
+        local list, set = own.receive(request, complete)
+        for i, raw in ipairs(move(list, set)) do
+            refuse_present(own, request, list[i], key_of(list[i]))
+            packed.insert(own.actual, raw)
+        end
     end)
 end
 

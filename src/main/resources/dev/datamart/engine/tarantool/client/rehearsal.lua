@@ -1,6 +1,6 @@
 -- Finds the staged rows that others' rules on an entity's spaces would refuse. One transaction over all rows would
 -- stall the server, so each batch is merged and rolled back by itself.
-local batch, call, tuples, versions = (...).batch, (...).call, (...).tuples, (...).versions
+local batch, call, packed, tuples, versions = (...).batch, (...).call, (...).packed, (...).tuples, (...).versions
 local rehearsal = {}
 
 local function unique_indexes(space)
@@ -34,25 +34,24 @@ local function check_within_batch(request, places, space, index)
         box.schema.space.create(name, {temporary = true}):create_index('id', {parts = parts})
         return box.space[name]
     end)
+    local function remember(values)
+        for i = 1, #fields do
+            if values[i] == nil then return end
+        end
+        if seen:get(values) ~= nil then
+            call.fail('BAD_BATCH', ('two of its rows have the same values for the unique index %s of space %s')
+                :format(index.name, space.name))
+        end
+        seen:insert(values)
+    end
     batch.walk(places, function(at)
-        local move = tuples.mover(at.names, fields)
-        return function(row)
-            local values = move(row)
-            for i = 1, #fields do
-                if values[i] == nil or row[at.sys_op] == 1 then return end
+        local move = packed.mover(at.names, fields)
+        return function(rows)
+            for i, raw in ipairs(move(rows)) do
+                if rows[i][at.sys_op] == 0 then remember(packed.tuple(raw)) end
             end
-            if seen:get(values) ~= nil then
-                call.fail('BAD_BATCH', ('two of its rows have the same values for the unique index %s of space %s')
-                    :format(index.name, space.name))
-            end
-            seen:insert(values)
         end
     end)
-end
-
-local function rolled_back()
-    local start = box.savepoint()
-    return function() box.rollback_to_savepoint(start) end
 end
 
 function rehearsal.rehearse(request)
@@ -60,17 +59,21 @@ function rehearsal.rehearse(request)
     if not (has_rule(own.actual, nullable) or (own.history and has_rule(own.history, nullable))) then return end
     batch.walk(places, function(at)
         local merge = versions.merger(request, at)
-        return function(row)
-            local ok, failure = pcall(merge, row)
-            if not ok and type(failure) == 'cdata' and failure.type == 'ClientError'
-                and failure.code ~= box.error.TRANSACTION_CONFLICT then
-                -- Later versions go on to print both tuples.
-                tuples.refuse(at.names, row, (failure.message:gsub(' with old tuple.*', '')))
-            elseif not ok then
-                error(failure, 0)
+        return function(rows)
+            local start = box.savepoint()
+            for _, row in ipairs(rows) do
+                local ok, failure = pcall(merge, {row})
+                if not ok and type(failure) == 'cdata' and failure.type == 'ClientError'
+                    and failure.code ~= box.error.TRANSACTION_CONFLICT then
+                    -- Later versions go on to print both tuples.
+                    tuples.refuse(at.names, row, (failure.message:gsub(' with old tuple.*', '')))
+                elseif not ok then
+                    error(failure, 0)
+                end
             end
+            box.rollback_to_savepoint(start)
         end
-    end, rolled_back)
+    end)
     for _, index in ipairs(unique_indexes(own.actual)) do check_within_batch(request, places, own.actual, index) end
 end
 

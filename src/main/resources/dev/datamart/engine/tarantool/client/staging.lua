@@ -1,6 +1,6 @@
 -- Fills, settles and discards an operation's staged rows; see batch.lua.
 local batch, call, catalog, spaces = (...).batch, (...).call, (...).catalog, (...).spaces
-local tuples, versions = (...).tuples, (...).versions
+local packed, tuples, versions = (...).packed, (...).tuples, (...).versions
 local msgpack = require('msgpack')
 local staging = {}
 local FEW = 1000
@@ -28,9 +28,13 @@ end
 local function clear(request)
     for _, at in ipairs(batch.places(request)) do
         if at.space.name == request.staging then
-            local key_of = tuples.picker(at.names, request.entity.key)
+            local as_key = packed.mover(at.names, request.entity.key)
             if at.space:len() < FEW or not truncated(at) then
-                batch.walk({at}, function() return function(row) at.space:delete(key_of(row)) end end)
+                batch.walk({at}, function()
+                    return function(rows)
+                        for _, key in ipairs(as_key(rows)) do packed.delete(at.space, key) end
+                    end
+                end)
             end
         else
             call.transaction(function() at.space:drop() end)
@@ -45,53 +49,64 @@ function staging.begin_staging(request)
     call.transaction(function() spaces.define(request.definition) end)
 end
 
--- A function that stages a tuple with these fields, and others set as given. It returns another row that has the key.
-local function stager(places, request, fields, set_names)
-    local movers, own, cn = {}, places[#places], tuples.raw(request.cn)
+-- Stages tuples with these fields, and others as set. Identical rows collapse, and another row with the same key fails.
+local function stage(places, request, fields, list, set)
+    local first, own, set_names, raws = places[1], places[#places], {}, {}
     if own == nil or own.space.name == request.staging then call.outdated('the space for the staged rows') end
-    for _, at in ipairs(places) do movers[at] = tuples.mover(fields, at.names, {'_cn', unpack(set_names)}) end
-    local first, overflows = places[1], own.space:len() > 0
-    return function(tuple, key, set)
-        set._cn = cn
-        if not (overflows and own.space:get(key)) and pcall(first.space.insert, first.space, movers[first](tuple, set)) then
-            return
+    set._cn = msgpack.encode(request.cn)
+    for name in pairs(set) do table.insert(set_names, name) end
+    local function laid_out(at)
+        raws[at] = raws[at] or packed.mover(fields, at.names, set_names)(list, set)
+        return raws[at]
+    end
+    local key_of, overflows = tuples.picker(fields, request.entity.key), own.space:len() > 0
+    for i, raw in ipairs(laid_out(first)) do
+        if (overflows and own.space:get(key_of(list[i]))) or not packed.try_insert(first.space, raw) then
+            local twin, at = batch.get(places, key_of(list[i]))
+            if twin == nil then
+                packed.insert(own.space, laid_out(own)[i])
+                overflows = true
+            elseif msgpack.encode(twin) ~= laid_out(at)[i] then
+                tuples.refuse(fields, list[i], 'TWO_ROWS')
+            end
         end
-        local twin, at = batch.get(places, key)
-        if twin ~= nil then return msgpack.encode(twin) ~= msgpack.encode(movers[at](tuple, set)) and twin end
-        own.space:insert(movers[own](tuple, set))
-        overflows = true
     end
 end
 
--- Takes canonical rows. Identical ones collapse. In a patch, the fields to keep come from the current row.
+-- Takes canonical rows. In a patch, the fields to keep come from the current row.
 function staging.put_staged(request)
-    local own, kept = versions.of(request.entity), request.kept or {}
-    local stage = stager(batch.places(request), request, request.fields, {'bucket_id', unpack(kept)})
+    local own = versions.of(request.entity)
     local sys_op, positions = tuples.positions(request.fields).sys_op, tuples.positions(own.names)
     call.transaction(function()
-        own.receive(request, function(tuple, key, set)
-            local old = own.current(key)
-            if request.kept and tuple[sys_op] == 0 then
-                if old == nil then tuples.refuse(request.fields, tuple, 'NO_SUCH_KEY') end
-                for _, name in ipairs(kept) do set[name] = tuples.raw_field(old, positions[name]) end
+        local list, set = own.receive(request)
+        local olds = own.current(request.fields, list)
+        for i = 1, #olds do own.check_closable(olds[i]) end
+        if request.kept then
+            for i, tuple in ipairs(list) do
+                if tuple[sys_op] == 1 then
+                    olds[i] = false
+                elseif not olds[i] then
+                    tuples.refuse(request.fields, tuple, 'NO_SUCH_KEY')
+                end
             end
-            own.check_closable(old)
-            if stage(tuple, key, set) then tuples.refuse(request.fields, tuple, 'TWO_ROWS') end
-        end)
+            for _, name in ipairs(request.kept) do set[name] = packed.fields(olds, positions[name]) end
+        end
+        stage(batch.places(request), request, request.fields, list, set)
     end)
 end
 
 local function delete_absent(own, places, request)
-    local key_of = tuples.picker(own.names, request.entity.key)
-    local stage = stager(places, request, request.entity.key, {'sys_op'})
+    local key = request.entity.key
+    local key_of, sys_to = tuples.picker(own.names, key), tuples.positions(own.names).sys_to
     call.walk(own.actual, function(rows)
+        local absent = {}
         for _, tuple in ipairs(rows) do
-            local key = key_of(tuple)
-            if tuple.sys_to == nil and batch.get(places, key) == nil then
+            if tuple[sys_to] == nil and batch.get(places, key_of(tuple)) == nil then
                 own.check_closable(tuple)
-                stage(tuples.of_fields(tuple, own.names, request.entity.key), key, {sys_op = tuples.raw(1)})
+                table.insert(absent, packed.tuple(packed.mover(own.names, key)({tuple})[1]))
             end
         end
+        stage(places, request, key, absent, {sys_op = batch.DELETE})
     end)
 end
 
@@ -112,14 +127,16 @@ function staging.keep_stored_spelling(request)
     local own, places, same, move = versions.of(request.entity), batch.places(request), {}, {}
     for _, at in ipairs(places) do
         same[at] = comparison(at.names, request.fields, request.entity.columns)
-        move[at] = tuples.mover(own.names, at.names, {'_cn', 'sys_op'})
+        move[at] = packed.mover(own.names, at.names, {'_cn', 'sys_op'})
     end
     local key_of = tuples.picker(request.fields, request.entity.key)
     call.transaction(function()
-        for _, tuple in ipairs(tuples.received(request)) do
-            local old, row, at = own.current(key_of(tuple)), batch.get(places, key_of(tuple))
-            if row ~= nil and old ~= nil and row[at.sys_op] == 0 and same[at](row, tuple) then
-                at.space:replace(move[at](old, {_cn = tuples.raw(request.cn), sys_op = tuples.raw(0)}))
+        local list = tuples.received(request)
+        local olds, set = own.current(request.fields, list), {_cn = msgpack.encode(request.cn), sys_op = msgpack.encode(0)}
+        for i, tuple in ipairs(list) do
+            local row, at = batch.get(places, key_of(tuple))
+            if row and olds[i] and row[at.sys_op] == 0 and same[at](row, tuple) then
+                packed.replace(at.space, move[at]({olds[i]}, set)[1])
             end
         end
     end)
@@ -132,15 +149,17 @@ function staging.settle(request)
     local counts = {upserted = 0, deleted = 0}
     batch.walk(places, function(at)
         local key_of, same = tuples.picker(at.names, request.entity.key), comparison(at.names, own.names, request.entity.columns)
-        return function(row)
-            local key, deletes = key_of(row), row[at.sys_op] == 1
-            local old = (deletes or request.mode ~= 'MERGE') and own.current(key) or nil
-            if deletes and old ~= nil then
-                counts.deleted = counts.deleted + 1
-            elseif not deletes and (old == nil or not same(row, old)) then
-                counts.upserted = counts.upserted + 1
-            else
-                at.space:delete(key)
+        return function(rows)
+            local olds = own.current(at.names, rows)
+            for i, sys_op in ipairs(packed.fields(rows, at.sys_op)) do
+                local old, deletes = olds[i], sys_op == batch.DELETE
+                if deletes and old then
+                    counts.deleted = counts.deleted + 1
+                elseif not deletes and (request.mode == 'MERGE' or not old or not same(rows[i], old)) then
+                    counts.upserted = counts.upserted + 1
+                else
+                    at.space:delete(key_of(rows[i]))
+                end
             end
         end
     end)

@@ -1,5 +1,6 @@
 -- Writes an entity's own spaces.
-local batch, call, tuples = (...).batch, (...).call, (...).tuples
+local batch, call, packed, tuples = (...).batch, (...).call, (...).packed, (...).tuples
+local msgpack = require('msgpack')
 local versions = {}
 
 -- Rows that this space could never take are refused while the operation can still fail.
@@ -30,49 +31,59 @@ function versions.of(entity)
         self.capacity = math.min(self.capacity, tuples.capacity(space) - #call.format(space))
     end
 
-    local primary, sys_to = actual.index[0], tuples.positions(self.names).sys_to
-    function self.current(key)
-        local found = primary:max(key)
-        if found ~= nil and (sys_to == nil or found[sys_to] == nil) then return found end
+    -- For each tuple with the named fields, the current version of its key, or false.
+    function self.current(names, list)
+        if actual.engine == 'memtx' and actual:len() == 0 then return {} end
+        local found = packed.last(actual, packed.mover(names, entity.key)(list))
+        local sys_to = tuples.positions(self.names).sys_to
+        for i, closed in ipairs(sys_to and packed.fields(found, sys_to) or {}) do
+            if closed ~= packed.NIL then found[i] = false end
+        end
+        return found
     end
 
     function self.check_closable(tuple)
-        if tuple ~= nil and (history or entity.keep_deleted) then
+        if tuple and (history or entity.keep_deleted) then
             tuples.check_size(self.names, tuple, call.size(tuple), self.capacity, 'the current version')
         end
     end
 
-    -- Hands each tuple of a request to work, with its key and its bucket. A given function completes it first.
-    function self.receive(request, work, complete)
-        local key_of, sharded_by = tuples.picker(request.fields, entity.key), tuples.picker(request.fields, entity.sharding)
-        for _, tuple in ipairs(tuples.received(request)) do
-            tuple = complete and complete(tuple) or tuple
+    -- The tuples of a request, and their buckets as fields to set. A given function completes each first.
+    function self.receive(request, complete)
+        local list, positions, sharding = tuples.received(request), tuples.positions(request.fields), {}
+        for i, tuple in ipairs(list) do
+            list[i] = complete and complete(tuple) or tuple
             -- The margin is for the bucket, and lets the version be closed after further columns and indexes.
-            tuples.check_size(request.fields, tuple, call.size(tuple), self.capacity - 256, 'the row')
-            work(tuple, key_of(tuple), {bucket_id = tuples.raw(tuples.bucket(sharded_by(tuple), entity.buckets))})
+            tuples.check_size(request.fields, list[i], call.size(list[i]), self.capacity - 256, 'the row')
         end
+        for i, name in ipairs(entity.sharding) do sharding[i] = positions[name] end
+        return list, {bucket_id = packed.buckets(list, sharding, entity.buckets)}
     end
 
     return self
 end
 
--- A function that merges one staged row of a place. Its current version shows whether a key has changed, so this can be repeated.
+-- A function that merges staged rows of a place. Its current version shows whether a key has changed, so this can be repeated.
 function versions.merger(request, at)
     local own = versions.of(request.entity)
     local actual, closed_in, sys_from = own.actual, own.history or own.actual, tuples.positions(own.names).sys_from
-    local as_current = tuples.mover(at.names, own.names, {'sys_from'})
-    local as_closed = tuples.mover(own.names, tuples.names(closed_in), {'sys_to', 'sys_op'})
-    local key_of, opened = tuples.picker(at.names, request.entity.key), {sys_from = tuples.raw(request.cn)}
-    return function(row)
-        local old, sys_op = own.current(key_of(row)), row[at.sys_op]
-        if old ~= nil then
-            if old[sys_from] == request.cn then return end
-            actual:delete(call.key(actual, old))
-            if own.history or (request.entity.keep_deleted and sys_op == 1) then
-                closed_in:replace(as_closed(old, {sys_to = tuples.raw(request.cn - 1), sys_op = tuples.raw(sys_op)}))
+    local as_current = packed.mover(at.names, own.names, {'sys_from'})
+    local as_closed = packed.mover(own.names, tuples.names(closed_in), {'sys_to', 'sys_op'})
+    local as_key, cn = packed.mover(own.names, call.key(actual, own.names)), msgpack.encode(request.cn)
+    return function(rows)
+        local olds, sys_ops = own.current(at.names, rows), packed.fields(rows, at.sys_op)
+        local news, keys, since = as_current(rows, {sys_from = cn}), as_key(olds), packed.fields(olds, sys_from)
+        local closed = as_closed(olds, {sys_to = msgpack.encode(request.cn - 1), sys_op = sys_ops})
+        for i = 1, #rows do
+            if since[i] ~= cn then
+                local deletes = sys_ops[i] == batch.DELETE
+                if olds[i] then
+                    packed.delete(actual, keys[i])
+                    if own.history or (request.entity.keep_deleted and deletes) then packed.replace(closed_in, closed[i]) end
+                end
+                if not deletes then packed.replace(actual, news[i]) end
             end
         end
-        if sys_op == 0 then actual:replace(as_current(row, opened)) end
     end
 end
 
@@ -94,16 +105,13 @@ end
 function versions.put_versions(request)
     local own = versions.of(request.entity)
     local closed_in, sys_to = own.history or own.actual, tuples.positions(request.fields).sys_to
-    local as_current = tuples.mover(request.fields, own.names, {'bucket_id'})
-    local as_closed = tuples.mover(request.fields, tuples.names(closed_in), {'bucket_id'})
     call.transaction(function()
-        own.receive(request, function(tuple, _, set)
-            if tuple[sys_to] == nil then
-                own.actual:replace(as_current(tuple, set))
-            else
-                closed_in:replace(as_closed(tuple, set))
-            end
-        end)
+        local list, set = own.receive(request)
+        local current = packed.mover(request.fields, own.names, {'bucket_id'})(list, set)
+        local closed = packed.mover(request.fields, tuples.names(closed_in), {'bucket_id'})(list, set)
+        for i, ended in ipairs(packed.fields(list, sys_to)) do
+            if ended == packed.NIL then packed.replace(own.actual, current[i]) else packed.replace(closed_in, closed[i]) end
+        end
     end)
 end
 
