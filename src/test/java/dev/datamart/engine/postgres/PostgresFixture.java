@@ -154,7 +154,7 @@ public class PostgresFixture implements RowsFixture {
     public List<String> describe(String schema) {
         return lines(schema, """
                 WITH t AS (SELECT c.oid, relname, relkind FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-                           WHERE nspname = '$S' AND relkind IN ('r', 'v') AND relname !~ '^_datamart_(entities|operations)$')
+                           WHERE nspname = '$S' AND relkind IN ('r', 'v') AND relname !~ '^_datamart_(entities|operations)$|_commits$')
                 SELECT concat_ws(' ', relname, relkind, obj_description(oid, 'pg_class')) FROM t
                 UNION ALL
                 SELECT concat_ws(' ', relname, attname, format_type(atttypid, atttypmod), attnotnull,
@@ -340,7 +340,7 @@ public class PostgresFixture implements RowsFixture {
 
     @Override
     public void forgetOwners(String schema) {
-        sql(schema, "DROP TABLE $S._datamart_entities, $S._datamart_operations");
+        sql(schema, "DROP TABLE $S._datamart_entities, $S._datamart_operations CASCADE");
     }
 
     @Override
