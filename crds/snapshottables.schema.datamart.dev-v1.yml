@@ -76,35 +76,74 @@ spec:
                       description: "The value for rows that give none: a literal of the column's type in a quoted string, such as \"0\" or \"2026-01-31\", and never an expression. Default: none."
                       maxLength: 4096
                       type: "string"
+                    defaultFunction:
+                      description: "In place of default: Now for a TIME, TIMESTAMP or TIMESTAMPTZ, Today for a DATE, both in UTC, or RandomUuid for a UUID. All datasources get the same value. Default: none."
+                      enum:
+                      - "Now"
+                      - "Today"
+                      - "RandomUuid"
+                      type: "string"
                     description:
                       description: "Becomes the column's comment. Default: none."
                       maxLength: 4096
                       type: "string"
+                    max:
+                      description: "The greatest value in a current row, for a number, date or time. Default: none."
+                      maxLength: 64
+                      x-kubernetes-int-or-string: true
+                    min:
+                      description: "The least value in a current row, for a number, date or time. Default: none."
+                      maxLength: 64
+                      x-kubernetes-int-or-string: true
                     name:
                       description: "The column's name, folded to lower case. Except in a ProxyTable, the layout reserves sys_from, sys_to, sys_op, sys_close_date, sign and bucket_id."
                       maxLength: 128
                       pattern: "^[A-Za-z][A-Za-z0-9_]*$"
                       type: "string"
+                    nativeType:
+                      description: "What the column is stored as, for each DBMS. The type field still says how values travel, and as VARCHAR any native type can. Default: the layout's own type."
+                      properties:
+                        clickhouse:
+                          description: "On ClickHouse, such as UUID or LowCardinality(String). The nullable field adds Nullable."
+                          maxLength: 4096
+                          type: "string"
+                        postgresql:
+                          description: "On PostgreSQL and Greenplum, such as uuid, char(2), timestamp(3) or an enum's name. A name without a schema is looked up in the table's, and then in public."
+                          maxLength: 253
+                          type: "string"
+                        tarantool:
+                          description: "On Tarantool: unsigned or uuid."
+                          maxLength: 64
+                          type: "string"
+                      type: "object"
                     nullable:
                       description: "Whether the column takes NULL. Default: true, except that a key column never does."
                       type: "boolean"
                     renamedFrom:
-                      description: "The column's former name, so that it is renamed with its data. Without this, a new name means one column dropped and another added."
+                      description: "The column's former name, or a list of them with the latest first, so that it is renamed with its data. Without this, a new name means one column dropped and another added."
                       maxLength: 128
                       pattern: "^[A-Za-z][A-Za-z0-9_]*$"
-                      type: "string"
+                      x-kubernetes-preserve-unknown-fields: true
                     type:
-                      description: "BOOLEAN, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, JSON or BYTES, in any case. INT, INTEGER and INT64 mean BIGINT; TEXT and LINK mean VARCHAR; CHAR(n) means VARCHAR(n); BOOL and NUMERIC(p,s) work too. A DECIMAL has up to 38 digits."
+                      description: "BOOLEAN, SMALLINT, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, JSON, BYTES, or an array such as VARCHAR[], in any case. INT, INTEGER and INT64 mean BIGINT; TEXT and LINK mean VARCHAR; CHAR(n) means VARCHAR(n). SQL's other spellings work too, such as REAL, INT4, JSONB and TIMESTAMP WITH TIME ZONE. A DECIMAL has up to 38 digits."
                       maxLength: 64
                       type: "string"
+                    values:
+                      description: "The only values that a current row may have, besides NULL. Not for JSON, BYTES or an array. Default: any."
+                      items:
+                        maxLength: 4096
+                        x-kubernetes-int-or-string: true
+                      maxItems: 1000
+                      minItems: 1
+                      type: "array"
                   required:
                   - "name"
                   - "type"
                   type: "object"
                   x-kubernetes-validations:
                   - fieldPath: ".type"
-                    message: "unknown type: use BOOLEAN, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, JSON or BYTES"
-                    rule: "self.type.replace(' ', '').matches('(?i)^(BOOL|BOOLEAN|INT|INT32|INT64|INTEGER|BIGINT|FLOAT|DOUBLE|TEXT|LINK|UUID|DATE|JSON|BYTES|VARCHAR|(VAR)?CHAR[(][0-9]+[)]|TIME(STAMP(TZ)?)?([(][0-6][)])?|(DECIMAL|NUMERIC)[(][0-9]+(,[0-9]+)?[)])$')"
+                    message: "unknown type: use BOOLEAN, SMALLINT, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, JSON, BYTES, or an array such as VARCHAR[]"
+                    rule: "self.type.replace(' ', '').matches('(?i)^(BOOL|BOOLEAN|INT|INT32|INT64|INTEGER|BIGINT|FLOAT|DOUBLE|TEXT|LINK|UUID|DATE|JSON|BYTES|VARCHAR|(VAR)?CHAR[(][0-9]+[)]|TIME(STAMP(TZ)?)?([(][0-6][)])?|(DECIMAL|NUMERIC)[(][0-9]+(,[0-9]+)?[)])$') || self.type.matches('(?i)^ *(SMALLINT|INT[1248]|REAL|FLOAT[3468]|DOUBLE|STRING|CHAR *(ACTER|VAR)|N(VAR)?CHAR|TIME.*ZONE|DATETIME|DEC *[(]|JSONB|BYTEA|BLOB|VARBINARY|ARRAY|.+(]|ARRAY) *$)')"
                 maxItems: 1000
                 minItems: 1
                 type: "array"
@@ -158,7 +197,7 @@ spec:
                 items:
                   properties:
                     columns:
-                      description: "The declared columns to index, in order. None may be JSON."
+                      description: "The declared columns to index, in order. None may be JSON or an array."
                       items:
                         maxLength: 128
                         pattern: "^[A-Za-z][A-Za-z0-9_]*$"
@@ -171,6 +210,9 @@ spec:
                       maxLength: 128
                       pattern: "^[A-Za-z][A-Za-z0-9_]*$"
                       type: "string"
+                    unique:
+                      description: "Whether two current rows with the same values in these columns are refused. A row with NULL in one of them equals no other. Default: false."
+                      type: "boolean"
                   required:
                   - "columns"
                   - "name"

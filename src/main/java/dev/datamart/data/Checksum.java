@@ -26,10 +26,11 @@ public record Checksum(long rows, long sum) {
 
     /** Whether a DBMS can be expected to spell every value itself. Otherwise versions are streamed and hashed here. */
     public static boolean isPortable(Shape shape) {
-        Set<LogicalType.Kind> awkward =
-                EnumSet.of(LogicalType.Kind.FLOAT, LogicalType.Kind.DOUBLE, LogicalType.Kind.JSON);
+        Set<LogicalType.Kind> awkward = EnumSet.of(
+                LogicalType.Kind.ARRAY, LogicalType.Kind.FLOAT, LogicalType.Kind.DOUBLE, LogicalType.Kind.JSON);
         return shape.columns().stream()
-                .noneMatch(column -> awkward.contains(column.type().kind()));
+                .noneMatch(column -> awkward.contains(column.type().kind())
+                        || !column.nativeTypes().isEmpty());
     }
 
     public Checksum plus(Checksum other) {
@@ -59,11 +60,11 @@ public record Checksum(long rows, long sum) {
     /** Booleans as 1 and 0, times as {@link Values#toEpoch}, decimals without their point, bytes as bare hexadecimal. */
     private static String spelling(LogicalType type, Datum value) {
         return switch (type.kind()) {
-            case BOOLEAN, INT32, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> Long.toString(value.asLong());
+            case BOOLEAN, SMALLINT, INT32, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> Long.toString(value.asLong());
             case DECIMAL -> value.asDecimal().unscaledValue().toString();
             case BYTES -> HexFormat.of().formatHex(value.asBytes());
             case JSON -> new String(JsonSpelling.of(value.asBytes(), Integer.MAX_VALUE), StandardCharsets.UTF_8);
-            case FLOAT, DOUBLE, VARCHAR, UUID -> value.text(type);
+            case FLOAT, DOUBLE, VARCHAR, UUID, ARRAY -> value.text(type);
         };
     }
 

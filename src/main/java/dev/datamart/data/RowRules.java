@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks loaded rows against their logical types, for a DBMS whose own types let more through. */
+/** Checks loaded rows against their logical types and rules, for a DBMS whose own types let more through. */
 public final class RowRules {
     private final Shape shape;
     private final List<Integer> keyPositions;
@@ -31,8 +31,7 @@ public final class RowRules {
             if (value == null && !ignored && !column.nullable()) {
                 throw BadBatchException.missing(shape, key(loaded.values()), column.name());
             }
-            values.add(
-                    value == null || value == Datum.Omitted.VALUE ? value : canonical(loaded.values(), column, value));
+            values.add(value == null || value == Datum.Omitted.VALUE ? value : allowed(loaded, column, value));
         }
         return new Row(values, loaded.deletes());
     }
@@ -66,7 +65,20 @@ public final class RowRules {
         }
     }
 
-    /** One value of a row. Throws {@link BadBatchException}. */
+    private Datum allowed(Row whole, Column column, Datum loaded) {
+        List<@Nullable Datum> row = whole.values();
+        Datum value = canonical(row, column, loaded);
+        try {
+            if (!column.rules().isEmpty() && !whole.deletes()) {
+                column.rules().require(column.type(), value.text(column.type()));
+            }
+            return value;
+        } catch (IllegalArgumentException e) {
+            throw BadBatchException.inColumn(shape, key(row), column.name(), e);
+        }
+    }
+
+    /** One value of a row, whatever its column's rules, which closed versions need not keep. Throws {@link BadBatchException}. */
     public Datum canonical(List<@Nullable Datum> row, Column column, Datum value) {
         try {
             return value.canonical(column.type());

@@ -2,6 +2,7 @@ package dev.datamart.error;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.datamart.model.Index;
 import dev.datamart.model.Shape;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -27,6 +28,36 @@ public final class BadBatchException extends RuntimeException {
 
     public static BadBatchException twoRows(Shape shape, List<@Nullable String> key) {
         return new BadBatchException("the batch has two different rows for " + key(shape, key));
+    }
+
+    public static BadBatchException notUnique(Shape shape, List<@Nullable String> key, Index index) {
+        return inRow(shape, key, notUnique(index));
+    }
+
+    public static String notUnique(Index index) {
+        return "index %s is unique, but another row has the same %s"
+                .formatted(index.name(), String.join(", ", index.columns()));
+    }
+
+    /** For a value that a native type would round, cut or respell, so that the datasources would differ. */
+    public static BadBatchException altered(
+            Shape shape,
+            List<@Nullable String> key,
+            String column,
+            String type,
+            String value,
+            @Nullable String stored) {
+        return inRow(
+                shape,
+                key,
+                "column %s: its native type %s %s"
+                        .formatted(
+                                column,
+                                type,
+                                stored == null
+                                        ? "cannot hold '" + shown(value) + "'"
+                                        : "would store '" + shown(value) + "' as '" + shown(stored)
+                                                + "'; write it as it is to be stored"));
     }
 
     public static BadBatchException missing(Shape shape, List<@Nullable String> key, String column) {

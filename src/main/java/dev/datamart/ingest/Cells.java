@@ -1,17 +1,13 @@
 package dev.datamart.ingest;
 
-import dev.datamart.model.Column;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** From the usual spellings of a value to its canonical text. One instance reads one file. */
 final class Cells {
@@ -31,19 +27,6 @@ final class Cells {
         this.times = new Times(new Dates(options.dateOrder, line), options.timeZone);
     }
 
-    /** Reads one column's value, which is empty for NULL, and adds the line and column to any error. */
-    static @Nullable String at(long line, Column column, Supplier<Optional<String>> reader) {
-        try {
-            String value = reader.get().orElse(null);
-            if (value == null && !column.nullable()) {
-                throw new IllegalArgumentException("it is required, and has no value");
-            }
-            return value;
-        } catch (IllegalArgumentException e) {
-            throw new BadInputException(line, "column " + column.name() + ": " + e.getMessage(), e);
-        }
-    }
-
     static String shown(String text) {
         return "'" + (text.length() > MAX_SHOWN ? text.substring(0, MAX_SHOWN) + "..." : text) + "'";
     }
@@ -54,7 +37,8 @@ final class Cells {
             return switch (type.kind()) {
                 case VARCHAR, JSON -> Values.canonical(type, text);
                 case BOOLEAN -> Values.canonical(type, bool(tidy(text)));
-                case INT32, BIGINT, FLOAT, DOUBLE, DECIMAL -> numbers.canonical(type, tidy(text));
+                case ARRAY -> Values.canonicalArray(type, text, element -> element(type.element(), element));
+                case SMALLINT, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL -> numbers.canonical(type, tidy(text));
                 case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> times.canonical(type, tidy(text));
                 case UUID -> Values.canonical(type, uuid(tidy(text)));
                 case BYTES -> Values.canonical(type, text.startsWith("0x") ? "\\" + text.substring(1) : text, text);
@@ -66,6 +50,11 @@ final class Cells {
             }
             throw e;
         }
+    }
+
+    /** Commas part the elements, so a number has a decimal point and no grouping. */
+    private String element(LogicalType type, String text) {
+        return type.isNumber() ? Numbers.ofPlain(type, tidy(text), text) : canonical(type, text);
     }
 
     /** Replaces the no-break spaces and the Unicode minus that spreadsheets write. */

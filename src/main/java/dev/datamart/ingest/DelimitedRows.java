@@ -16,6 +16,7 @@ final class DelimitedRows implements Rows {
     private static final int UNNAMED = -2;
 
     private final Header header;
+    private final RowLayout layout;
     private final List<Column> columns;
     private final FileOptions options;
     private final CellText text;
@@ -28,6 +29,7 @@ final class DelimitedRows implements Rows {
 
     DelimitedRows(Reader reader, Header header, RowLayout layout, FileOptions options) {
         this.header = header;
+        this.layout = layout;
         this.columns = layout.columns();
         this.options = options;
         this.text = new CellText(options, header.delimiter() == '\t', header.padded());
@@ -84,7 +86,7 @@ final class DelimitedRows implements Rows {
                         .allMatch(i -> cells.get(i).text().equals(header.names().get(i)))) {
             throw new BadInputException(line, "the header is repeated; remove the line");
         }
-        @Nullable String[] row = defaults.clone();
+        @Nullable String[] row = layout.newRow(defaults);
         for (int i = 0; i < positions.length; i++) {
             Cell cell = cells.get(i);
             if (positions[i] == UNNAMED && !cell.text().isBlank()) {
@@ -93,7 +95,7 @@ final class DelimitedRows implements Rows {
             }
             if (positions[i] >= 0) {
                 Column column = columns.get(positions[i]);
-                row[positions[i]] = Cells.at(
+                row[positions[i]] = layout.cell(
                         line,
                         column,
                         () -> text.of(cell, column, cells).map(written -> reader.canonical(column.type(), written)));

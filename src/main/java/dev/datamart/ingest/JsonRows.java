@@ -76,7 +76,7 @@ final class JsonRows implements Rows {
                 String text = token.isStructStart() || column.type().kind() == LogicalType.Kind.JSON
                         ? asJson()
                         : parser.getText();
-                row[position] = Cells.at(line, column, () -> value(token, text, column.type()));
+                row[position] = layout.cell(line, column, () -> value(token, text, column.type()));
             }
         }
         layout.fillDefaults(row, given, line);
@@ -87,11 +87,15 @@ final class JsonRows implements Rows {
         if (token == JsonToken.VALUE_NULL || (text.isBlank() && type.kind() != LogicalType.Kind.VARCHAR)) {
             return Optional.empty();
         }
-        if (token.isStructStart() && type.kind() != LogicalType.Kind.JSON) {
-            throw new IllegalArgumentException("an object or array fits only a JSON column, and this one is " + type);
+        if (token.isStructStart()
+                && type.kind() != LogicalType.Kind.JSON
+                && !(type.array() && token == JsonToken.START_ARRAY)) {
+            throw new IllegalArgumentException(
+                    (token == JsonToken.START_ARRAY ? "an array fits only an array or" : "an object fits only")
+                            + " a JSON column, and this one is " + type);
         }
         return Optional.of(
-                token.isNumeric() && Numbers.isNumeric(type)
+                token.isNumeric() && type.isNumber()
                         ? Numbers.ofPlain(type, text, text)
                         : values.canonical(type, text));
     }

@@ -45,16 +45,10 @@ final class Numbers {
                 + "(?<fraction>\\d*))?(?<exponent>[eE][+-]?\\d+)?");
     }
 
-    static boolean isNumeric(LogicalType type) {
-        return isWhole(type)
-                || type.kind() == LogicalType.Kind.DECIMAL
-                || type.kind() == LogicalType.Kind.FLOAT
-                || type.kind() == LogicalType.Kind.DOUBLE;
-    }
-
     /** Takes a number with a point and no grouping. A whole number may have an exponent, or zeros after the point. */
     static String ofPlain(LogicalType type, String plain, String written) {
-        return Values.canonical(type, isWhole(type) && !isPlain(plain, false) ? whole(plain, written) : plain, written);
+        return Values.canonical(
+                type, type.isInteger() && !isPlain(plain, false) ? whole(plain, written) : plain, written);
     }
 
     private static String whole(String number, String written) {
@@ -115,7 +109,8 @@ final class Numbers {
         if (certain) {
             return used.is(DecimalSeparator.POINT) ? DecimalSeparator.POINT : DecimalSeparator.COMMA;
         }
-        boolean takesThreeDigits = !isWhole(type) && (type.kind() != LogicalType.Kind.DECIMAL || type.scale() >= GROUP);
+        boolean takesThreeDigits =
+                !type.isInteger() && (type.kind() != LogicalType.Kind.DECIMAL || type.scale() >= GROUP);
         if (text.contains(",") || commaIsLikely || !takesThreeDigits) {
             throw new IllegalArgumentException(
                     Cells.shown(text) + " could be a fraction or have grouped thousands; " + FLAG);
@@ -139,10 +134,6 @@ final class Numbers {
         String fraction = parts.group("fraction");
         return Optional.of(
                 whole + (fraction == null ? "" : "." + fraction) + requireNonNullElse(parts.group("exponent"), ""));
-    }
-
-    private static boolean isWhole(LogicalType type) {
-        return type.kind() == LogicalType.Kind.INT32 || type.kind() == LogicalType.Kind.BIGINT;
     }
 
     private static String label(DecimalSeparator separator) {

@@ -1,7 +1,9 @@
 package dev.datamart.ingest;
 
 import dev.datamart.model.Column;
+import dev.datamart.model.DefaultFunction;
 import dev.datamart.model.Shape;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -10,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -40,6 +43,8 @@ public final class RowLayout {
     private final Map<String, Integer> exact = new HashMap<>();
     private final Map<String, List<String>> loose;
     private final Set<String> ignored = new LinkedHashSet<>();
+    private final Instant start = Instant.now();
+    private final int[] random;
     private boolean @Nullable [] patched;
 
     /** @param filled the columns that the database fills when a row leaves them out */
@@ -54,6 +59,9 @@ public final class RowLayout {
         this.columns = shape.columns().stream()
                 .filter(column -> purpose != Purpose.DELETE || isKey(column))
                 .toList();
+        this.random = IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).defaultFunction() == DefaultFunction.RANDOM_UUID)
+                .toArray();
         this.loose = shape.columnNames().stream().collect(Collectors.groupingBy(RowLayout::withoutSpacing));
         shape.columns().forEach(column -> exact.put(column.name(), columns.indexOf(column)));
     }
@@ -122,7 +130,7 @@ public final class RowLayout {
             }
             row[i] = column.defaultValue() == null && filled.contains(column.name())
                     ? RowFile.OMITTED
-                    : column.defaultValue();
+                    : column.defaultAt(start);
             if (purpose != Purpose.UPSERT || (!column.nullable() && row[i] == null)) {
                 throw new BadInputException(
                         line,
@@ -140,6 +148,34 @@ public final class RowLayout {
                                 + String.join(", ", patched()));
             }
             patched = given;
+        }
+    }
+
+    /** A row to fill in, from one that {@link #fillDefaults} made. Each gets its own random values. */
+    @Nullable
+    String[] newRow(@Nullable String[] defaults) {
+        @Nullable String[] row = defaults.clone();
+        for (int position : random) {
+            if (row[position] != null && !RowFile.OMITTED.equals(row[position])) {
+                row[position] = columns.get(position).defaultAt(start);
+            }
+        }
+        return row;
+    }
+
+    /** Reads one column's value, which is empty for NULL, and adds the line and column to any error. */
+    @Nullable
+    String cell(long line, Column column, Supplier<Optional<String>> reader) {
+        try {
+            String value = reader.get().orElse(null);
+            if (value == null && !column.nullable()) {
+                throw new IllegalArgumentException("it is required, and has no value");
+            }
+            return value == null || purpose == Purpose.DELETE
+                    ? value
+                    : column.rules().require(column.type(), value);
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException(line, "column " + column.name() + ": " + e.getMessage(), e);
         }
     }
 

@@ -3,11 +3,13 @@ package dev.datamart.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.datamart.model.Column;
+import dev.datamart.model.type.ArrayText;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
 import dev.datamart.model.type.Values;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -48,19 +50,22 @@ public final class TypedRows implements SourceValue.Reader {
     @Override
     public void row(List<@Nullable SourceValue> values) {
         number++;
-        @Nullable String[] row = defaults.clone();
+        @Nullable String[] row = layout.newRow(defaults);
         for (int i = 0; i < positions.length; i++) {
             if (positions[i] != RowLayout.UNUSED) {
                 Column column = layout.columns().get(positions[i]);
                 Optional<SourceValue> value = Optional.ofNullable(values.get(i));
                 row[positions[i]] =
-                        Cells.at(number, column, () -> value.flatMap(given -> canonical(column.type(), given)));
+                        layout.cell(number, column, () -> value.flatMap(given -> canonical(column.type(), given)));
             }
         }
         target.accept(Arrays.asList(row));
     }
 
     private Optional<String> canonical(LogicalType type, SourceValue value) {
+        if (value instanceof SourceValue.Items items) {
+            return Optional.of(array(type, items));
+        }
         if (value instanceof SourceValue.Raw raw && type.kind() == LogicalType.Kind.BYTES) {
             return Optional.of(Values.ofBytes(raw.bytes()));
         }
@@ -70,9 +75,21 @@ public final class TypedRows implements SourceValue.Reader {
             return Optional.empty();
         }
         return Optional.of(
-                value instanceof SourceValue.Literal && Numbers.isNumeric(type) && !text.equals("NaN")
+                value instanceof SourceValue.Literal && type.isNumber() && !text.equals("NaN")
                         ? Numbers.ofPlain(type, text, text)
                         : cells.canonical(type, text));
+    }
+
+    private String array(LogicalType type, SourceValue.Items items) {
+        if (!type.array()) {
+            throw new IllegalArgumentException("a list fits only an array, and this column is " + type
+                    + "; declare one, or write the list as JSON text");
+        }
+        List<@Nullable String> elements = new ArrayList<>();
+        for (SourceValue item : items.values()) {
+            elements.add(item == null ? null : canonical(type.element(), item).orElse(null));
+        }
+        return ArrayText.join(type, elements, element -> element);
     }
 
     private static String decoded(byte[] bytes) {

@@ -1,7 +1,15 @@
 package dev.datamart.model;
 
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
-import dev.datamart.model.type.Values;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param defaultValue in the form of {@link Values}
  * @param description empty when there is none
+ * @param renamedFrom its former names
+ * @param nativeTypes what it is stored as, where that is not the layout's type for the logical one
  */
 public record Column(
         String name,
@@ -16,9 +26,73 @@ public record Column(
         boolean nullable,
         @Nullable String defaultValue,
         String description,
-        @Nullable String renamedFrom) {
+        List<String> renamedFrom,
+        Map<Dbms, String> nativeTypes,
+        ValueRules rules,
+        @Nullable DefaultFunction defaultFunction) {
+    public Column {
+        renamedFrom = List.copyOf(renamedFrom);
+        nativeTypes = Collections.unmodifiableMap(new TreeMap<>(nativeTypes));
+    }
 
     public static Column of(String name, LogicalType type, boolean nullable) {
-        return new Column(name, type, nullable, null, "", null);
+        return new Column(name, type, nullable, null, "", List.of(), Map.of(), ValueRules.NONE, null);
+    }
+
+    public Optional<String> nativeType(Dbms dbms) {
+        return Optional.ofNullable(nativeTypes.get(dbms));
+    }
+
+    public boolean isNative(Dbms dbms) {
+        return nativeTypes.containsKey(dbms);
+    }
+
+    public boolean hasDefault() {
+        return defaultValue != null || defaultFunction != null;
+    }
+
+    /** What a row gets that leaves the column out, in the form of {@link Values}. */
+    public @Nullable String defaultAt(Instant now) {
+        return defaultFunction == null ? defaultValue : defaultFunction.value(this, now);
+    }
+
+    /** What goes by its name, or else by the first of its former names that finds anything. */
+    public <T> Optional<T> find(Function<String, Optional<T>> byName) {
+        return Stream.concat(Stream.of(name), renamedFrom.stream())
+                .flatMap(candidate -> byName.apply(candidate).stream())
+                .findFirst();
+    }
+
+    /** Whether the releases that wrote format 1 of the bookkeeping would treat its values rightly. */
+    public boolean isInFormat1() {
+        return type.isInFormat1() && nativeTypes.isEmpty() && rules.isEmpty() && defaultFunction == null;
+    }
+
+    public Column withNullable(boolean other) {
+        return new Column(
+                name, type, other, defaultValue, description, renamedFrom, nativeTypes, rules, defaultFunction);
+    }
+
+    public Column withDefault(@Nullable String value, @Nullable DefaultFunction function) {
+        return new Column(name, type, nullable, value, description, renamedFrom, nativeTypes, rules, function);
+    }
+
+    public Column withDescription(String other) {
+        return new Column(name, type, nullable, defaultValue, other, renamedFrom, nativeTypes, rules, defaultFunction);
+    }
+
+    public Column withRenamedFrom(List<String> other) {
+        return new Column(name, type, nullable, defaultValue, description, other, nativeTypes, rules, defaultFunction);
+    }
+
+    public Column withNativeType(Dbms dbms, String other) {
+        Map<Dbms, String> types = new TreeMap<>(nativeTypes);
+        types.put(dbms, other);
+        return new Column(name, type, nullable, defaultValue, description, renamedFrom, types, rules, defaultFunction);
+    }
+
+    public Column withRules(ValueRules other) {
+        return new Column(
+                name, type, nullable, defaultValue, description, renamedFrom, nativeTypes, other, defaultFunction);
     }
 }

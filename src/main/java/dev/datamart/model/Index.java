@@ -2,8 +2,12 @@ package dev.datamart.model;
 
 import java.util.List;
 
-/** A secondary index, by its declared name in a {@link Shape} and by its physical name in a {@link PhysicalTable}. */
-public record Index(String name, List<String> columns) {
+/**
+ * A declared secondary index.
+ *
+ * @param unique whether no two current rows may have the same values in it, unless one of them is NULL
+ */
+public record Index(String name, List<String> columns, boolean unique) {
     public Index {
         columns = List.copyOf(columns);
     }

@@ -1,5 +1,6 @@
 package dev.datamart.model;
 
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import java.util.List;
 import java.util.Optional;
@@ -25,13 +26,33 @@ public record Shape(
     /** For rows that leave these columns out. */
     public Shape allowingNull(List<String> names) {
         List<Column> loose = columns.stream()
-                .map(column -> names.contains(column.name()) ? Column.of(column.name(), column.type(), true) : column)
+                .map(column -> names.contains(column.name()) ? column.withNullable(true) : column)
                 .toList();
-        return new Shape(description, loose, primaryKey, distributedBy, indexes);
+        return withColumns(loose);
     }
 
+    /** Whether a column travels as JSON text, as arrays do too, and so has more than one spelling. */
     public boolean hasJson() {
-        return columns.stream().anyMatch(column -> column.type().kind() == LogicalType.Kind.JSON);
+        return columns.stream()
+                .anyMatch(column -> column.type().kind() == LogicalType.Kind.JSON
+                        || column.type().array());
+    }
+
+    public boolean hasNative(Dbms dbms) {
+        return columns.stream().anyMatch(column -> column.isNative(dbms));
+    }
+
+    public List<Index> uniqueIndexes() {
+        return indexes.stream().filter(Index::unique).toList();
+    }
+
+    /** Whether the releases that wrote format 1 of the bookkeeping would treat its rows rightly. */
+    public boolean isInFormat1() {
+        return columns.stream().allMatch(Column::isInFormat1) && uniqueIndexes().isEmpty();
+    }
+
+    public Shape withColumns(List<Column> others) {
+        return new Shape(description, others, primaryKey, distributedBy, indexes);
     }
 
     public Optional<Column> column(String name) {
@@ -45,14 +66,14 @@ public record Shape(
     /** Whether a row of one is a row of the other, placed alike. */
     public boolean storesRowsLike(Shape other) {
         return stored().equals(other.stored())
+                && uniqueIndexes().equals(other.uniqueIndexes())
                 && primaryKey.equals(other.primaryKey)
                 && distributedBy.equals(other.distributedBy);
     }
 
     private List<Column> stored() {
         return columns.stream()
-                .map(column ->
-                        new Column(column.name(), column.type(), column.nullable(), column.defaultValue(), "", null))
+                .map(column -> column.withDescription("").withRenamedFrom(List.of()))
                 .toList();
     }
 }

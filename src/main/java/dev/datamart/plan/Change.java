@@ -72,6 +72,9 @@ public sealed interface Change {
     /** The column must get the default given here, or none. Existing rows stay as they are. */
     record SetDefault(String object, PhysicalColumn column) implements Change {}
 
+    /** The column must get the check given here, or none, in place of the former one, which may be none too. */
+    record SetCheck(String object, String former, PhysicalColumn column) implements Change {}
+
     /** The column must get the comment given here. */
     record CommentColumn(String object, PhysicalColumn column) implements Change {}
 

@@ -11,28 +11,49 @@ import java.util.Optional;
  *
  * @param canOverflow some values may not fit, so the rows are checked first
  * @param rounds digits may be lost: decimals round half away from zero, doubles to the nearest float
+ * @param recasts a native type comes or goes, so every value is stored anew
  */
-public record Conversion(LogicalType from, LogicalType to, boolean canOverflow, boolean rounds) {
+public record Conversion(LogicalType from, LogicalType to, boolean canOverflow, boolean rounds, boolean recasts) {
     private static final int UUID_LENGTH = 36;
 
+    private Conversion(LogicalType from, LogicalType to, boolean canOverflow, boolean rounds) {
+        this(from, to, canOverflow, rounds, false);
+    }
+
     public static Optional<Conversion> between(LogicalType from, LogicalType to) {
+        if (from.equals(to)) {
+            return Optional.of(new Conversion(from, to, false, false));
+        }
+        if (from.array() && to.array()) {
+            // Only where every DBMS keeps the elements as they are.
+            boolean alike = from.scalar() == to.scalar()
+                    ? from.scale() == to.scale()
+                    : from.element().isInteger() && to.element().isInteger();
+            return between(from.element(), to.element())
+                    .filter(elements -> alike && elements.widens())
+                    .map(elements -> new Conversion(from, to, false, false));
+        }
         if (isExact(from) && isExact(to)) {
             boolean rounds = to.scale() < from.scale();
             return Optional.of(new Conversion(from, to, largest(from).compareTo(largest(to)) > 0, rounds));
         }
-        if (to.kind() == Kind.VARCHAR && (isInteger(from) || from.kind() == Kind.VARCHAR || from.kind() == Kind.UUID)) {
+        if (to.kind() == Kind.VARCHAR && (from.isInteger() || from.isText())) {
             return Optional.of(new Conversion(from, to, to.size() > 0 && longestText(from) > to.size(), false));
         }
         if (from.kind() == Kind.DOUBLE && to.kind() == Kind.FLOAT) {
             return Optional.of(new Conversion(from, to, true, true));
         }
-        if (to.kind() == Kind.DOUBLE && (from.kind() == Kind.FLOAT || isInteger(from))) {
+        if (to.kind() == Kind.DOUBLE && (from.kind() == Kind.FLOAT || from.isInteger())) {
             return Optional.of(new Conversion(from, to, false, from.kind() == Kind.BIGINT));
         }
         if (from.kind() == Kind.DATE && to.kind() == Kind.TIMESTAMP) {
             return Optional.of(new Conversion(from, to, false, false));
         }
         return Optional.empty();
+    }
+
+    public Conversion recasting() {
+        return new Conversion(from, to, canOverflow, rounds, true);
     }
 
     /** Whether every value stays as it is. */
@@ -43,6 +64,7 @@ public record Conversion(LogicalType from, LogicalType to, boolean canOverflow, 
     /** The largest value of an integer or decimal type. */
     public static BigDecimal largest(LogicalType type) {
         return switch (type.kind()) {
+            case SMALLINT -> BigDecimal.valueOf(Short.MAX_VALUE);
             case INT32 -> BigDecimal.valueOf(Integer.MAX_VALUE);
             case BIGINT -> BigDecimal.valueOf(Long.MAX_VALUE);
             default -> new BigDecimal(BigInteger.TEN.pow(type.size()).subtract(BigInteger.ONE), type.scale());
@@ -51,19 +73,15 @@ public record Conversion(LogicalType from, LogicalType to, boolean canOverflow, 
 
     /** The smallest value of an integer or decimal type. */
     public static BigDecimal smallest(LogicalType type) {
-        return largest(type).negate().subtract(isInteger(type) ? BigDecimal.ONE : BigDecimal.ZERO);
-    }
-
-    private static boolean isInteger(LogicalType type) {
-        return type.kind() == Kind.INT32 || type.kind() == Kind.BIGINT;
+        return largest(type).negate().subtract(type.isInteger() ? BigDecimal.ONE : BigDecimal.ZERO);
     }
 
     private static boolean isExact(LogicalType type) {
-        return isInteger(type) || type.kind() == Kind.DECIMAL;
+        return type.isInteger() || type.kind() == Kind.DECIMAL;
     }
 
     private static int longestText(LogicalType type) {
-        if (isInteger(type)) {
+        if (type.isInteger()) {
             return smallest(type).toPlainString().length();
         }
         if (type.kind() == Kind.UUID) {

@@ -27,10 +27,6 @@ public record Observed(
 
     /** The column as it was last applied, under its present or its former name. */
     public Optional<Column> recordedColumn(Column declared) {
-        if (recorded == null) {
-            return Optional.empty();
-        }
-        Optional<Column> same = recorded.column(declared.name());
-        return same.isPresent() || declared.renamedFrom() == null ? same : recorded.column(declared.renamedFrom());
+        return recorded == null ? Optional.empty() : declared.find(recorded::column);
     }
 }

@@ -39,7 +39,8 @@ public final class StructureDiff {
         if (entity.policy().deletion() == Policy.Deletion.DELETE) {
             diff.dropTheRest();
         }
-        return new Migration(entity, desired, observed, diff.changes, diff.checks, Attachments.NONE);
+        Migration migration = new Migration(entity, desired, observed, diff.changes, diff.checks, Attachments.NONE);
+        return migration.checking(new RuleDiff(migration).checks());
     }
 
     private void compare(PhysicalTable table, StoredTypes types) {

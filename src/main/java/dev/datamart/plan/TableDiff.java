@@ -66,8 +66,8 @@ final class TableDiff {
 
     private void compareColumn(PhysicalColumn column) {
         Optional<Column> declared = shape.column(column.name());
-        Optional<PhysicalColumn> found = existing.column(column.name())
-                .or(() -> declared.map(Column::renamedFrom).flatMap(existing::column));
+        Optional<PhysicalColumn> found =
+                declared.isPresent() ? declared.get().find(existing::column) : existing.column(column.name());
         if (found.isEmpty()) {
             add(column, declared);
             return;
@@ -93,15 +93,32 @@ final class TableDiff {
                                 + " versions included, or keep it nullable"));
             }
         }
-        if (!Objects.equals(old.defaultValue(), column.defaultValue())) {
+        Optional<Column> recorded = declared.flatMap(observed::recordedColumn);
+        if (old.defaultValue() != null && declared.isPresent() && losesExpression(recorded, declared.get())) {
+            changes.add(new Change.SetDefault(table, column.withDefault(null)));
+        } else if (!Objects.equals(old.defaultValue(), column.defaultValue())) {
             changes.add(new Change.SetDefault(table, column));
         }
-        String recordedComment = declared.flatMap(observed::recordedColumn)
-                .map(Column::description)
-                .orElse("");
+        // A check that an earlier owner declared stays, like any other constraint that others made.
+        boolean ruled = !column.check().isEmpty()
+                || recorded.filter(last -> !last.rules().isEmpty()).isPresent();
+        if (ruled && !old.check().equals(column.check())) {
+            changes.add(new Change.SetCheck(table, old.check(), column));
+        }
+        String recordedComment = recorded.map(Column::description).orElse("");
         if (commentDiffers(column.comment(), old.comment(), recordedComment)) {
             changes.add(new Change.CommentColumn(table, column));
         }
+    }
+
+    /**
+     * A layout keeps a default that a catalog shows as an expression, since others may have set it. One that was declared
+     * goes with its declaration.
+     */
+    private static boolean losesExpression(Optional<Column> recorded, Column declared) {
+        return !declared.hasDefault()
+                && recorded.filter(last -> last.hasDefault() && !last.isInFormat1())
+                        .isPresent();
     }
 
     private void add(PhysicalColumn column, Optional<Column> declared) {
@@ -111,7 +128,13 @@ final class TableDiff {
                     new Probe.AnyRow(table),
                     "system column " + place(column) + " is missing from a filled table, and its values cannot be"
                             + " made up; restore the table from a backup"));
-        } else if (!column.nullable() && declared.get().defaultValue() == null) {
+        } else if (!column.nullable() && declared.get().defaultFunction() != null && column.defaultValue() == null) {
+            checks.add(new Check(
+                    new Probe.AnyRow(table),
+                    place(column)
+                            + " is required, but its defaultFunction gives no value to the rows that the table has;"
+                            + " add it with a default, and then put defaultFunction in its place"));
+        } else if (!column.nullable() && !declared.get().hasDefault()) {
             checks.add(new Check(
                     new Probe.AnyRow(table),
                     place(column) + " is required and has no default, but the table has rows; give it a default, or"
@@ -121,29 +144,64 @@ final class TableDiff {
 
     private void compareType(Column declared, PhysicalColumn old, PhysicalColumn column) {
         LogicalType to = declared.type();
-        LogicalType from = observed.recordedColumn(declared)
-                .map(Column::type)
-                .filter(recorded -> types.stores(old.type(), recorded))
-                .or(() -> old.type().equals(column.type()) ? Optional.of(to) : types.logicalType(old.type()))
+        boolean sameStorage = old.type().equals(column.type());
+        boolean toNative = !types.stores(column.type(), to);
+        Optional<Column> recorded = observed.recordedColumn(declared);
+        Optional<LogicalType> wasNative =
+                recorded.filter(last -> !last.nativeTypes().isEmpty()).map(Column::type);
+        LogicalType from = recorded.map(Column::type)
+                .filter(last -> types.stores(old.type(), last) || (toNative && sameStorage))
+                .or(() -> sameStorage
+                        ? Optional.of(to)
+                        : types.logicalType(old.type())
+                                .filter(plainest -> wasNative.isEmpty()
+                                        || Conversion.between(plainest, to).isPresent()))
+                .or(() -> wasNative)
+                .or(() -> Optional.of(to).filter(any -> toNative))
                 .orElseThrow(() -> new UnsupportedChangeException(
-                        place(column) + " is " + old.type() + ", which stores no logical type", USE_NEW_COLUMN));
-        if (from.equals(to) && old.type().equals(column.type())) {
+                        place(column) + " is " + old.type() + ", which stores no logical type",
+                        "name it in the column's nativeType, or " + USE_NEW_COLUMN));
+        if (from.equals(to) && sameStorage) {
             return;
         }
+        boolean recasts = !sameStorage && (toNative || !types.stores(old.type(), from));
         Conversion conversion = Conversion.between(from, to)
+                .map(found -> recasts ? found.recasting() : found)
                 .orElseThrow(() -> new UnsupportedChangeException(
                         place(column) + " cannot change from " + from + " to " + to + ": there is no safe cast",
                         USE_NEW_COLUMN));
-        if (conversion.rounds() && shape.primaryKey().contains(column.name())) {
-            throw new UnsupportedChangeException(
-                    "rounding key column " + place(column) + " to " + to + " could make two keys equal", USE_NEW_TABLE);
+        if (conversion.rounds()) {
+            refuseRounding(column, to, toNative || recasts);
         }
         changes.add(new Change.ChangeType(table, old, column, conversion));
+        if (recasts) {
+            checks.add(new Check(
+                    new Probe.AnyAltered(table, old.name(), column, conversion),
+                    place(column) + " holds values that " + column.type() + " would refuse or change; correct those"
+                            + " rows, closed versions included, or choose another type"));
+        }
         if (conversion.canOverflow()) {
             checks.add(new Check(
                     new Probe.AnyMisfit(table, old.name(), conversion),
                     place(column) + " holds values that do not fit " + to + "; correct those rows, closed versions"
                             + " included, or choose a wider type"));
+        }
+    }
+
+    private void refuseRounding(PhysicalColumn column, LogicalType to, boolean isNative) {
+        if (shape.primaryKey().contains(column.name())) {
+            throw new UnsupportedChangeException(
+                    "rounding key column " + place(column) + " to " + to + " could make two keys equal", USE_NEW_TABLE);
+        }
+        if (shape.uniqueIndexes().stream().anyMatch(index -> index.columns().contains(column.name()))) {
+            throw new UnsupportedChangeException(
+                    "rounding " + place(column) + " to " + to + " could make two values of a unique index equal",
+                    "change the type without unique, and then add that");
+        }
+        if (isNative) {
+            throw new UnsupportedChangeException(
+                    place(column) + " cannot be rounded to " + to + " while it has a native type",
+                    "change type and nativeType one after the other");
         }
     }
 

@@ -8,6 +8,7 @@ import dev.datamart.spi.connect.ServerInfo;
 import dev.datamart.spi.schema.Catalog;
 import dev.datamart.spi.schema.Scope;
 import dev.datamart.spi.schema.Session;
+import dev.datamart.spi.schema.TypeCatalog;
 import dev.datamart.state.TableState;
 import java.util.List;
 import java.util.Optional;
@@ -51,6 +52,8 @@ public interface Node {
     default List<Attachment> attachments(Migration migration) {
         return List.of();
     }
+
+    TypeCatalog types();
 
     /** Whether the table has such a row. It may read the whole table. */
     boolean finds(String schema, Probe probe);

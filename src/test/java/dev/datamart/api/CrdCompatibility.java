@@ -68,6 +68,12 @@ final class CrdCompatibility {
             switch (keyword) {
                 case "description", "title", "example", "externalDocs" -> {}
                 case "properties" -> fields(place, before, after);
+                case "type" -> {
+                    if (!after.isMissingNode()
+                            || !is.path("x-kubernetes-preserve-unknown-fields").asBoolean()) {
+                        unchanged(place, keyword, before, after);
+                    }
+                }
                 case "items" -> schema(place + "[]", before, after);
                 case "required" -> missing(after, before).forEach(field -> report(place, "newly requires " + field));
                 case "maximum", "maxLength", "maxItems", "maxProperties" -> bound(place, keyword, before, after, -1);
@@ -119,12 +125,18 @@ final class CrdCompatibility {
         for (JsonNode rule : is.path("x-kubernetes-validations")) {
             boolean released = was.path("x-kubernetes-validations")
                     .valueStream()
-                    .anyMatch(old -> old.path("rule").equals(rule.path("rule"))
+                    .anyMatch(old -> admitsAll(
+                                    rule.path("rule").asText(), old.path("rule").asText())
                             && old.path("optionalOldSelf").equals(rule.path("optionalOldSelf")));
             if (!released && !concernsOnlyANewField(rule.path("rule").asText(), was, is)) {
                 report(place, "new or changed rule " + rule.path("rule"));
             }
         }
+    }
+
+    /** A further alternative only admits more, unless a condition before it binds more loosely. */
+    private static boolean admitsAll(String rule, String released) {
+        return rule.equals(released) || (rule.startsWith(released + " || ") && !rule.contains(" ? "));
     }
 
     /** No released resource has the new field, so {@code !has(self.field) || ...} holds for all of them. */

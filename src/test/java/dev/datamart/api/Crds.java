@@ -1,9 +1,13 @@
 package dev.datamart.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -11,6 +15,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.datamart.api.validation.Choices;
 import dev.datamart.api.validation.Items;
 import dev.datamart.api.validation.KeyedBy;
+import dev.datamart.api.validation.Limits;
 import dev.datamart.api.validation.OneOf;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CustomResourceInfo;
@@ -89,6 +94,19 @@ final class Crds {
                     .ifPresent(choice -> schema.setEnum(Choices.labels(choice.value()).stream()
                             .<JsonNode>map(TextNode::new)
                             .toList()));
+            Optional.ofNullable(member.getAnnotation(JsonDeserialize.class)).ifPresent(literal -> {
+                element(schema).setType(null);
+                element(schema).setXKubernetesIntOrString(true);
+                element(schema).setMaxLength(requireNonNullElse(element(schema).getMaxLength(), (long) Limits.TEXT));
+            });
+            // A schema cannot name two types. Without one, it still holds a string to the limits of an entry.
+            Optional.ofNullable(member.getAnnotation(JsonFormat.class)).ifPresent(oneOrMore -> {
+                schema.setMaxLength(element(schema).getMaxLength());
+                schema.setPattern(element(schema).getPattern());
+                schema.setType(null);
+                schema.setItems(null);
+                schema.setXKubernetesPreserveUnknownFields(true);
+            });
             JavaType value =
                     member.getType().isContainerType() ? member.getType().getContentType() : member.getType();
             if (value.isRecordType()) {

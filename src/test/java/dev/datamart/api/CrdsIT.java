@@ -188,6 +188,7 @@ class CrdsIT {
     void everySpellingOfATypeIsAccepted() {
         List<String> types = Stream.concat(
                         Arrays.stream(LogicalType.Kind.values())
+                                .filter(kind -> kind != LogicalType.Kind.ARRAY)
                                 .map(kind -> kind == LogicalType.Kind.DECIMAL ? "DECIMAL(5)" : kind.name()),
                         Stream.of(
                                 "bool",
@@ -201,7 +202,17 @@ class CrdsIT {
                                 "Numeric(10, 2)",
                                 "time(3)",
                                 "timestamp(0)",
-                                "timestamptz(6)"))
+                                "timestamptz(6)",
+                                "int2",
+                                "Real",
+                                "double precision",
+                                "character varying(9)",
+                                "bytea",
+                                "jsonb",
+                                "timestamp(3) with time zone",
+                                "text[]",
+                                "int array",
+                                "Array(String)"))
                 .toList();
         List<String> columns = IntStream.range(0, types.size())
                 .mapToObj(i -> "{name: c%d, type: '%s'}".formatted(i, types.get(i)))

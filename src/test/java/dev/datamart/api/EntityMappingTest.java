@@ -66,11 +66,13 @@ class EntityMappingTest {
                         List.of(
                                 Column.of("desc", LogicalType.parse("BIGINT"), false),
                                 Column.of("user", LogicalType.parse("UUID"), false),
-                                new Column(
-                                        "mixedcase", LogicalType.parse("DECIMAL(10,2)"), false, "-1.00", "Net", "old")),
+                                Column.of("mixedcase", LogicalType.parse("DECIMAL(10,2)"), false)
+                                        .withDefault("-1.00", null)
+                                        .withDescription("Net")
+                                        .withRenamedFrom(List.of("old"))),
                         List.of("user", "desc"),
                         List.of("desc"),
-                        List.of(new Index("bycase", List.of("mixedcase", "desc")))));
+                        List.of(new Index("bycase", List.of("mixedcase", "desc"), false))));
         assertThat(entity.access()).isEqualTo(new Access(List.of("BI team"), List.of("etl@corp")));
         assertThat(entity.keepDeleted()).isTrue();
     }

@@ -1,5 +1,6 @@
 package dev.datamart.api;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -102,7 +103,7 @@ class GeneratedFilesTest {
     }
 
     private static boolean isBounded(JSONSchemaProps schema) {
-        return switch (schema.getType()) {
+        return switch (requireNonNullElse(schema.getType(), "string")) {
             case "array" -> schema.getMaxItems() != null && isBounded(Crds.element(schema));
             case "string" -> schema.getMaxLength() != null || !schema.getEnum().isEmpty();
             case "integer", "number" -> schema.getMinimum() != null && schema.getMaximum() != null;

@@ -98,9 +98,12 @@ final class ReferencePage {
     }
 
     private static String type(JSONSchemaProps schema) {
+        if (schema.getType() == null) {
+            return schema.getXKubernetesIntOrString() == null ? "string, or list of them" : "string or integer";
+        }
         return schema.getItems() == null
                 ? schema.getType()
-                : "list of " + Crds.element(schema).getType() + "s";
+                : "list of " + type(Crds.element(schema)).replace(" or", "s or") + "s";
     }
 
     private static String limit(JSONSchemaProps schema) {

@@ -42,7 +42,11 @@ class EnginesTest {
         "sent TIMESTAMPTZ",
         "fare DECIMAL(8,2) =1.5",
         "doc JSON",
-        "blob BYTES"
+        "blob BYTES",
+        "small SMALLINT =7",
+        "tags VARCHAR[] required =[]",
+        "kind VARCHAR {postgresql:character(2)} {clickhouse:LowCardinality(String)}",
+        "count BIGINT {tarantool:unsigned}"
     };
 
     static EngineFixture fixture(String server) {
@@ -74,7 +78,7 @@ class EnginesTest {
     }
 
     /** Imports, prints, reads the text back, and checks that applying it would change nothing. */
-    private static ImportedSchema imported(Mart mart, String schema, String... servers) {
+    static ImportedSchema imported(Mart mart, String schema, String... servers) {
         ImportedSchema found = ImportedSchema.of(
                 "default", schema, Stream.of(servers).map(mart::get).toList(), ResourceJson::asDeclared);
         for (Entity entity : found.entities()) {
@@ -188,8 +192,8 @@ class EnginesTest {
         String schema = Spec.newSchema();
         PostgresFixture.of("adp").sql(schema, """
                 CREATE SCHEMA $S;
-                CREATE TABLE $S.log_ (id int PRIMARY KEY, at timestamptz DEFAULT now(), mail text UNIQUE);
-                CREATE TABLE $S.shapes (area polygon);
+                CREATE TABLE $S.log_ (id int PRIMARY KEY, at timestamptz DEFAULT now() + '1 day', mail text);
+                CREATE UNIQUE INDEX log__mail_key ON $S.log_ (lower(mail));
                 CREATE TABLE $S.mixed ("Name" text);
                 CREATE TABLE $S.half_actual (id int8, sys_from int8, sys_to int8, sys_op int4, PRIMARY KEY (id, sys_from));
                 CREATE VIEW $S.recent AS SELECT id FROM $S.log_""");
@@ -197,7 +201,6 @@ class EnginesTest {
         assertThat(found.entities()).extracting(Entity::table).containsExactly("log_");
         assertThat(String.join("\n", found.leftOut()))
                 .contains(
-                        "shapes on adp: column area: no logical type is stored as polygon",
                         "mixed on adp: column \"Name\"",
                         "half_actual on adp: the layout also needs a table half_staging",
                         "the default of at",

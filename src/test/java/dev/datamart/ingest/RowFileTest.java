@@ -121,7 +121,7 @@ class RowFileTest {
             {"id":1}/{"id":2,"id":3}             | line 2: column id is given twice
             {"id":1}/{"fare":1}                  | line 2: column id is missing
             {"id":1}/{"id":2,"fare":null}        | line 2: column fare: it is required
-            {"id":1}/{"id":2,"full_name":[]}     | line 2: column full_name: an object or array
+            {"id":1}/{"id":2,"full_name":[]}     | line 2: column full_name: an array fits only
             {"id":1}/{"id":2/{"id":3}            | line 2: not valid JSON
             {"id":1}/{"id":2                     | line 2: not valid JSON
             [{"id":1},/{"id":2}                  | line 2: not valid JSON

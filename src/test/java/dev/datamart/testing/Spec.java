@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.model.Access;
 import dev.datamart.model.Column;
+import dev.datamart.model.DefaultFunction;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
@@ -11,27 +12,38 @@ import dev.datamart.model.Index;
 import dev.datamart.model.Policy;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.model.Shape;
+import dev.datamart.model.ValueRules;
 import dev.datamart.model.ViewQuery;
 import dev.datamart.model.physical.TableNames;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Builds entities tersely. A column is {@code name TYPE}, followed by any of {@code required}, {@code from:old},
+ * Builds entities tersely. A column is {@code name TYPE}, followed by any of {@code required}, {@code from:old,older},
+ * {@code {postgresql:uuid}} for a native type, {@code min:0}, {@code max:9}, {@code in:a/b}, {@code function},
  * {@code #description}, and last {@code =default}. The key is {@code id} unless another is given.
  */
 public record Spec(Entity entity) {
-    private static final Pattern COLUMN =
-            Pattern.compile("(\\w+) ([^ ]+)( required)?(?: from:(\\w+))?(?: #(.*?))?(?: =(.*))?", Pattern.DOTALL);
+    private static final Pattern COLUMN = Pattern.compile(
+            "(?<name>\\w+) (?<type>[^ ]+)(?<required> required)?(?: from:(?<from>[\\w,]+))?(?<native>(?: \\{[^}]+})*)"
+                    + "(?: min:(?<min>\\S+))?(?: max:(?<max>\\S+))?(?: in:(?<in>\\S+))?(?<function> function)?"
+                    + "(?: #(?<description>.*?))?(?: =(?<default>.*))?",
+            Pattern.DOTALL);
+    private static final Pattern NATIVE = Pattern.compile("\\{(\\w+):([^}]+)}");
     private static final Set<String> ISSUED = ConcurrentHashMap.newKeySet();
     private static final AtomicLong SCHEMAS = new AtomicLong(System.currentTimeMillis() * 1000);
 
@@ -102,11 +114,14 @@ public record Spec(Entity entity) {
                 shape().description(), shape().columns(), shape().primaryKey(), List.of(columns), shape().indexes());
     }
 
-    /** Each as {@code name column...}. */
+    /** Each as {@code name column...}, with {@code !} after the name of a unique one. */
     public Spec indexes(String... indexes) {
         List<Index> parsed = Arrays.stream(indexes)
                 .map(index -> List.of(index.split(" ")))
-                .map(words -> new Index(words.get(0), words.subList(1, words.size())))
+                .map(words -> new Index(
+                        words.get(0).replace("!", ""),
+                        words.subList(1, words.size()),
+                        words.get(0).endsWith("!")))
                 .toList();
         return with(shape().description(), shape().columns(), shape().primaryKey(), shape().distributedBy(), parsed);
     }
@@ -240,13 +255,7 @@ public record Spec(Entity entity) {
             List<String> distribution,
             List<Index> indexes) {
         List<Column> keyed = columns.stream()
-                .map(c -> new Column(
-                        c.name(),
-                        c.type(),
-                        c.nullable() && !key.contains(c.name()),
-                        c.defaultValue(),
-                        c.description(),
-                        c.renamedFrom()))
+                .map(c -> c.withNullable(c.nullable() && !key.contains(c.name())))
                 .toList();
         return new Spec(entity.withShape(new Shape(description, keyed, key, distribution, indexes)));
     }
@@ -276,13 +285,31 @@ public record Spec(Entity entity) {
         if (!parts.matches()) {
             throw new IllegalArgumentException(text);
         }
-        LogicalType type = LogicalType.parse(parts.group(2));
+        LogicalType type = LogicalType.parse(parts.group("type"));
+        UnaryOperator<String> literal = value -> value == null ? null : Values.canonical(type, value);
+        Map<Dbms, String> nativeTypes = new HashMap<>();
+        NATIVE.matcher(parts.group("native"))
+                .results()
+                .forEach(found ->
+                        nativeTypes.put(Dbms.valueOf(found.group(1).toUpperCase(Locale.ROOT)), found.group(2)));
         return new Column(
-                parts.group(1),
+                parts.group("name"),
                 type,
-                parts.group(3) == null,
-                parts.group(6) == null ? null : Values.canonical(type, parts.group(6)),
-                requireNonNullElse(parts.group(5), ""),
-                parts.group(4));
+                parts.group("required") == null,
+                literal.apply(parts.group("default")),
+                requireNonNullElse(parts.group("description"), ""),
+                list(parts.group("from"), ","),
+                nativeTypes,
+                new ValueRules(
+                        literal.apply(parts.group("min")),
+                        literal.apply(parts.group("max")),
+                        list(parts.group("in"), "/").stream().map(literal).toList()),
+                parts.group("function") == null
+                        ? null
+                        : DefaultFunction.of(type).orElseThrow());
+    }
+
+    private static List<String> list(String text, String separator) {
+        return text == null ? List.of() : List.of(text.split(separator));
     }
 }

@@ -10,10 +10,11 @@ import dev.datamart.model.Index;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.model.type.LogicalType;
-import dev.datamart.model.type.Values;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -43,14 +44,7 @@ final class ShapeMapping {
                             "'" + key.get(i) + "' is " + type
                                     + ", which cannot be in a key: use another column or type");
         }
-        for (int i = 0; i < columns.size(); i++) {
-            String former = columns.get(i).renamedFrom();
-            if (former != null && types.containsKey(former)) {
-                throw COLUMNS.at(i)
-                        .child("renamedFrom")
-                        .invalid("'" + former + "' is still a declared column: remove that column, or renamedFrom");
-            }
-        }
+        checkFormerNames(columns, types.keySet());
         return new Shape(
                 Field.SPEC.child("description").text(spec.description(), Limits.TEXT),
                 columns,
@@ -67,7 +61,8 @@ final class ShapeMapping {
                     "'" + name
                             + "' is still declared: remove it from spec.columns to drop it, or from here to keep it");
             field.check(
-                    shape.columns().stream().noneMatch(column -> name.equals(column.renamedFrom())),
+                    shape.columns().stream()
+                            .noneMatch(column -> column.renamedFrom().contains(name)),
                     "'" + name + "' is also a column's renamedFrom: remove it from here to keep its data");
             return name;
         });
@@ -78,8 +73,23 @@ final class ShapeMapping {
                 COLUMNS.list(spec.columns(), Limits.COLUMNS, (field, column) -> column(field, column, key));
         COLUMNS.check(!columns.isEmpty(), "is required: declare at least one column");
         COLUMNS.distinct(columns, ".name", Column::name);
-        COLUMNS.distinct(columns, ".renamedFrom", Column::renamedFrom);
         return columns;
+    }
+
+    private static void checkFormerNames(List<Column> columns, Set<String> declared) {
+        Map<String, Field> seen = new HashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            Field field = COLUMNS.at(i).child("renamedFrom");
+            for (String former : columns.get(i).renamedFrom()) {
+                Field first = seen.putIfAbsent(former, field);
+                if (first != null) {
+                    throw field.invalid("'" + former + "' repeats " + first.path() + ": change or remove one of them");
+                }
+                field.check(
+                        !declared.contains(former),
+                        "'" + former + "' is still a declared column: remove that column, or renamedFrom");
+            }
+        }
     }
 
     private Column column(Field field, ColumnSpec column, List<String> key) {
@@ -91,16 +101,12 @@ final class ShapeMapping {
                 .check(
                         !inKey || !nullable,
                         "a key column never takes NULL: remove nullable, or take the column out of spec.primaryKey");
-        return new Column(
-                name,
-                type,
-                nullable,
-                column.defaultValue() == null
-                        ? null
-                        : field.child("default")
-                                .parsed(column.defaultValue(), Limits.TEXT, text -> Values.canonical(type, text)),
-                field.child("description").text(column.description(), Limits.TEXT),
-                column.renamedFrom() == null ? null : columnName(field.child("renamedFrom"), column.renamedFrom()));
+        Field former = field.child("renamedFrom");
+        return new ValueMapping(field, column, type)
+                .complete(Column.of(name, type, nullable))
+                .withDescription(field.child("description").text(column.description(), Limits.TEXT))
+                .withRenamedFrom(
+                        former.list(column.renamedFrom(), Limits.FORMER_NAMES, (at, text) -> columnName(former, text)));
     }
 
     private String columnName(Field field, @Nullable String text) {
@@ -137,13 +143,14 @@ final class ShapeMapping {
         String name = field.child("name").identifier(index.name());
         List<String> columns = field.child("columns").names(index.columns(), Limits.KEY_COLUMNS, (at, text) -> {
             String column = at.identifier(text);
+            LogicalType type = declared(at, column, types);
             at.check(
-                    declared(at, column, types).kind() != LogicalType.Kind.JSON,
-                    "'" + column + "' is JSON, which cannot be indexed: use another column");
+                    type.kind() != LogicalType.Kind.JSON && !type.array(),
+                    "'" + column + "' is " + type + ", which cannot be indexed: use another column");
             return column;
         });
         field.child("columns").check(!columns.isEmpty(), "is required: name at least one column");
-        return new Index(name, columns);
+        return new Index(name, columns, Boolean.TRUE.equals(index.unique()));
     }
 
     private static LogicalType declared(Field field, String column, Map<String, LogicalType> types) {

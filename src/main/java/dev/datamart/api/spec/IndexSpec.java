@@ -24,6 +24,12 @@ public record IndexSpec(
         @Required
         @Size(min = 1, max = Limits.KEY_COLUMNS)
         @Items(maxLength = Limits.IDENTIFIER, pattern = Syntax.IDENTIFIER_FORM)
-        @JsonPropertyDescription("The declared columns to index, in order. None may be JSON.")
+        @JsonPropertyDescription("The declared columns to index, in order. None may be JSON or an array.")
         @Nullable
-        List<String> columns) {}
+        List<String> columns,
+
+        @JsonPropertyDescription(
+                "Whether two current rows with the same values in these columns are refused. A row with"
+                        + " NULL in one of them equals no other. Default: false.")
+        @Nullable
+        Boolean unique) {}

@@ -4,6 +4,8 @@ package dev.datamart.api.validation;
 public final class Limits {
     public static final int COLUMNS = 1000;
     public static final int KEY_COLUMNS = 32;
+    public static final int VALUES = 1000;
+    public static final int FORMER_NAMES = 32;
     public static final int INDEXES = 64;
     public static final int DATASOURCES = 16;
     public static final int ENDPOINTS = 256;

@@ -1,14 +1,12 @@
 package dev.datamart.cli.manifest;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.api.Api;
 import dev.datamart.api.EntityResources;
+import dev.datamart.api.mapping.ShapeJson;
 import dev.datamart.api.validation.Syntax;
-import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
-import dev.datamart.model.Index;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Shape;
 import java.util.List;
@@ -35,29 +33,12 @@ public final class ResourceJson {
         }
         putText(spec, "description", shape.description());
         spec.put("management", "Observe");
-        ArrayNode columns = spec.putArray("columns");
-        for (Column column : shape.columns()) {
-            ObjectNode node = columns.addObject()
-                    .put("name", column.name())
-                    .put("type", column.type().toString());
-            if (!column.nullable() && !shape.primaryKey().contains(column.name())) {
-                node.put("nullable", false);
-            }
-            if (column.defaultValue() != null) {
-                node.put("default", column.defaultValue());
-            }
-            putText(node, "description", column.description());
-        }
+        ShapeJson.putColumns(spec, shape);
         putNames(spec, "primaryKey", shape.primaryKey());
         if (!shape.distributedBy().equals(shape.primaryKey())) {
             putNames(spec, "distributedBy", shape.distributedBy());
         }
-        for (Index index : shape.indexes()) {
-            putNames(
-                    spec.withArrayProperty("indexes").addObject().put("name", index.name()),
-                    "columns",
-                    index.columns());
-        }
+        ShapeJson.putIndexes(spec, shape);
         putNames(spec, "datasources", entity.datasources());
         return manifest;
     }

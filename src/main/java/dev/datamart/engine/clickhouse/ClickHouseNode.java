@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.datamart.engine.clickhouse.catalog.AttachmentReader;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
 import dev.datamart.engine.clickhouse.catalog.CatalogReader;
+import dev.datamart.engine.clickhouse.catalog.ClickHouseTypeCatalog;
 import dev.datamart.engine.clickhouse.catalog.RowProbes;
 import dev.datamart.engine.clickhouse.catalog.Siblings;
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
@@ -24,6 +25,7 @@ import dev.datamart.spi.connect.ServerInfo;
 import dev.datamart.spi.schema.Catalog;
 import dev.datamart.spi.schema.Scope;
 import dev.datamart.spi.schema.Session;
+import dev.datamart.spi.schema.TypeCatalog;
 import dev.datamart.state.TableState;
 import java.util.ArrayList;
 import java.util.List;
@@ -145,6 +147,11 @@ final class ClickHouseNode implements Node {
             }
         }
         return found;
+    }
+
+    @Override
+    public TypeCatalog types() {
+        return new ClickHouseTypeCatalog(connections);
     }
 
     @Override

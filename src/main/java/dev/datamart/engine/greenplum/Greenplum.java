@@ -4,6 +4,8 @@ import dev.datamart.engine.postgres.Flavour;
 import dev.datamart.engine.postgres.client.Product;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.ddl.SurroundingSteps;
+import dev.datamart.model.Index;
+import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
@@ -96,6 +98,16 @@ enum Greenplum implements Flavour {
     @Override
     public boolean scansBesideWriters() {
         return false;
+    }
+
+    @Override
+    public void requireUnique(Index index, List<String> distributedBy) {
+        if (distributedBy.isEmpty() || !index.columns().containsAll(distributedBy)) {
+            throw new InvalidSpecException(
+                    "spec.indexes",
+                    "Greenplum keeps " + index.name() + " unique only if it has every column of distributedBy",
+                    "add those, or declare a SnapshotTable, whose commits check any unique index");
+        }
     }
 
     @Override

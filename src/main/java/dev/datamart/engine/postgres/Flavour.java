@@ -2,6 +2,7 @@ package dev.datamart.engine.postgres;
 
 import dev.datamart.engine.postgres.client.Product;
 import dev.datamart.engine.postgres.ddl.SurroundingSteps;
+import dev.datamart.model.Index;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
@@ -67,6 +68,14 @@ public interface Flavour {
     /** Whether SET NOT NULL relies on a validated check instead of reading the table. */
     default boolean trustsChecks() {
         return true;
+    }
+
+    /** Throws {@link dev.datamart.model.InvalidSpecException} unless a table that is placed so can have this unique index. */
+    default void requireUnique(Index index, List<String> distributedBy) {}
+
+    /** Whether {@code gen_random_uuid()} needs no extension. */
+    default boolean hasRandomUuid() {
+        return false;
     }
 
     /** What lets an INSERT give values to an identity column, with its leading space. */

@@ -3,6 +3,7 @@ package dev.datamart.engine.postgres;
 import dev.datamart.engine.postgres.catalog.AttachmentReader;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.catalog.CatalogReader;
+import dev.datamart.engine.postgres.catalog.PostgresTypeCatalog;
 import dev.datamart.engine.postgres.catalog.Publications;
 import dev.datamart.engine.postgres.catalog.RowProbes;
 import dev.datamart.engine.postgres.client.ConnectionPool;
@@ -36,6 +37,7 @@ import dev.datamart.spi.schema.Catalog;
 import dev.datamart.spi.schema.Dialect;
 import dev.datamart.spi.schema.Scope;
 import dev.datamart.spi.schema.Session;
+import dev.datamart.spi.schema.TypeCatalog;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.TableState;
 import java.sql.Connection;
@@ -174,8 +176,13 @@ public final class PostgresEngine implements Engine, Node {
     }
 
     @Override
+    public TypeCatalog types() {
+        return new PostgresTypeCatalog(connections);
+    }
+
+    @Override
     public boolean finds(String schema, Probe probe) {
-        return connections.read(transaction -> transaction.finds(RowProbes.sql(schema, probe)));
+        return connections.read(transaction -> RowProbes.finds(transaction, schema, probe));
     }
 
     @Override

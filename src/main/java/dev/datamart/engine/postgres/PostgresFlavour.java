@@ -2,14 +2,18 @@ package dev.datamart.engine.postgres;
 
 import dev.datamart.engine.postgres.client.Product;
 
-/** PostgreSQL itself, whose supported versions all take the same statements. */
-public final class PostgresFlavour implements Flavour {
+/** PostgreSQL itself, whose supported versions differ in one function. */
+public record PostgresFlavour(boolean hasRandomUuid) implements Flavour {
     /** The first version in which SET NOT NULL relies on a validated check. */
     private static final int OLDEST_MAJOR = 12;
+
+    public PostgresFlavour() {
+        this(true);
+    }
 
     @Override
     public Flavour recognise(Product server) {
         server.require(Product.POSTGRESQL, OLDEST_MAJOR);
-        return this;
+        return new PostgresFlavour(server.major() >= 13);
     }
 }

@@ -3,14 +3,15 @@ package dev.datamart.engine.tarantool;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.engine.tarantool.catalog.CatalogReader;
+import dev.datamart.engine.tarantool.catalog.RowProbes;
 import dev.datamart.engine.tarantool.catalog.SpaceNames;
+import dev.datamart.engine.tarantool.catalog.TarantoolTypeCatalog;
 import dev.datamart.engine.tarantool.client.Call;
 import dev.datamart.engine.tarantool.client.Client;
 import dev.datamart.engine.tarantool.client.Connection;
 import dev.datamart.engine.tarantool.client.Json;
 import dev.datamart.engine.tarantool.client.Script;
 import dev.datamart.engine.tarantool.data.TableSpaces;
-import dev.datamart.engine.tarantool.ddl.Casts;
 import dev.datamart.engine.tarantool.ddl.TarantoolSession;
 import dev.datamart.error.EngineException;
 import dev.datamart.plan.Attachment;
@@ -23,6 +24,7 @@ import dev.datamart.spi.connect.ServerInfo;
 import dev.datamart.spi.schema.Catalog;
 import dev.datamart.spi.schema.Scope;
 import dev.datamart.spi.schema.Session;
+import dev.datamart.spi.schema.TypeCatalog;
 import dev.datamart.state.FencingToken;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -116,17 +118,13 @@ public final class TarantoolNode implements Node {
     }
 
     @Override
+    public TypeCatalog types() {
+        return new TarantoolTypeCatalog();
+    }
+
+    @Override
     public boolean finds(String schema, Probe probe) {
-        ObjectNode request = Json.object().put("space", names(schema).space(probe.table()));
-        String question = "any_tuple";
-        if (probe instanceof Probe.AnyNull nulls) {
-            question = "any_null";
-            request.put("field", nulls.column());
-        } else if (probe instanceof Probe.AnyMisfit misfit) {
-            question = "any_misfit";
-            request.put("field", misfit.column()).set("cast", Casts.of(misfit.conversion()));
-        }
-        return ask(Script.PROBES, new Call(question, request)).asBoolean();
+        return ask(Script.PROBES, RowProbes.call(names(schema), probe)).asBoolean();
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -97,8 +98,9 @@ public record ParquetPart(Path file, Map<String, String> partition) {
             List<Converter> converters = new ArrayList<>();
             for (int i = 0; i < fields.size(); i++) {
                 if (wanted.get(i)) {
-                    chosen.add(requireFlat(fields.get(i)));
-                    converters.add(new ParquetValues(fields.get(i).asPrimitiveType(), row, i));
+                    int position = i;
+                    chosen.add(fields.get(i));
+                    converters.add(converter(fields.get(i), value -> row[position] = value));
                 }
             }
             MessageType schema = new MessageType("row", chosen);
@@ -135,11 +137,15 @@ public record ParquetPart(Path file, Map<String, String> partition) {
         return records::read;
     }
 
-    private static Type requireFlat(Type field) throws IOException {
-        if (!field.isPrimitive() || field.isRepetition(Type.Repetition.REPEATED)) {
-            throw new IOException("column " + field.getName() + " is a list, map or struct; write it as JSON text");
+    private static Converter converter(Type field, Consumer<SourceValue> target) throws IOException {
+        if (ParquetList.isList(field)) {
+            return new ParquetList(field, target);
         }
-        return field;
+        if (!ParquetList.isPlain(field)) {
+            throw new IOException("column " + field.getName()
+                    + " is a map, a struct or a list of more than plain values; write it as JSON text");
+        }
+        return new ParquetValues(field.asPrimitiveType(), target);
     }
 
     private static Map<String, String> partition(List<String> directories) {

@@ -13,6 +13,7 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -25,20 +26,18 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation
 import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the values of one column into its place in a row, by what its type says they mean. */
+/** Hands on the values of one column, by what its type says they mean. */
 final class ParquetValues extends PrimitiveConverter {
     private static final int JULIAN_DAY_OF_1970 = 2_440_588;
 
     private final PrimitiveType type;
     private final @Nullable LogicalTypeAnnotation meaning;
-    private final @Nullable SourceValue[] row;
-    private final int position;
+    private final Consumer<SourceValue> target;
 
-    ParquetValues(PrimitiveType type, @Nullable SourceValue[] row, int position) {
+    ParquetValues(PrimitiveType type, Consumer<SourceValue> target) {
         this.type = type;
         this.meaning = type.getLogicalTypeAnnotation();
-        this.row = row;
-        this.position = position;
+        this.target = target;
     }
 
     @Override
@@ -95,7 +94,7 @@ final class ParquetValues extends PrimitiveConverter {
                     .plusNanos(nanos)
                     .toString());
         } else {
-            row[position] = new SourceValue.Raw(value.getBytes());
+            target.accept(new SourceValue.Raw(value.getBytes()));
         }
     }
 
@@ -108,6 +107,6 @@ final class ParquetValues extends PrimitiveConverter {
     }
 
     private void put(String literal) {
-        row[position] = new SourceValue.Literal(literal);
+        target.accept(new SourceValue.Literal(literal));
     }
 }

@@ -22,7 +22,7 @@ public sealed interface Datum {
     /** With its type's scale. */
     record Decimal(BigDecimal value) implements Datum {}
 
-    /** BYTES, or the UTF-8 of a VARCHAR, UUID or JSON. The array is shared and never changed. */
+    /** BYTES, or the UTF-8 of a VARCHAR, UUID, JSON or {@link ArrayText array}. The array is shared and never changed. */
     @SuppressWarnings("ArrayRecordComponent")
     record Bytes(byte[] value) implements Datum {
         @Override
@@ -61,13 +61,13 @@ public sealed interface Datum {
     static Datum parse(LogicalType type, String text) {
         return switch (type.kind()) {
             case BOOLEAN -> new Whole(text.equals("true") ? 1 : 0);
-            case INT32 -> new Whole(Integer.parseInt(text));
+            case SMALLINT, INT32 -> new Whole(Integer.parseInt(text));
             case BIGINT -> new Whole(Long.parseLong(text));
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> new Whole(Values.toEpoch(type, text));
             case FLOAT -> new Real(Float.parseFloat(text));
             case DOUBLE -> new Real(Double.parseDouble(text));
             case DECIMAL -> new Decimal(new BigDecimal(text));
-            case VARCHAR, UUID, JSON -> new Bytes(text.getBytes(UTF_8));
+            case VARCHAR, UUID, JSON, ARRAY -> new Bytes(text.getBytes(UTF_8));
             case BYTES -> new Bytes(Values.toBytes(text));
         };
     }
@@ -76,12 +76,12 @@ public sealed interface Datum {
     default String text(LogicalType type) {
         return switch (type.kind()) {
             case BOOLEAN -> Boolean.toString(asLong() != 0);
-            case INT32, BIGINT -> Long.toString(asLong());
+            case SMALLINT, INT32, BIGINT -> Long.toString(asLong());
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> Values.ofEpoch(type, asLong());
             case FLOAT -> Float.toString((float) asDouble());
             case DOUBLE -> Double.toString(asDouble());
             case DECIMAL -> asDecimal().toPlainString();
-            case VARCHAR, UUID, JSON -> new String(asBytes(), UTF_8);
+            case VARCHAR, UUID, JSON, ARRAY -> new String(asBytes(), UTF_8);
             case BYTES -> Values.ofBytes(asBytes());
         };
     }
@@ -108,6 +108,7 @@ public sealed interface Datum {
     default Datum canonical(LogicalType type) {
         return switch (type.kind()) {
             case BOOLEAN, BIGINT, BYTES -> this;
+            case SMALLINT -> require(type, asLong() == (short) asLong());
             case INT32 -> require(type, asLong() == (int) asLong());
             case DATE -> require(type, isInCalendar(asLong()));
             case TIME -> require(type, asLong() >= 0 && asLong() < Values.MICROS_PER_DAY);
@@ -121,6 +122,7 @@ public sealed interface Datum {
                         : parse(type, Values.canonical(type, text(type)));
             case UUID -> parse(type, Values.canonical(type, shown(type)));
             case VARCHAR, JSON -> requireText(type);
+            case ARRAY -> parse(type, Values.canonical(type, requireText(type).text(type)));
         };
     }
 
@@ -141,7 +143,7 @@ public sealed interface Datum {
         } catch (IllegalArgumentException e) {
             throw Values.refusal(type, shown(type), e);
         }
-        return require(type, type.size() == 0 || characters <= type.size());
+        return require(type, type.size() == 0 || type.array() || characters <= type.size());
     }
 
     private static boolean isInCalendar(long day) {

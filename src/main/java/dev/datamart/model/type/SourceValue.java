@@ -12,6 +12,9 @@ public sealed interface SourceValue {
     @SuppressWarnings("ArrayRecordComponent")
     record Raw(byte[] bytes) implements SourceValue {}
 
+    /** A list of such values, none of them a list. */
+    record Items(List<@Nullable SourceValue> values) implements SourceValue {}
+
     /** Takes the rows of such a source. */
     interface Reader {
         /** Comes before the rows, and again wherever the columns may change. Returns which of them are wanted. */

@@ -12,6 +12,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@code true}; {@code -12}; {@code 1.5E10}; {@code 3.10} (with the type's scale); {@code 2026-01-31};
  * {@code 23:59:00.000000}; {@code 2026-01-31 23:59:00.000000}, followed by {@code +00} for TIMESTAMPTZ; a UUID in lower
- * case; BYTES as {@code \x00ff}. Text and JSON stay as written.
+ * case; BYTES as {@code \x00ff}. Text and JSON stay as written, and {@link ArrayText} has arrays.
  */
 public final class Values {
     public static final long MICROS_PER_DAY = 86_400_000_000L;
@@ -51,6 +52,7 @@ public final class Values {
         try {
             return switch (type.kind()) {
                 case BOOLEAN -> bool(text.strip());
+                case SMALLINT -> Short.toString(Short.parseShort(text.strip()));
                 case INT32 -> Integer.toString(Integer.parseInt(text.strip()));
                 case BIGINT -> Long.toString(Long.parseLong(text.strip()));
                 case FLOAT -> Float.toString((float) finite(number(text).floatValue(), number(text)));
@@ -61,10 +63,27 @@ public final class Values {
                 case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> ofEpoch(type, toEpoch(type, text.strip()));
                 case JSON -> JsonText.check(string(text, 0));
                 case BYTES -> ofBytes(toBytes(text.strip()));
+                case ARRAY -> ArrayText.join(type, ArrayText.split(text), element -> element(type.element(), element));
             };
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
             throw refusal(type, written, e);
         }
+    }
+
+    /** The canonical text of an array whose elements a function reads. Throws as {@link #canonical}. */
+    public static String canonicalArray(LogicalType type, String text, UnaryOperator<String> element) {
+        try {
+            return ArrayText.join(type, ArrayText.split(text), element);
+        } catch (IllegalArgumentException e) {
+            throw refusal(type, text, e);
+        }
+    }
+
+    /** In an array PostgreSQL prints a boolean as one letter, and ClickHouse as a digit. */
+    private static String element(LogicalType type, String text) {
+        return type.kind() == LogicalType.Kind.BOOLEAN && text.matches("[tf10]")
+                ? Boolean.toString(text.matches("[t1]"))
+                : canonical(type, text);
     }
 
     /** Says that the text is no value of the type, and what the type takes. */
@@ -201,6 +220,8 @@ public final class Values {
     private static String expectation(LogicalType type) {
         return switch (type.kind()) {
             case BOOLEAN -> "write true or false";
+            case SMALLINT -> "write a whole number from -32768 to 32767";
+            case ARRAY -> "write the elements in brackets, such as [1, 2], [\"a\", null] or {a,b}";
             case INT32 -> "write a whole number from -2147483648 to 2147483647";
             case BIGINT -> "write a whole number that fits 64 bits";
             case FLOAT, DOUBLE -> "write a finite number within the type's range, such as 1.5 or 2e10";

@@ -8,6 +8,7 @@ import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.PhysicalIndex;
 import dev.datamart.model.physical.PhysicalTable;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.state.TableState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,7 +67,8 @@ final class EntitySearch {
     Optional<Entity> withIndex(Entity entity, PhysicalTable table, PhysicalIndex index) {
         Shape shape = entity.shape();
         return ShapeGuess.indexNames(table, index).stream()
-                .map(name -> Stream.concat(shape.indexes().stream(), Stream.of(new Index(name, index.columns())))
+                .map(name -> Stream.concat(
+                                shape.indexes().stream(), Stream.of(new Index(name, index.columns(), index.isUnique())))
                         .toList())
                 .map(indexes -> entity.withShape(new Shape(
                         shape.description(), shape.columns(), shape.primaryKey(), shape.distributedBy(), indexes)))
@@ -94,17 +96,30 @@ final class EntitySearch {
                 .distinct()
                 .toList();
         for (boolean described : List.of(true, false)) {
-            drafts.forEach(draft ->
-                    distributions.forEach(distribution -> shapes.add(variant(draft, distribution, described))));
+            drafts.forEach(draft -> distributions.forEach(
+                    distribution -> shapes.add(variant(withNativeTypes(draft, drafts), distribution, described))));
         }
         return shapes;
     }
 
+    /** Each datasource shows only its own. */
+    private static Shape withNativeTypes(Shape draft, List<Shape> all) {
+        List<Column> columns = new ArrayList<>(draft.columns());
+        for (Shape other : all) {
+            for (Dbms dbms : Dbms.values()) {
+                columns.replaceAll(column -> other.column(column.name())
+                        .flatMap(same -> same.nativeType(dbms))
+                        .filter(type -> !draft.hasNative(dbms))
+                        .map(type -> column.withNativeType(dbms, type))
+                        .orElse(column));
+            }
+        }
+        return draft.withColumns(columns);
+    }
+
     private static Shape variant(Shape draft, List<String> distribution, boolean described) {
         List<Column> columns = draft.columns().stream()
-                .map(column -> described
-                        ? column
-                        : new Column(column.name(), column.type(), column.nullable(), column.defaultValue(), "", null))
+                .map(column -> described ? column : column.withDescription(""))
                 .toList();
         return new Shape(described ? draft.description() : "", columns, draft.primaryKey(), distribution, List.of());
     }

@@ -80,7 +80,8 @@ final class Importer {
     }
 
     private void addRemaining(ScannedSchema scanned, PhysicalTable table, Set<String> versioned) {
-        if (covered.contains(place(scanned, table.name()))) {
+        // A sequence goes with the default that draws from it.
+        if (covered.contains(place(scanned, table.name())) || table.storage().equals("sequence")) {
             return;
         }
         String root = TableNames.root(table.name());
@@ -153,7 +154,10 @@ final class Importer {
     private Entity withIndexes(Entity bare, ScannedSchema scanned, EntitySearch search) {
         Entity entity = bare;
         for (PhysicalTable table : scanned.tablesOf(bare)) {
-            for (PhysicalIndex index : table.indexes()) {
+            // Of two indexes on the same columns a spec takes one, and the unique one says more.
+            for (PhysicalIndex index : table.indexes().stream()
+                    .sorted(Comparator.comparing(any -> !any.isUnique()))
+                    .toList()) {
                 boolean system = !index.columns().isEmpty()
                         && index.columns().stream()
                                 .allMatch(name -> SystemColumns.RESERVED.contains(name)
@@ -180,7 +184,7 @@ final class Importer {
                     .filter(column -> column.defaultValue() != null)
                     .filter(column -> entity.shape()
                             .column(column.name())
-                            .filter(declared -> declared.defaultValue() == null)
+                            .filter(declared -> !declared.hasDefault())
                             .isPresent())
                     .forEach(column -> leftOut.add(place(scanned, table.name()) + ": the default of " + column.name()
                             + ", which is an expression; it stays as it is"));

@@ -18,6 +18,7 @@ import dev.datamart.plan.UnsupportedChangeException;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.spi.schema.Catalog;
 import dev.datamart.spi.schema.Scope;
+import dev.datamart.spi.schema.TypeCatalog;
 import dev.datamart.state.AppliedSchema;
 import dev.datamart.state.TableState;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ import java.util.Optional;
  *
  * @param catalogs never empty
  */
-record ScannedSchema(ConnectedDatasource source, List<Catalog> catalogs) {
+record ScannedSchema(ConnectedDatasource source, List<Catalog> catalogs, TypeCatalog types) {
     private static final int MAX_STATEMENT = 160;
 
     static ScannedSchema read(ConnectedDatasource source, String schema) {
@@ -42,7 +43,7 @@ record ScannedSchema(ConnectedDatasource source, List<Catalog> catalogs) {
                 throw new BlockedException(source.problemOf(member.node(), failure), failure);
             }
         }
-        return new ScannedSchema(source, catalogs);
+        return new ScannedSchema(source, catalogs, new KnownTypes(source));
     }
 
     String name() {
@@ -66,7 +67,7 @@ record ScannedSchema(ConnectedDatasource source, List<Catalog> catalogs) {
     }
 
     Structure layout(Entity entity, Structure existing) {
-        return source.dialect().layout(entity, Placement.HOT, existing);
+        return source.dialect().layout(types.resolve(entity), Placement.HOT, existing);
     }
 
     /** The existing tables that would be the entity's. */

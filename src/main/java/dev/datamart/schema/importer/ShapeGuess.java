@@ -12,8 +12,8 @@ import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.model.type.LogicalType;
-import dev.datamart.model.type.Values;
 import dev.datamart.spi.schema.Dialect;
+import dev.datamart.spi.schema.TypeCatalog;
 import dev.datamart.state.AppliedSchema;
 import dev.datamart.state.TableState;
 import java.util.Comparator;
@@ -62,8 +62,8 @@ final class ShapeGuess {
                 .filter(column -> !system.contains(column.name()))
                 .sorted(Comparator.comparing(
                         column -> order.contains(column.name()) ? order.indexOf(column.name()) : order.size()))
-                .map(column -> column(
-                        scanned.source().dialect(), column, recorded.flatMap(shape -> shape.column(column.name()))))
+                .map(column ->
+                        column(scanned, blank.schema(), column, recorded.flatMap(shape -> shape.column(column.name()))))
                 .toList();
         List<String> key = first(parts, table -> table.key().columns()).stream()
                 .filter(name -> !system.contains(name))
@@ -78,28 +78,28 @@ final class ShapeGuess {
         return List.of(bare, Digest.shorten("by_" + String.join("_", index.columns()), 40));
     }
 
-    private static Column column(Dialect dialect, PhysicalColumn column, Optional<Column> recorded) {
+    private static Column column(
+            ScannedSchema scanned, String schema, PhysicalColumn column, Optional<Column> recorded) {
         checkName("column", column.name());
-        LogicalType type = recorded.map(Column::type)
+        Dialect dialect = scanned.source().dialect();
+        TypeCatalog types = scanned.types();
+        Column typed = recorded.map(Column::type)
                 .filter(known -> dialect.stores(column.type(), known))
                 .or(() -> dialect.logicalType(column.type()))
+                .map(type -> Column.of(column.name(), type, column.nullable()))
+                .or(() -> types.find(schema, column.type())
+                        .map(found -> Column.of(column.name(), found.plainest(), column.nullable())
+                                .withNativeType(types.dbms(), found.name())))
                 .orElseThrow(() -> new InvalidSpecException(
                         "column " + column.name(), "no logical type is stored as " + column.type()));
-        String defaultValue = literal(type, column)
-                .or(() -> recorded.map(Column::defaultValue))
-                .orElse(null);
-        String description =
-                column.comment().isEmpty() ? recorded.map(Column::description).orElse("") : column.comment();
-        return new Column(column.name(), type, column.nullable(), defaultValue, description, null);
-    }
-
-    /** An engine's normal form of an expression is never a valid literal. */
-    private static Optional<String> literal(LogicalType type, PhysicalColumn column) {
-        try {
-            return Optional.ofNullable(column.defaultValue()).map(text -> Values.canonical(type, text));
-        } catch (IllegalArgumentException expression) {
-            return Optional.empty();
-        }
+        Column stated = column.defaultValue() == null ? typed : types.withDefault(typed, column.defaultValue());
+        return (stated.hasDefault()
+                        ? stated
+                        : typed.withDefault(recorded.map(Column::defaultValue).orElse(null), null))
+                .withDescription(
+                        column.comment().isEmpty()
+                                ? recorded.map(Column::description).orElse("")
+                                : column.comment());
     }
 
     private static List<String> first(List<PhysicalTable> tables, Function<PhysicalTable, List<String>> names) {

@@ -97,9 +97,13 @@ final class CatalogScan {
             problems.addAll(source.problems());
             Map<ConnectedDatasource.Member, Catalog> catalogs = read(source);
             catalogs.forEach((member, catalog) -> {
-                if (isNew(source, member)) {
-                    nodeStates.add(
-                            nodeState(source, member, catalog, existing(catalog, catalogs.values()), coldSources));
+                try {
+                    if (isNew(source, member)) {
+                        nodeStates.add(
+                                nodeState(source, member, catalog, existing(catalog, catalogs.values()), coldSources));
+                    }
+                } catch (EngineException failure) {
+                    problems.add(source.problemOf(member.node(), failure));
                 }
             });
         } catch (BlockedException blocked) {
@@ -160,7 +164,7 @@ final class CatalogScan {
         List<String> coldSources = new ArrayList<>(declaredCold);
         coldSources.addAll(coldSources(catalog.structure().only(owned).tableNames()));
         Placement placement = placement(source, coldSources);
-        Structure desired = source.dialect().layout(entity, placement, existing);
+        Structure desired = source.dialect().layout(member.node().types().resolve(entity), placement, existing);
         if (observes()) {
             desired = new Structure(desired.tables(), List.of(), List.of());
         }

@@ -11,6 +11,7 @@ import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Observed;
 import dev.datamart.plan.Probe;
+import dev.datamart.plan.RuleDiff;
 import dev.datamart.plan.Step;
 import dev.datamart.plan.StructureDiff;
 import dev.datamart.plan.UnsupportedChangeException;
@@ -31,7 +32,7 @@ import java.util.stream.Stream;
  * What to do for one entity on one node.
  *
  * @param state under which to do it
- * @param warnings steps that run nothing, and say what the others cost those who built on the tables
+ * @param warnings steps that run nothing, and say what the others cost those who built on the tables, or which rules change
  */
 record NodePlan(NodeState nodeState, TableState state, Migration migration, List<Step> steps, List<Step> warnings) {
 
@@ -65,7 +66,10 @@ record NodePlan(NodeState nodeState, TableState state, Migration migration, List
                 state,
                 migration.checking(nodeState.source().dialect().checks(migration)),
                 steps,
-                migration.attachments().warnings(migration));
+                Stream.concat(
+                                migration.attachments().warnings(migration).stream(),
+                                new RuleDiff(migration).notices().stream())
+                        .toList());
     }
 
     Entity entity() {

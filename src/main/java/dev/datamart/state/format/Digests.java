@@ -90,13 +90,29 @@ public final class Digests {
                         list(s.columns(), Digests::column),
                         list(s.primaryKey()),
                         list(s.distributedBy()),
-                        list(s.indexes(), i -> "Index[name=%s, columns=%s]".formatted(i.name(), list(i.columns()))));
+                        list(
+                                s.indexes(),
+                                i -> "Index[name=%s, columns=%s]".formatted(i.name(), list(i.columns()))
+                                        + (i.unique() ? " unique" : "")));
     }
 
     /** A type is spelt as in a manifest. */
     private static String column(Column c) {
         return "Column[name=%s, type=%s, nullable=%s, defaultValue=%s, description=%s, renamedFrom=%s]"
-                .formatted(c.name(), c.type(), c.nullable(), c.defaultValue(), c.description(), c.renamedFrom());
+                        .formatted(
+                                c.name(),
+                                c.type(),
+                                c.nullable(),
+                                c.defaultValue(),
+                                c.description(),
+                                c.renamedFrom().isEmpty() ? null : String.join(" ", c.renamedFrom()))
+                + c.nativeTypes().entrySet().stream()
+                        .map(type -> " " + type.getKey().key() + "=" + type.getValue())
+                        .collect(joining())
+                + (c.rules().isEmpty() ? "" : " rules=" + c.rules().fingerprint())
+                + (c.defaultFunction() == null
+                        ? ""
+                        : " defaultFunction=" + c.defaultFunction().name());
     }
 
     /** Durations and times are in ISO-8601. */
@@ -127,9 +143,14 @@ public final class Digests {
                         t.comment());
     }
 
+    /** Format 1 saw no nullability within ClickHouse's LowCardinality. */
     private static String physicalColumn(PhysicalColumn c) {
+        String type = c.nullable()
+                ? c.type().replaceFirst("^LowCardinality(\\(.*\\))$", "LowCardinality(Nullable$1)")
+                : c.type();
         return "PhysicalColumn[name=%s, type=%s, nullable=%s, defaultValue=%s, comment=%s]"
-                .formatted(c.name(), c.type(), c.nullable(), c.defaultValue(), c.comment());
+                        .formatted(c.name(), type, c.nullable() && type.equals(c.type()), c.defaultValue(), c.comment())
+                + (c.check().isEmpty() ? "" : " check=" + c.check());
     }
 
     private static String index(PhysicalIndex i) {

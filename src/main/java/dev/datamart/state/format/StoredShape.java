@@ -1,10 +1,17 @@
 package dev.datamart.state.format;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.datamart.model.Column;
+import dev.datamart.model.DefaultFunction;
 import dev.datamart.model.Index;
 import dev.datamart.model.Shape;
+import dev.datamart.model.ValueRules;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON of a {@link Shape}. */
@@ -14,27 +21,80 @@ record StoredShape(
         List<String> primaryKey,
         List<String> distributedBy,
         List<StoredIndex> indexes) {
-    record StoredType(String kind, int size, int scale) {}
+    /** What format 1 lacks is left out where it has its default, so that such a shape keeps its JSON. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record StoredType(
+            String kind, int size, int scale, @Nullable Boolean array) {}
 
-    record StoredIndex(String name, List<String> columns) {}
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record StoredIndex(
+            String name, List<String> columns, @Nullable Boolean unique) {}
 
+    record StoredRules(@Nullable String min, @Nullable String max, List<String> values) {}
+
+    /** @param earlierNames the former names after the first */
     record StoredColumn(
             String name,
             StoredType type,
             boolean nullable,
             @Nullable String defaultValue,
             String description,
-            @Nullable String renamedFrom) {
+            @Nullable String renamedFrom,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+            List<String> earlierNames,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+            Map<String, String> nativeTypes,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            StoredRules rules,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String defaultFunction) {
         static StoredColumn of(Column c) {
-            StoredType type = new StoredType(
-                    c.type().kind().name(), c.type().size(), c.type().scale());
-            return new StoredColumn(c.name(), type, c.nullable(), c.defaultValue(), c.description(), c.renamedFrom());
+            LogicalType t = c.type();
+            Map<String, String> nativeTypes = new TreeMap<>();
+            c.nativeTypes().forEach((dbms, type) -> nativeTypes.put(dbms.name(), type));
+            return new StoredColumn(
+                    c.name(),
+                    new StoredType(t.scalar().name(), t.size(), t.scale(), flag(t.array())),
+                    c.nullable(),
+                    c.defaultValue(),
+                    c.description(),
+                    c.renamedFrom().stream().findFirst().orElse(null),
+                    c.renamedFrom().stream().skip(1).toList(),
+                    nativeTypes,
+                    c.rules().isEmpty()
+                            ? null
+                            : new StoredRules(
+                                    c.rules().min(), c.rules().max(), c.rules().values()),
+                    c.defaultFunction() == null ? null : c.defaultFunction().name());
         }
 
         Column read() {
-            LogicalType logical = new LogicalType(LogicalType.Kind.valueOf(type.kind), type.size, type.scale);
-            return new Column(name, logical, nullable, defaultValue, description, renamedFrom);
+            Map<Dbms, String> types = new TreeMap<>();
+            if (nativeTypes != null) {
+                nativeTypes.forEach((dbms, name) -> types.put(Dbms.valueOf(dbms), name));
+            }
+            return new Column(
+                    name,
+                    new LogicalType(LogicalType.Kind.valueOf(type.kind), type.size, type.scale, type.array != null),
+                    nullable,
+                    defaultValue,
+                    description,
+                    Stream.concat(
+                                    Stream.ofNullable(renamedFrom),
+                                    Stream.ofNullable(earlierNames).flatMap(List::stream))
+                            .toList(),
+                    types,
+                    rules == null ? ValueRules.NONE : new ValueRules(rules.min, rules.max, rules.values),
+                    defaultFunction == null ? null : DefaultFunction.valueOf(defaultFunction));
         }
+    }
+
+    private static @Nullable Boolean flag(boolean set) {
+        return set ? true : null;
     }
 
     static StoredShape of(Shape shape) {
@@ -44,7 +104,7 @@ record StoredShape(
                 shape.primaryKey(),
                 shape.distributedBy(),
                 shape.indexes().stream()
-                        .map(i -> new StoredIndex(i.name(), i.columns()))
+                        .map(i -> new StoredIndex(i.name(), i.columns(), flag(i.unique())))
                         .toList());
     }
 
@@ -54,6 +114,8 @@ record StoredShape(
                 columns.stream().map(StoredColumn::read).toList(),
                 primaryKey,
                 distributedBy,
-                indexes.stream().map(i -> new Index(i.name, i.columns)).toList());
+                indexes.stream()
+                        .map(i -> new Index(i.name, i.columns, i.unique != null))
+                        .toList());
     }
 }

@@ -141,7 +141,7 @@ class OmittedColumnsTest {
                 .isEqualTo(server.lua(tuples, TarantoolFixture.space(plain)));
     }
 
-    private static void load(Mart mart, Spec spec, String file) {
+    static void load(Mart mart, Spec spec, String file) {
         PrintWriter silent = new PrintWriter(Writer.nullWriter());
         Terminal terminal =
                 new Terminal(new ByteArrayInputStream(file.getBytes(UTF_8)), silent, silent, false, false, Ansi.OFF);

@@ -79,7 +79,10 @@ class ParquetSourceTest {
                         + "|2026-01-31 20:59:00.000000+00|1.5|2.25|0.1|{\"a\":1}|4294967295"));
         assertThatThrownBy(() -> read(file, spec))
                 .hasMessageContainingAll("no column 'list'", "--ignore-extra-columns");
-        assertThatThrownBy(() -> read(file, spec.plus("list JSON"))).hasMessageContaining("column list is a list");
+        assertThatThrownBy(() -> read(file, spec.plus("list JSON")))
+                .hasMessageContaining("column list: a list fits only an array");
+        assertThat(read(file, Spec.logical("id BIGINT", "list INT32[]"), "--ignore-extra-columns"))
+                .isEqualTo(SchemaCases.rows("1|[1,2]"));
     }
 
     @Test

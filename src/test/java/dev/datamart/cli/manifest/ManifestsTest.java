@@ -78,7 +78,7 @@ class ManifestsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             primaryKey       | primary_keys       | :13: spec.primary_keys: unknown field: did you mean primaryKey?
-            default: "0"     | colour: red        | :12: spec.columns[1].colour: unknown field: use default, description
+            default: "0"     | colour: red        | :12: spec.columns[1].colour: unknown field: use default, defaultFunction
             schema: bikes    | query: SELECT 1    | :6: spec.query: unknown field
             [id]             | [id, null]         | :13: spec.primaryKey[1]: is empty or null
             name: trips      | nmae: trips        | :4: metadata.nmae: unknown field

@@ -250,7 +250,7 @@ public final class ClickHouseFixture implements RowsFixture {
                 spec.entity().kind() == EntityKind.PROXY_TABLE && type.kind() != LogicalType.Kind.TIME
                         ? "'" + value.replace("+00", "") + "'"
                         : Long.toString(Values.toEpoch(type, value));
-            case VARCHAR, UUID, JSON -> "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'";
+            case VARCHAR, UUID, JSON, ARRAY -> "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'";
             default -> value;
         };
     }
@@ -425,18 +425,28 @@ public final class ClickHouseFixture implements RowsFixture {
                         "DECIMAL(5,2) to DECIMAL(20,2)",
                         "DECIMAL(5,2) to DECIMAL(8,4)",
                         "widen with default",
+                        "SMALLINT to INT32",
+                        "to native types",
+                        "from native types",
+                        "widen under a rule",
                         "require",
                         "allow nulls",
                         "widen indexed column",
                         "require indexed column")
                 .forEach(name -> differences.put(name, hazards(REWRITES_TABLE)));
-        Stream.of("BIGINT to INT32", "DOUBLE to FLOAT", "DECIMAL(5,2) to DECIMAL(5,1)", "DECIMAL(5,2) to INT32")
+        Stream.of(
+                        "BIGINT to INT32",
+                        "INT32 to SMALLINT",
+                        "DOUBLE to FLOAT",
+                        "DECIMAL(5,2) to DECIMAL(5,1)",
+                        "DECIMAL(5,2) to INT32")
                 .forEach(name -> differences.put(name, hazards(MAY_LOSE_PRECISION, REWRITES_TABLE)));
         Arrays.stream(EntityKind.values())
                 .forEach(kind ->
                         differences.put("everything on a " + kind.label(), hazards(DELETES_DATA, REWRITES_TABLE)));
         // Every length is a String.
         differences.put("VARCHAR to VARCHAR(5)", hazards());
+        differences.put("widen array", hazards());
         differences.put("DATE to TIMESTAMP", refused("add a new column"));
         differences.put("widen key", refused("cannot change the type of key column"));
         differences.put("rename key", refused("cannot rename key column"));

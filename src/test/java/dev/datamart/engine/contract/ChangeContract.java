@@ -27,7 +27,9 @@ public interface ChangeContract extends OnEngine {
                 .extracting(SchemaCase::name)
                 .doesNotHaveDuplicates()
                 .containsAll(fixture().differences().keySet());
-        return cases.stream().map(edit -> dynamicTest(edit.name(), () -> check(edit)));
+        return cases.stream()
+                .filter(edit -> edit.name().matches(System.getProperty("cases", ".*")))
+                .map(edit -> dynamicTest(edit.name(), () -> check(edit)));
     }
 
     private void check(SchemaCase edit) {

@@ -59,7 +59,7 @@ final class EditChain {
     }
 
     private void edit(int at, Set<String> touched) {
-        Column c = columns.get(at);
+        Column c = columns.get(at).withRenamedFrom(List.of());
         switch (random.nextInt(8)) {
             case 0 -> touched.add(add(at));
             case 1 -> drop(at);
@@ -69,41 +69,24 @@ final class EditChain {
                 if (indexed.remove(c.name())) {
                     indexed.add(name);
                 }
-                columns.set(at, new Column(name, c.type(), c.nullable(), c.defaultValue(), c.description(), c.name()));
+                columns.set(
+                        at,
+                        column(name, c.type(), c.nullable(), c.defaultValue(), c.description())
+                                .withRenamedFrom(List.of(c.name())));
             }
             case 3 -> {
                 LogicalType type = LogicalType.parse(
                         WIDER.getOrDefault(c.type().toString(), c.type().toString()));
                 UnaryOperator<String> cast = value -> value == null ? null : Values.canonical(type, value);
                 rows.forEach(row -> row.set(at, cast.apply(row.get(at))));
-                columns.set(
-                        at,
-                        new Column(c.name(), type, c.nullable(), cast.apply(c.defaultValue()), c.description(), null));
+                columns.set(at, column(c.name(), type, c.nullable(), cast.apply(c.defaultValue()), c.description()));
             }
             case 4 -> {
                 boolean nullable = !c.nullable() || rows.stream().anyMatch(row -> row.get(at) == null);
-                columns.set(at, new Column(c.name(), c.type(), nullable, c.defaultValue(), c.description(), null));
+                columns.set(at, c.withNullable(nullable));
             }
-            case 5 ->
-                columns.set(
-                        at,
-                        new Column(
-                                c.name(),
-                                c.type(),
-                                c.nullable(),
-                                random.nextBoolean() ? value(c.type()) : null,
-                                c.description(),
-                                null));
-            case 6 ->
-                columns.set(
-                        at,
-                        new Column(
-                                c.name(),
-                                c.type(),
-                                c.nullable(),
-                                c.defaultValue(),
-                                c.description().isEmpty() ? "text" : "",
-                                null));
+            case 5 -> columns.set(at, c.withDefault(random.nextBoolean() ? value(c.type()) : null, null));
+            case 6 -> columns.set(at, c.withDescription(c.description().isEmpty() ? "text" : ""));
             default -> {
                 if (!indexed.remove(c.name())) {
                     indexed.add(c.name());
@@ -112,11 +95,14 @@ final class EditChain {
         }
     }
 
+    private static Column column(String name, LogicalType type, boolean nullable, String value, String description) {
+        return Column.of(name, type, nullable).withDefault(value, null).withDescription(description);
+    }
+
     private String add(int at) {
         LogicalType type = LogicalType.parse(TYPES.get(random.nextInt(TYPES.size())));
         String defaultValue = random.nextBoolean() ? value(type) : null;
-        columns.add(
-                at, new Column(newName(), type, defaultValue == null || random.nextBoolean(), defaultValue, "", null));
+        columns.add(at, column(newName(), type, defaultValue == null || random.nextBoolean(), defaultValue, ""));
         rows.forEach(row -> row.add(at, defaultValue));
         return columns.get(at).name();
     }

@@ -46,6 +46,8 @@ public final class SchemaCases {
         all.types();
         all.attributes();
         all.indexes();
+        all.nativeTypes();
+        all.rules();
         all.keys();
         Arrays.stream(EntityKind.values()).forEach(all::everythingAtOnce);
         return all.cases;
@@ -82,6 +84,8 @@ public final class SchemaCases {
         Map<String, String> defaults = new TreeMap<>(Map.ofEntries(
                 Map.entry("BOOLEAN", "true"),
                 Map.entry("BIGINT", "-9223372036854775808"),
+                Map.entry("SMALLINT", "-32768"),
+                Map.entry("VARCHAR[]", "[\"it's\",null,\"\\\"{,}\\\\\"]"),
                 Map.entry("FLOAT", "0.1"),
                 Map.entry("DOUBLE", "-1.5E300"),
                 Map.entry("DECIMAL(38,10)", "-9999999999999999999999999999.9999999999"),
@@ -119,6 +123,7 @@ public final class SchemaCases {
         edit("drop and add", "a BIGINT, b VARCHAR", "1|5|x", "b VARCHAR, c BIGINT", "1|x|NULL", DROP);
         edit("rename", "a BIGINT", "1|5", "b BIGINT from:a", "1|5", SAFE);
         edit("rename two", "a BIGINT, b VARCHAR =x", "1|5|y", "c BIGINT from:a, d VARCHAR from:b =x", "1|5|y", SAFE);
+        edit("rename from the older name", "a BIGINT", "1|5", "c BIGINT from:b,a", "1|5", SAFE);
         edit("rename without hint", "a BIGINT", "1|5", "b BIGINT", "1|NULL", DROP);
         edit("rename from unknown", "a BIGINT", "1|5", "a BIGINT, b BIGINT from:gone", "1|5|NULL", SAFE);
         edit("rename and widen", "a INT32", "1|5", "b BIGINT from:a", "1|5", REWRITE);
@@ -129,6 +134,10 @@ public final class SchemaCases {
         retype("INT32", "-2147483648", "BIGINT", "-2147483648", REWRITE);
         retype("BIGINT", "-2147483648", "INT32", "-2147483648", NARROWING);
         retype("BIGINT", "2147483648", "INT32", "", refused("do not fit"));
+        retype("SMALLINT", "-32768", "INT32", "-32768", REWRITE);
+        retype("INT32", "32767", "SMALLINT", "32767", NARROWING);
+        retype("INT32", "32768", "SMALLINT", "", refused("do not fit"));
+        edit("widen array", "a INT32[]", "1|[1,null];2|[]", "a BIGINT[]", "1|[1,null];2|[]", REWRITE);
         retype("INT32", "7", "DECIMAL(12,2)", "7.00", REWRITE);
         retype("INT32", "7", "DOUBLE", "7.0", REWRITE);
         retype("BIGINT", "-42", "VARCHAR", "-42", REWRITE);
@@ -163,6 +172,7 @@ public final class SchemaCases {
         edit("set default", "a BIGINT", "1|NULL", "a BIGINT =3", "1|NULL", SAFE);
         edit("change default", "a VARCHAR =x", "1|y", "a VARCHAR =it's", "1|y", SAFE);
         edit("remove default", "a BIGINT =3", "1|3", "a BIGINT", "1|3", SAFE);
+        edit("remove default of a SMALLINT", "a SMALLINT =3", "1|3", "a SMALLINT", "1|3", SAFE);
         edit("describe column", "a BIGINT", "1|5", "a BIGINT #" + HOSTILE, "1|5", SAFE);
         edit("undescribe column", "a BIGINT #old", "1|5", "a BIGINT", "1|5", SAFE);
         Spec plain = spec("a BIGINT");
@@ -197,6 +207,43 @@ public final class SchemaCases {
                 spec("a INT32 required, b VARCHAR").indexes("by_a a"),
                 "1|5|x",
                 SAFE);
+    }
+
+    private void nativeTypes() {
+        String plain = "a UUID, b INT32 =1, c VARCHAR =x";
+        String special = "a UUID {postgresql:uuid} {clickhouse:UUID} {tarantool:uuid},"
+                + " b INT32 {postgresql:int2} {clickhouse:UInt8} {tarantool:unsigned} =1,"
+                + " c VARCHAR {postgresql:char(2)} {clickhouse:LowCardinality(String)} =x";
+        String rows = "1|123e4567-e89b-12d3-a456-426614174000|255|x;2|NULL|NULL|NULL";
+        edit("to native types", plain, rows, special, rows, REWRITE);
+        edit("from native types", special, rows, plain, rows, REWRITE);
+        edit("to a native type too small", plain, "1|NULL|-40000|x", special, "", refused("would refuse or change"));
+    }
+
+    private void rules() {
+        String rows = "1|-5|x;2|7|NULL;3|NULL|NULL";
+        Spec plain = spec("a INT32, b VARCHAR");
+        add("add rules", plain, rows, spec("a INT32 min:-5 max:7, b VARCHAR in:x/it's"), rows, SAFE);
+        add("add broken min", plain, rows, spec("a INT32 min:0, b VARCHAR"), "", refused("not at least 0"));
+        add("add broken values", plain, rows, spec("a INT32, b VARCHAR in:X"), "", refused("not one of 'X'"));
+        edit("tighten max", "a DATE max:2026-12-31", "1|2026-02-01", "a DATE max:2026-01-31", "", refused("at most"));
+        edit("widen under a rule", "a INT32 min:0", "1|5", "b BIGINT from:a min:1", "1|5", REWRITE);
+        add("add unique index", plain, rows, plain.indexes("by_b! b"), rows, SAFE);
+        add(
+                "make index unique",
+                plain.indexes("x b"),
+                "1|1|x;2|2|x;3|3|y;4|4|z",
+                plain.indexes("x! b"),
+                "",
+                refused("same b"));
+        add("unique on a new default", plain, rows, plain.plus("c INT32 =1").indexes("x! c"), "", refused("same c"));
+        edit(
+                "require a function",
+                "a BIGINT",
+                "1|5",
+                "a BIGINT, b UUID required function",
+                "",
+                refused("with a default"));
     }
 
     private void keys() {

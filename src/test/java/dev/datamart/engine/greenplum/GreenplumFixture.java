@@ -66,6 +66,7 @@ public final class GreenplumFixture extends PostgresFixture {
         Stream.of(
                         "add index",
                         "add index of two",
+                        "add unique index",
                         "change index",
                         "swap indexes",
                         "index new column",

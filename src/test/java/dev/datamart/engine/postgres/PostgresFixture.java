@@ -180,7 +180,7 @@ public class PostgresFixture implements RowsFixture {
                 ? List.of("")
                 : kind.keepsHistory() ? List.of(", 1, 1, 0", ", 2, NULL, 0") : List.of(", 2, NULL, 0");
         for (List<String> row : rows) {
-            String values = literals(row);
+            String values = literals(spec, row);
             for (String version : versions) {
                 sql(
                         spec.schema(),
@@ -253,7 +253,7 @@ public class PostgresFixture implements RowsFixture {
         String values = versions.stream()
                 .map(version -> "(%s, %s, %s, %s)"
                         .formatted(
-                                literals(version.values()),
+                                literals(spec, version.values()),
                                 version.from(),
                                 version.isCurrent() ? "NULL" : version.to(),
                                 version.deleted() ? 1 : 0))
@@ -291,6 +291,15 @@ public class PostgresFixture implements RowsFixture {
     public boolean insertStray(Spec spec, long id) {
         sql(spec.schema(), "INSERT INTO $S.sales_staging (id) VALUES (" + id + ")");
         return true;
+    }
+
+    private static String literals(Spec spec, List<String> row) {
+        return literals(IntStream.range(0, row.size())
+                .mapToObj(i -> row.get(i) != null
+                                && spec.shape().columns().get(i).type().array()
+                        ? "{" + row.get(i).substring(1, row.get(i).length() - 1) + "}"
+                        : row.get(i))
+                .toList());
     }
 
     private static String literals(List<String> values) {

@@ -263,18 +263,28 @@ public final class TarantoolFixture implements RowsFixture {
                 all,
                 SchemaCase.Expected.hazards(new Hazard.Kind[0]),
                 "INT32 to BIGINT",
+                "SMALLINT to INT32",
+                "widen array",
+                "widen under a rule",
                 "FLOAT to DOUBLE",
                 "rename and widen",
                 "widen with default",
                 "widen indexed column",
                 "widen key");
-        differ(all, SchemaCase.Expected.hazards(MAY_LOSE_PRECISION), "BIGINT to INT32", "VARCHAR to VARCHAR(5)");
+        differ(
+                all,
+                SchemaCase.Expected.hazards(MAY_LOSE_PRECISION),
+                "BIGINT to INT32",
+                "INT32 to SMALLINT",
+                "VARCHAR to VARCHAR(5)");
         // Writers go on while a space is copied.
         differ(
                 all,
                 SchemaCase.Expected.hazards(REWRITES_TABLE),
                 "INT32 to DECIMAL(12,2)",
                 "INT32 to DOUBLE",
+                "to native types",
+                "from native types",
                 "BIGINT to VARCHAR",
                 "DECIMAL(5,2) to DECIMAL(8,4)",
                 "DATE to TIMESTAMP");

@@ -31,6 +31,23 @@ class LogicalTypeTest {
             NUMERIC(5)        | DECIMAL(5,0)
             json              | JSON
             bytes             | BYTES
+            int2              | SMALLINT
+            int4              | INT32
+            int8              | BIGINT
+            real              | FLOAT
+            double precision  | DOUBLE
+            character varying | VARCHAR
+            Character Varying(7) | VARCHAR(7)
+            character(2)      | VARCHAR(2)
+            bytea             | BYTES
+            jsonb             | JSON
+            timestamp(3) with time zone | TIMESTAMPTZ
+            TIMESTAMP WITHOUT TIME ZONE | TIMESTAMP
+            time without time zone      | TIME
+            text[]            | VARCHAR[]
+            numeric(4,1) array | DECIMAL(4,1)[]
+            ARRAY<INT>        | BIGINT[]
+            Array(String)     | VARCHAR[]
             """)
     void everySpellingFoldsIntoOneThatReadsBack(String spelling, String folded) {
         assertThat(LogicalType.parse(spelling)).hasToString(folded).isEqualTo(LogicalType.parse(folded));
@@ -51,6 +68,10 @@ class LogicalTypeTest {
             DECIMAL(39,0)        | p from 1 to 38
             DECIMAL(2,3)         | s at most p
             TIMESTAMP(7)         | at most 6
+            INT[][]              | one dimension
+            JSONB[]              | use JSON
+            ARRAY                | unknown type
+            TIME WITH TIME ZONE  | only a TIMESTAMP
             INT(4)               | takes no size
             TEXT(10)             | takes no size
             """)

@@ -38,6 +38,7 @@ local function encode(field_type, text)
     if field_type == 'varbinary' then return '\xc4' .. string.char(#text / 2 - 1) .. string.fromhex(text:sub(3)) end
     if field_type == 'boolean' then return msgpack.encode(text == 'true') end
     local parse = {integer = tonumber64, unsigned = tonumber64, number = tonumber, decimal = decimal.new}
+    parse.array, parse.uuid = require('json').decode, require('uuid').fromstr
     return msgpack.encode((parse[field_type] or tostring)(text))
 end
 
@@ -60,6 +61,8 @@ local function cells(name, columns)
             local value, text = tuple[positions[column] or column], '\0'
             if value ~= nil and assert(types[column], column) == 'varbinary' then
                 text = '\\x' .. string.hex(tostring(value))
+            elseif type(value) == 'table' then
+                text = require('json').encode(value)
             elseif type(value) == 'number' then
                 text = ('%.17g'):format(value)
             elseif value ~= nil then

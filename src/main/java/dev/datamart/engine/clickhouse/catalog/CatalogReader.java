@@ -2,6 +2,7 @@ package dev.datamart.engine.clickhouse.catalog;
 
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Sql;
+import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
 import dev.datamart.engine.clickhouse.ddl.Defaults;
 import dev.datamart.engine.clickhouse.ddl.Dependents;
 import dev.datamart.engine.clickhouse.ddl.Grants;
@@ -132,7 +133,7 @@ public final class CatalogReader {
     private List<PhysicalColumn> columns(String table) {
         SortedMap<Integer, PhysicalColumn> columns = new TreeMap<>();
         for (List<String> row : all("column").getOrDefault(table, List.of())) {
-            String type = row.get(1).replaceFirst("^Nullable\\((.*)\\)$", "$1");
+            String type = ClickHouseTypes.withoutNullability(row.get(1));
             String[] positionAndComment = row.get(4).split(" ", 2);
             // A computed column takes no values, so it stores no logical type.
             boolean computed = !row.get(2).isEmpty() && !row.get(2).equals("DEFAULT");

@@ -1,8 +1,12 @@
 package dev.datamart.engine.clickhouse.catalog;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.data.RowVersion;
 import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Sql;
+import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
 import dev.datamart.engine.clickhouse.ddl.TableEngines;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.plan.Check;
@@ -13,13 +17,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The queries that answer a {@link Probe}, each about one node's own rows. */
+/** The queries that answer a {@link Probe}, each about one node's own rows unless it looks for duplicates. */
 public final class RowProbes {
     private RowProbes() {}
 
     public static boolean finds(ConnectionPool connections, String database, Probe probe) {
-        Map<String, String> engines = new HashMap<>();
         String shard = Topology.shard(probe.table());
+        String current = " FINAL WHERE sys_to = " + RowVersion.CURRENT;
+        if (probe instanceof Probe.AnyBreach breach) {
+            return !connections
+                    .queryLong("SELECT 1 FROM %s%s AND NOT %s LIMIT 1"
+                            .formatted(
+                                    Sql.name(database, shard),
+                                    current,
+                                    ClickHouseTypes.keepsRules(breach.declared(), Sql.name(breach.column()))))
+                    .isEmpty();
+        }
+        if (probe instanceof Probe.AnyDuplicate duplicate) {
+            return !connections
+                    .queryShards("SELECT 1 FROM " + Sql.name(database, probe.table()) + current
+                            + repeats(duplicate.columns()) + " LIMIT 1")
+                    .isEmpty();
+        }
+        Map<String, String> engines = new HashMap<>();
         connections
                 .query("SELECT name, engine FROM system.tables WHERE database = %s AND name IN (%s, %s)"
                         .formatted(Sql.literal(database), Sql.literal(probe.table()), Sql.literal(shard)))
@@ -34,6 +54,14 @@ public final class RowProbes {
                                 && !connections
                                         .queryLong(sql(database, new Probe.AnyRow(shard)))
                                         .isEmpty()));
+    }
+
+    /** What follows a condition, to keep one row of each group that has these values more than once. */
+    public static String repeats(List<String> columns) {
+        return columns.stream()
+                        .map(name -> " AND isNotNull(" + Sql.name(name) + ")")
+                        .collect(joining()) + (columns.isEmpty() ? "" : " GROUP BY " + Sql.names(columns))
+                + " HAVING count() > 1";
     }
 
     /** Whether the node has acknowledged rows that it has not delivered to their shard. */
@@ -57,8 +85,22 @@ public final class RowProbes {
             where = " WHERE " + Sql.name(nulls.column()) + " IS NULL";
         } else if (probe instanceof Probe.AnyMisfit misfit) {
             where = " WHERE " + misfit(Sql.name(misfit.column()), misfit.conversion());
+        } else if (probe instanceof Probe.AnyAltered altered) {
+            where = " WHERE " + altered(Sql.name(altered.column()), altered);
         }
         return "SELECT 1 FROM " + Sql.name(database, probe.table()) + where + " LIMIT 1";
+    }
+
+    /** The server casts straight from the old type to the new, which must keep what the logical type shows. */
+    private static String altered(String column, Probe.AnyAltered probe) {
+        String type = ClickHouseTypes.direct(probe.conversion().to());
+        String logical = "CAST(%s, %s)"
+                .formatted(column, Sql.literal(probe.conversion().to().array() ? type : "Nullable(" + type + ")"));
+        return "%s IS NOT NULL AND NOT ifNull(%s = %s, 0)"
+                .formatted(
+                        column,
+                        logical,
+                        ClickHouseTypes.roundTrip(column, type, probe.to().type()));
     }
 
     private static String misfit(String column, Conversion conversion) {

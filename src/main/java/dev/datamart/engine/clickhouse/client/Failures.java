@@ -47,6 +47,10 @@ public final class Failures {
     /** CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, VIOLATED_CONSTRAINT. */
     private static final Set<Integer> BAD_ROW = Set.of(349, 469);
 
+    /** The failures to parse or convert a value, and throwIf. */
+    private static final Set<Integer> BAD_VALUE =
+            Set.of(6, 26, 27, 38, 41, 69, 70, 72, 117, 130, 131, 349, 376, 395, 675, 676, 691);
+
     private static final Map<Integer, String> REMEDIES = Map.of(
             202, "wait for its other queries, or raise max_concurrent_queries",
             241, "free memory there, or raise max_memory_usage",
@@ -108,8 +112,17 @@ public final class Failures {
 
     /** The refusal of a row by the table. Unlike other messages, it shows the row's values. */
     public static Optional<BadBatchException> refusedRow(EngineException failure) {
+        return refusal(failure, BAD_ROW);
+    }
+
+    /** As {@link #refusedRow}, for a statement that converts values to native types. */
+    public static Optional<BadBatchException> refusedValue(EngineException failure) {
+        return refusal(failure, BAD_VALUE);
+    }
+
+    private static Optional<BadBatchException> refusal(EngineException failure, Set<Integer> codes) {
         return serverError(failure)
-                .filter(error -> BAD_ROW.contains(error.getCode()))
+                .filter(error -> codes.contains(error.getCode()))
                 .map(error -> new BadBatchException(
                         first(DETAIL, String.valueOf(error.getMessage()).replaceAll("\\s+", " "))
                                 .orElse(failure.getMessage()),

@@ -9,6 +9,7 @@ import dev.datamart.data.Sink;
 import dev.datamart.engine.clickhouse.Abilities;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
 import dev.datamart.error.BadBatchException;
+import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.PhysicalColumn;
@@ -32,11 +33,18 @@ final class BlockSink<T extends RowValues> implements Sink<T> {
         void write(T row, RowBinaryFormatSerializer out) throws IOException;
     }
 
+    /** Sends a block. The clause follows the table's name in the INSERT. */
+    interface Insert {
+        void run(String clause, InputStream block);
+    }
+
     private final Shape shape;
     private final Abilities server;
     private final List<PhysicalColumn> columns;
     private final SystemValues<T> systemValues;
-    private final Consumer<InputStream> insert;
+    private final List<PhysicalColumn> real;
+    private final NativeInsert conversion;
+    private final Insert insert;
 
     /** A block names its columns, so there is one for each set of omitted ones. */
     private final Map<BitSet, Block> blocks = new LinkedHashMap<>();
@@ -44,10 +52,21 @@ final class BlockSink<T extends RowValues> implements Sink<T> {
     private long size;
 
     /** @param columns the declared ones in the shape's order, then those that {@code systemValues} writes */
-    BlockSink(Shards shards, List<PhysicalColumn> columns, SystemValues<T> systemValues, Consumer<InputStream> insert) {
+    BlockSink(Shards shards, List<PhysicalColumn> columns, SystemValues<T> systemValues, Insert insert) {
+        this(shards, columns, new NativeInsert(shards.shape().columns()), systemValues, insert);
+    }
+
+    private BlockSink(
+            Shards shards,
+            List<PhysicalColumn> columns,
+            NativeInsert conversion,
+            SystemValues<T> systemValues,
+            Insert insert) {
+        this.conversion = conversion;
         this.shape = shards.shape();
         this.server = shards.abilities();
-        this.columns = columns;
+        this.real = columns;
+        this.columns = columns.stream().map(conversion::sent).toList();
         this.systemValues = systemValues;
         this.insert = insert;
     }
@@ -58,13 +77,14 @@ final class BlockSink<T extends RowValues> implements Sink<T> {
         return new BlockSink<>(
                 shards,
                 columns,
+                NativeInsert.NONE,
                 (row, out) -> {
                     if (sysOp.nullable()) {
                         out.writeBool(false);
                     }
                     out.writeInt64(row.deletes() ? 1 : 0);
                 },
-                insert);
+                (clause, block) -> insert.accept(block));
     }
 
     @Override
@@ -96,10 +116,7 @@ final class BlockSink<T extends RowValues> implements Sink<T> {
 
     /** Names and types, which the server checks against the table's. */
     private void writeHeader(BitSet omitted, Block block, RowBinaryFormatSerializer out) throws IOException {
-        List<PhysicalColumn> given = IntStream.range(0, columns.size())
-                .filter(i -> !omitted.get(i))
-                .mapToObj(columns::get)
-                .toList();
+        List<PhysicalColumn> given = without(omitted, columns);
         RowBinaryFormatSerializer.writeSize(block, given.size());
         for (PhysicalColumn column : given) {
             out.writeString(column.name());
@@ -107,6 +124,13 @@ final class BlockSink<T extends RowValues> implements Sink<T> {
         for (PhysicalColumn column : given) {
             out.writeString(ClickHouseTypes.withNullability(column));
         }
+    }
+
+    private static List<PhysicalColumn> without(BitSet omitted, List<PhysicalColumn> all) {
+        return IntStream.range(0, all.size())
+                .filter(i -> !omitted.get(i))
+                .mapToObj(all::get)
+                .toList();
     }
 
     private void writeDeclared(List<@Nullable Datum> declared, Block block, RowBinaryFormatSerializer out)
@@ -130,7 +154,14 @@ final class BlockSink<T extends RowValues> implements Sink<T> {
 
     @Override
     public void finish() {
-        blocks.values().forEach(block -> insert.accept(block.takeStream()));
+        blocks.forEach((omitted, block) -> {
+            String clause = conversion.clause(without(omitted, real));
+            try {
+                insert.run(clause, block.takeStream());
+            } catch (EngineException failure) {
+                throw clause.isEmpty() ? failure : NativeInsert.blamingValues(failure);
+            }
+        });
         blocks.clear();
         size = 0;
     }

@@ -2,10 +2,9 @@ package dev.datamart.engine.clickhouse.data;
 
 import dev.datamart.data.Row;
 import dev.datamart.data.Sink;
+import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.spi.data.ProxyWriter;
-import java.io.InputStream;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Inserts block by block, so a failure can leave some of the rows. */
 public record ClickHouseProxyWriter(Shards shards) implements ProxyWriter {
@@ -17,18 +16,25 @@ public record ClickHouseProxyWriter(Shards shards) implements ProxyWriter {
 
     @Override
     public Sink<Row> insert() {
-        return sink(block -> {
+        return sink((clause, block) -> {
             shards.verify();
-            shards.first().insert(shards.local(shards.entity().table()), block);
+            shards.first().insert(shards.local(shards.entity().table()) + clause, block);
         });
     }
 
     @Override
     public Sink<Row> check() {
-        return sink(block -> {});
+        String nowhere = "FUNCTION null("
+                + Sql.literal(NativeInsert.structure(
+                        shards.declaredColumns(shards.entity().table()))) + ")";
+        return sink((clause, block) -> {
+            if (!clause.isEmpty()) {
+                shards.first().insert(nowhere + clause, block);
+            }
+        });
     }
 
-    private Sink<Row> sink(Consumer<InputStream> insert) {
+    private Sink<Row> sink(BlockSink.Insert insert) {
         return new BlockSink<>(shards, shards.declaredColumns(shards.entity().table()), (row, out) -> {}, insert);
     }
 }

@@ -9,13 +9,14 @@ import dev.datamart.spi.data.BatchValidator;
 import dev.datamart.state.Operation;
 import java.util.List;
 
-/** Runs the merge into a table that has the real one's columns and constraints, and keeps nothing. */
+/** Checks the declared rules and native types. Then runs the merge into a table that has the real one's columns and constraints, and keeps nothing. */
 public record ClickHouseValidator(Shards shards) implements BatchValidator {
     /** The role of that table among an operation's. */
     static final String ROLE = "rehearsal";
 
     @Override
     public void validate(Operation operation) {
+        new StagedRules(shards, operation.cn()).check();
         String rehearsal = shards.scratch(ROLE, operation.cn());
         for (ConnectionPool node : shards.nodes()) {
             if (hasForeignRule(node)) {

@@ -49,9 +49,9 @@ public record ClickHouseVersions(Shards shards) implements VersionStore {
                     out.writeInt32((int) (version.isCurrent() ? Merge.NEVER : (version.to() + 1) / 1_000_000));
                     out.writeInt8((byte) 1);
                 },
-                block -> {
+                (clause, block) -> {
                     shards.verify();
-                    shards.first().insert(target, block);
+                    shards.first().insert(target + clause, block);
                     shards.catchUp(shards.actual());
                 });
     }

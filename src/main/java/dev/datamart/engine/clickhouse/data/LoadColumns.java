@@ -72,14 +72,15 @@ final class LoadColumns {
                         server.endDay() * Values.MICROS_PER_DAY);
         return switch (type.kind()) {
             case BOOLEAN, BIGINT, BYTES -> Optional.empty();
+            case SMALLINT -> rule(name + " BETWEEN -32768 AND 32767", "the number does not fit 16 bits");
             case INT32 -> rule(name + " BETWEEN -2147483648 AND 2147483647", "the number does not fit 32 bits");
             case FLOAT, DOUBLE -> rule("isFinite(" + name + ")", "the number is not finite");
             case DECIMAL ->
                 rule(
                         "abs(%s) < toInt128('1%s')".formatted(Checksums.digits(column), "0".repeat(type.size())),
                         "the number does not fit " + type);
-            case VARCHAR, JSON ->
-                type.size() == 0
+            case VARCHAR, JSON, ARRAY ->
+                type.size() == 0 || type.array()
                         ? rule(text, "the text is not UTF-8 without NUL")
                         : rule(
                                 text + " AND lengthUTF8(" + name + ") <= " + type.size(),
@@ -117,7 +118,7 @@ final class LoadColumns {
     private static String type(LogicalType type, boolean hasTimeType) {
         return switch (type.kind()) {
             case BOOLEAN -> "Bool";
-            case INT32 -> "Int64";
+            case SMALLINT, INT32 -> "Int64";
             // Date32 would turn 9999-12-31 into 2299-12-31.
             case DATE, TIMESTAMP, TIMESTAMPTZ -> ClickHouseTypes.INSTANT;
             case TIME -> hasTimeType ? "Time64(6)" : "String";
@@ -149,6 +150,15 @@ final class LoadColumns {
     }
 
     private static @Nullable String defaultOf(Column column) {
+        if (column.defaultFunction() != null) {
+            String value = Defaults.function(column);
+            return Defaults.expression(
+                    switch (column.type().kind()) {
+                        case DATE -> "toDateTime64(toStartOfDay(now('UTC')), 6, 'UTC')";
+                        case TIME -> "substring(toString(fromUnixTimestamp64Micro(toInt64(" + value + "), 'UTC')), 12)";
+                        default -> value;
+                    });
+        }
         return switch (column.type().kind()) {
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> column.defaultValue();
             default -> Defaults.declared(column, ClickHouseTypes.stored(column.type()));

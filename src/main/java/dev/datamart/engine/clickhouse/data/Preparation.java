@@ -47,7 +47,7 @@ final class Preparation {
         Operation.Mode mode = operation.mode();
         long count = checkValues();
         shards.catchUp(shards.actual());
-        String current = shards.all(shards.actual()) + " FINAL WHERE " + Shards.OPEN;
+        String current = shards.current();
         if (operation.isPatch()) {
             complete(current);
         }

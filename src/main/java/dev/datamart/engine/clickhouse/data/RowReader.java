@@ -71,7 +71,7 @@ record RowReader(Shards shards, Shape shape) {
     private Extent measure(String from) {
         String size = shape.columns().stream()
                 .filter(column -> ClickHouseTypes.stored(column.type()).equals("String"))
-                .map(column -> " + ifNull(length(" + Sql.name(column.name()) + "), 0)")
+                .map(column -> " + ifNull(length(CAST(" + Sql.name(column.name()) + ", 'Nullable(String)')), 0)")
                 .collect(joining("", "toUInt64(0)", ""));
         List<String> found = shards.firstRow("SELECT count(), max(%s) FROM %s".formatted(size, from));
         long largest = Long.parseLong(found.get(1));

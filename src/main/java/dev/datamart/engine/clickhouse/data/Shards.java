@@ -20,6 +20,7 @@ import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalKey;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.TableNames;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.spi.schema.Scope;
 import dev.datamart.state.FencingToken;
 import java.util.HashMap;
@@ -124,6 +125,21 @@ public final class Shards {
     /** Reads the table of every shard. */
     String all(String table) {
         return topology.hasCluster() ? "cluster(" + address(table) + ")" : local(table);
+    }
+
+    /** The FROM and WHERE of the current rows of all shards, with native types read as the stored ones. */
+    String current() {
+        String casts = shape().columns().stream()
+                .filter(column -> column.isNative(Dbms.CLICKHOUSE))
+                .map(column -> "CAST(%1$s, '%2$s') AS %1$s"
+                        .formatted(
+                                Sql.name(column.name()),
+                                ClickHouseTypes.withNullability(PhysicalColumn.of(
+                                        "", ClickHouseTypes.stored(column.type()), column.nullable()))))
+                .collect(joining(", "));
+        String versions = all(actual()) + " FINAL";
+        return (casts.isEmpty() ? versions : "(SELECT * REPLACE (" + casts + ") FROM " + versions + ")") + " WHERE "
+                + OPEN;
     }
 
     /** What to insert into, so that each row goes to the shard where {@code t_actual} would put it. */
@@ -254,7 +270,8 @@ public final class Shards {
                 .table(table);
         return shape().columns().stream()
                 .map(column -> found.flatMap(there -> there.column(column.name()))
-                        .filter(there -> ClickHouseTypes.stores(there.type(), column.type()))
+                        .filter(there ->
+                                column.isNative(Dbms.CLICKHOUSE) || ClickHouseTypes.stores(there.type(), column.type()))
                         .orElseThrow(() -> new EngineException(
                                 EngineException.Kind.REJECTED,
                                 database() + "." + table + " has no column " + column.name() + " for "

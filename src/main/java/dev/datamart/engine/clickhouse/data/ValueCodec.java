@@ -6,11 +6,13 @@ import dev.datamart.data.Block;
 import dev.datamart.engine.clickhouse.Abilities;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
 import dev.datamart.model.physical.PhysicalColumn;
+import dev.datamart.model.type.ArrayText;
 import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +35,12 @@ final class ValueCodec {
         }
         switch (type.kind()) {
             case BOOLEAN -> out.writeBool(value.asLong() != 0);
-            case INT32, BIGINT -> writeInteger(out, column.type(), value.asLong());
+            case SMALLINT, INT32, BIGINT -> writeInteger(out, column.type(), value.asLong());
             case FLOAT -> out.writeFloat32((float) value.asDouble());
             case DOUBLE -> out.writeFloat64(value.asDouble());
             case DECIMAL -> out.writeDecimal(value.asDecimal(), type.size(), type.scale());
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> writeTime(out, column.type(), type, value);
-            case VARCHAR, UUID, JSON, BYTES -> {
+            case VARCHAR, UUID, JSON, BYTES, ARRAY -> {
                 RowBinaryFormatSerializer.writeSize(block, value.asBytes().length);
                 block.share(value.asBytes());
             }
@@ -47,6 +49,12 @@ final class ValueCodec {
 
     /** Throws {@link IllegalArgumentException} for a date or time that the server would show as another. */
     static void requireInCalendar(Abilities server, LogicalType type, Datum value) {
+        if (type.array() && type.element().isTime()) {
+            // An array's dates are read from their text, which the server clamps even where it can show other years.
+            ArrayText.elements(type, value).stream()
+                    .filter(Objects::nonNull)
+                    .forEach(element -> requireInCalendar(new Abilities(false, false), type.element(), element));
+        }
         boolean shown = switch (type.kind()) {
             case DATE -> server.shows(value.asLong());
             case TIMESTAMP, TIMESTAMPTZ -> server.shows(Math.floorDiv(value.asLong(), Values.MICROS_PER_DAY));
@@ -65,10 +73,11 @@ final class ValueCodec {
         }
         return switch (type.kind()) {
             case BOOLEAN -> new Datum.Whole(row.getBoolean(position) ? 1 : 0);
-            case INT32, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> new Datum.Whole(((Number) value).longValue());
+            case SMALLINT, INT32, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
+                new Datum.Whole(((Number) value).longValue());
             case FLOAT, DOUBLE -> new Datum.Real(((Number) value).doubleValue());
             case DECIMAL -> new Datum.Decimal((BigDecimal) value);
-            case VARCHAR, UUID, JSON, BYTES -> new Datum.Bytes(row.getByteArray(position));
+            case VARCHAR, UUID, JSON, BYTES, ARRAY -> new Datum.Bytes(row.getByteArray(position));
         };
     }
 
@@ -85,7 +94,9 @@ final class ValueCodec {
     }
 
     private static void writeInteger(RowBinaryFormatSerializer out, String physical, long number) throws IOException {
-        if (physical.equals("Int32") || physical.equals("Date32")) {
+        if (physical.equals("Int16")) {
+            out.writeInt16((short) number);
+        } else if (physical.equals("Int32") || physical.equals("Date32")) {
             out.writeInt32((int) number);
         } else {
             out.writeInt64(number);

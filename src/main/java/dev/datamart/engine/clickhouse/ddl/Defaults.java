@@ -3,6 +3,7 @@ package dev.datamart.engine.clickhouse.ddl;
 import dev.datamart.engine.clickhouse.Abilities;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.Column;
+import dev.datamart.model.DefaultFunction;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class Defaults {
     /** Starts a default that is no such text. No text can start so, because none holds a NUL. */
     private static final String EXPRESSION = "\0";
+
+    private static final int SECONDS = "2026-01-31 23:59:00".length();
 
     private static final String BYTES = EXPRESSION + "unhex('";
     private static final String PLACEHOLDER = EXPRESSION + "defaultValueOfTypeName(";
@@ -43,6 +46,10 @@ public final class Defaults {
             return null;
         }
         return switch (column.type().kind()) {
+            case ARRAY ->
+                physicalType.equals("String")
+                        ? value
+                        : EXPRESSION + ClickHouseTypes.array(column.type(), Sql.literal(value));
             case BYTES -> BYTES + HexFormat.of().formatHex(Values.toBytes(value)) + "')";
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
                 physicalType.equals("Int64")
@@ -52,28 +59,67 @@ public final class Defaults {
         };
     }
 
+    /** The SQL of the column's function, as a value of its {@link ClickHouseTypes#direct direct} type. */
+    public static String function(Column column) {
+        String now = column.nativeTypes().isEmpty() ? "now64(6, 'UTC')" : "now('UTC')";
+        return switch (column.type().kind()) {
+            // The argument keeps two columns from sharing one value.
+            case UUID -> "toString(generateUUIDv4(" + Sql.literal(column.name()) + "))";
+            case DATE -> "toDate32(now('UTC'))";
+            case TIME -> "toUnixTimestamp64Micro(toDateTime64(" + now + ", 6, 'UTC')) % 86400000000";
+            default -> now;
+        };
+    }
+
+    /** The column with an observed default, if a spec can state it. */
+    public static Column stating(Column column, String observed) {
+        LogicalType type = column.type();
+        String printed = observed.startsWith(EXPRESSION) ? sql("", observed) : Sql.literal(observed);
+        String bare =
+                printed.replaceAll("'\\w*'|\\b[0-9]+|[(), %]|to(String|Date32|DateTime64|UnixTimestamp64Micro)", "");
+        if (bare.matches(
+                type.kind() == LogicalType.Kind.UUID
+                        ? "generateUUIDv4"
+                        : type.kind() == LogicalType.Kind.DATE ? "now|today" : "now(64)?")) {
+            return column.withDefault(null, DefaultFunction.of(type).orElse(null));
+        }
+        Matcher quoted = TEXT.matcher(printed);
+        boolean isText =
+                quoted.matches() || (type.array() && printed.contains("JSONExtract(ifNull('") && quoted.find(0));
+        boolean isConstant = isText || NUMBER.matcher(printed).matches() || (type.array() && printed.equals("[]"));
+        String text = isText ? Sql.unescape(quoted.group(1)) : printed;
+        // A UInt8 is observed as a boolean, also where it holds numbers.
+        text = type.isNumber() ? text.replace("true", "1").replace("false", "0") : text;
+        return column.withDefault(isConstant ? canonical(type, text).orElse(null) : null, null);
+    }
+
+    private static Optional<String> canonical(LogicalType type, String text) {
+        try {
+            return Optional.of(Values.canonical(
+                    type,
+                    switch (type.kind()) {
+                        case BOOLEAN -> text.replace("1", "true").replace("0", "false");
+                        case TIMESTAMPTZ -> text.endsWith("+00") ? text : text + "+00";
+                        default -> text;
+                    }));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Plan ids cover this form, so a default of a type that format 1 did not know stays an expression in it. */
     public static @Nullable String observed(String physicalType, String printed) {
         if (printed.isEmpty() || printed.equals("NULL")) {
             return null;
         }
         Matcher quoted = TEXT.matcher(printed);
         boolean isText = quoted.matches();
-        Optional<LogicalType> type = ClickHouseTypes.logical(physicalType);
+        Optional<LogicalType> type = ClickHouseTypes.logical(physicalType).filter(LogicalType::isInFormat1);
         if (type.isEmpty() || !(isText || NUMBER.matcher(printed).matches())) {
             return EXPRESSION + printed;
         }
         String text = isText ? Sql.unescape(quoted.group(1)) : printed;
-        try {
-            return Values.canonical(
-                    type.get(),
-                    switch (type.get().kind()) {
-                        case BOOLEAN -> text.replace("1", "true").replace("0", "false");
-                        case TIMESTAMPTZ -> text + "+00";
-                        default -> text;
-                    });
-        } catch (IllegalArgumentException e) {
-            return EXPRESSION + printed;
-        }
+        return canonical(type.get(), text).orElse(EXPRESSION + printed);
     }
 
     /** True if the default is an expression that the operator never writes. */
@@ -90,10 +136,13 @@ public final class Defaults {
         if (value.startsWith(EXPRESSION)) {
             return value.substring(EXPRESSION.length());
         }
+        if (physicalType.startsWith("DateTime") && value.length() > SECONDS) {
+            return Sql.literal(
+                    physicalType.startsWith("DateTime64") ? value.replace("+00", "") : value.substring(0, SECONDS));
+        }
         return switch (physicalType) {
-            case "UInt8" -> value.equals("true") ? "1" : "0";
-            case "Int32", "Int64", "Float32", "Float64" -> value;
-            case ClickHouseTypes.INSTANT -> Sql.literal(value.replace("+00", ""));
+            case "UInt8" -> value.replace("true", "1").replace("false", "0");
+            case "Int16", "Int32", "Int64", "Float32", "Float64" -> value;
             // A decimal too, since a bare number would pass through a float.
             default -> Sql.literal(value);
         };

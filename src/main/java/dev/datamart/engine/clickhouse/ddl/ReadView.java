@@ -10,6 +10,7 @@ import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.PhysicalView;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.model.physical.TableNames;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
@@ -57,8 +58,10 @@ public final class ReadView {
                 columns.stream()
                         // The server records no columns for a view with parameters.
                         .filter(column -> !asOf)
-                        .map(column ->
-                                PhysicalColumn.of(column.name(), output(column).type(), column.nullable()))
+                        .map(column -> PhysicalColumn.of(
+                                column.name(),
+                                output(column).type(),
+                                column.nullable() && !column.type().array()))
                         .toList(),
                 query(columns));
     }
@@ -137,7 +140,10 @@ public final class ReadView {
                 hasTimeType
                         ? new Output("toTime64(toDecimal128(" + name + ", 6) / 1000000, 6)" + as, "Time64(6)")
                         : new Output("substring(toString(" + instant + "), 12)" + as, "String");
-            default -> new Output(name, ClickHouseTypes.stored(column.type()));
+            case ARRAY ->
+                new Output(ClickHouseTypes.array(column.type(), name) + as, ClickHouseTypes.direct(column.type()));
+            default ->
+                new Output(name, column.nativeType(Dbms.CLICKHOUSE).orElse(ClickHouseTypes.stored(column.type())));
         };
     }
 }

@@ -36,8 +36,13 @@ final class TableSteps {
         this.name = table.name();
         this.existing = migration.observed().structure().table(name);
         for (PhysicalColumn column : table.columns()) {
+            PhysicalColumn wanted = migration.all(Change.SetDefault.class, name).stream()
+                    .map(Change.SetDefault::column)
+                    .filter(changed -> changed.name().equals(column.name()))
+                    .findFirst()
+                    .orElse(column);
             existing.flatMap(there -> there.column(migration.formerName(name, column.name())))
-                    .ifPresent(old -> edits.add(new ColumnEdit(database, table, old, column)));
+                    .ifPresent(old -> edits.add(new ColumnEdit(database, table, old, wanted)));
         }
     }
 
@@ -66,6 +71,9 @@ final class TableSteps {
     List<Step> guards() {
         return migration.checks().stream()
                 .filter(check -> check.probe().table().equals(name))
+                // Only a commit adds rows under a rule, and none runs beside a plan.
+                .filter(check ->
+                        !(check.probe() instanceof Probe.AnyBreach || check.probe() instanceof Probe.AnyDuplicate))
                 .filter(check -> !(check.probe() instanceof Probe.AnyMisfit misfit)
                         || edits.stream()
                                 .anyMatch(edit -> edit.from().name().equals(misfit.column()) && edit.retypes()))

@@ -3,6 +3,7 @@ package dev.datamart.engine.postgres.catalog;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.ddl.AsOfFunction;
 import dev.datamart.engine.postgres.ddl.Grants;
+import dev.datamart.engine.postgres.ddl.PostgresColumns;
 import dev.datamart.engine.postgres.ddl.PostgresDefaults;
 import dev.datamart.engine.postgres.ddl.PostgresLayout;
 import dev.datamart.engine.postgres.ddl.PostgresTypes;
@@ -99,7 +100,7 @@ final class CatalogRows {
                 this::addRoutine,
                 row -> grants.addAll(Grants.observed(
                         row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5))),
-                row -> leftovers.add(new Leftover(row.getString(1), row.getString(2))),
+                of(this::addConstraint),
                 this::addHelper,
                 row -> hasBookkeeping = true,
                 of((relation, row) -> {
@@ -199,6 +200,16 @@ final class CatalogRows {
                         !row.getBoolean(5),
                         PostgresDefaults.observed(type, row.getString(6)),
                         row.getString(7)));
+    }
+
+    /** One of ours is scaffolding, unless it holds a column's rules and was validated. */
+    private void addConstraint(Relation relation, ResultSet row) throws SQLException {
+        String name = row.getString(2);
+        if (name.startsWith(PostgresColumns.RULE) && row.getBoolean(3)) {
+            relation.columns.computeIfPresent(row.getInt(4), (position, column) -> column.withCheck(name));
+        } else {
+            leftovers.add(new Leftover(row.getString(1), name));
+        }
     }
 
     private static void addIndex(Relation relation, ResultSet row) throws SQLException {

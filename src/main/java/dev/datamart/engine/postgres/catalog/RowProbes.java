@@ -1,13 +1,31 @@
 package dev.datamart.engine.postgres.catalog;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.engine.postgres.client.Sql;
+import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.engine.postgres.ddl.ValueSql;
+import dev.datamart.error.EngineException;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.plan.Conversion;
 import dev.datamart.plan.Probe;
+import java.util.List;
 
 /** The queries that answer a {@link Probe}. */
 public final class RowProbes {
     private RowProbes() {}
+
+    public static boolean finds(Transaction transaction, String schema, Probe probe) {
+        try {
+            return transaction.finds(sql(schema, probe));
+        } catch (EngineException failure) {
+            if (probe instanceof Probe.AnyAltered
+                    && transaction.refusedRow(failure).isPresent()) {
+                return true;
+            }
+            throw failure;
+        }
+    }
 
     public static String sql(String schema, Probe probe) {
         String condition = "true";
@@ -15,11 +33,34 @@ public final class RowProbes {
             condition = Sql.name(nulls.column()) + " IS NULL";
         } else if (probe instanceof Probe.AnyMisfit misfit) {
             condition = misfit(Sql.name(misfit.column()), misfit.conversion().to());
+        } else if (probe instanceof Probe.AnyAltered altered) {
+            LogicalType type = altered.conversion().to();
+            String value = ValueSql.logical(type, Sql.name(altered.column()));
+            condition =
+                    value + " <> " + ValueSql.stored(type, value, altered.to().type());
+        } else if (probe instanceof Probe.AnyBreach breach) {
+            condition = current(breach.versioned()) + " AND NOT "
+                    + ValueSql.keepsRules(breach.declared(), Sql.name(breach.column()));
+        } else if (probe instanceof Probe.AnyDuplicate duplicate) {
+            condition = current(duplicate.versioned()) + repeats(duplicate.columns());
         }
         return "SELECT 1 FROM " + Sql.name(schema, probe.table()) + " WHERE " + condition + " LIMIT 1";
     }
 
-    private static String misfit(String column, LogicalType to) {
+    /** What follows a condition, to keep one row of each group that has these values more than once. */
+    public static String repeats(List<String> columns) {
+        return columns.stream()
+                        .map(name -> " AND " + Sql.name(name) + " IS NOT NULL")
+                        .collect(joining()) + (columns.isEmpty() ? "" : " GROUP BY " + Sql.names(columns))
+                + " HAVING count(*) > 1";
+    }
+
+    private static String current(boolean versioned) {
+        return versioned ? "sys_to IS NULL" : "true";
+    }
+
+    /** The condition that a number or a text is outside the type's range or length. */
+    public static String misfit(String column, LogicalType to) {
         return switch (to.kind()) {
             case VARCHAR -> "length(" + column + "::text) > " + to.size();
             case FLOAT ->

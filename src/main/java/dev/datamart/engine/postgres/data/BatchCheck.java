@@ -2,11 +2,16 @@ package dev.datamart.engine.postgres.data;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.datamart.engine.postgres.catalog.RowProbes;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.engine.postgres.ddl.PostgresTypes;
+import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.model.Column;
 import dev.datamart.model.Shape;
+import dev.datamart.model.type.ArrayText;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.sql.ResultSet;
@@ -57,8 +62,15 @@ public final class BatchCheck {
         String broken = rules.stream().map(Rule::broken).collect(joining(") OR (", "(", ")"));
         String untidy = tables.shape().columns().stream()
                 .map(column -> switch (column.type().kind()) {
-                    case UUID -> " OR %1$s <> lower(%1$s COLLATE \"C\")".formatted(Sql.name(column.name()));
+                    case UUID ->
+                        column.isNative(Dbms.POSTGRESQL)
+                                ? ""
+                                : " OR %1$s <> lower(%1$s COLLATE \"C\")".formatted(Sql.name(column.name()));
                     case FLOAT, DOUBLE -> " OR (%1$s = 0 AND %1$s::text = '-0')".formatted(Sql.name(column.name()));
+                    case ARRAY ->
+                        hasSignedZero(column.type())
+                                ? " OR %s::text ~ '[{,]-0[,}]'".formatted(Sql.name(column.name()))
+                                : "";
                     default -> "";
                 })
                 .collect(joining("", "false", ""));
@@ -76,10 +88,19 @@ public final class BatchCheck {
     static String tidy(Column column) {
         String name = Sql.name(column.name());
         return switch (column.type().kind()) {
-            case UUID -> "lower(" + name + ")::varchar(36)";
+            case UUID -> column.isNative(Dbms.POSTGRESQL) ? name : "lower(" + name + ")::varchar(36)";
+            case ARRAY ->
+                hasSignedZero(column.type())
+                        ? "regexp_replace(%s::text, '-0(?=[,}])', '0', 'g')::%s"
+                                .formatted(name, PostgresTypes.of(column.type()))
+                        : name;
             case FLOAT, DOUBLE -> "(" + name + " + 0::real)";
             default -> name;
         };
+    }
+
+    private static boolean hasSignedZero(LogicalType array) {
+        return array.scalar() == LogicalType.Kind.FLOAT || array.scalar() == LogicalType.Kind.DOUBLE;
     }
 
     /** The key's columns for a message, so that a huge text is not fetched. */
@@ -121,23 +142,49 @@ public final class BatchCheck {
             rules.add(new Rule(
                     name + " IS NULL" + counts, name, unused -> "required column " + column.name() + " has no value"));
         }
-        outside(column.type())
+        LogicalType type = column.type();
+        String value = ValueSql.logical(column, name);
+        outside(type, value, column.isNative(Dbms.POSTGRESQL))
                 .ifPresent(test -> rules.add(new Rule(
-                        name + test + counts,
-                        name,
-                        value -> "column " + column.name() + ": " + refusal(column.type(), value))));
+                        "(" + test + ")" + counts,
+                        value,
+                        found -> "column " + column.name() + ": " + refusal(type, found))));
+        if (!column.rules().isEmpty()) {
+            rules.add(new Rule(
+                    "NOT " + ValueSql.keepsRules(column, name) + " AND " + UPSERTS,
+                    value,
+                    found -> "column " + column.name() + ": "
+                            + column.rules()
+                                    .refusal(type.isText() ? found : Values.canonical(type, found))
+                                    .getMessage()));
+        }
     }
 
-    private static Optional<String> outside(LogicalType type) {
+    /** The condition that a value is none of its logical type's. A native type may be wider than that in any way. */
+    private static Optional<String> outside(LogicalType type, String value, boolean isNative) {
         return Optional.ofNullable(
                 switch (type.kind()) {
-                    case FLOAT, DOUBLE -> " IN ('NaN', 'Infinity', '-Infinity')";
-                    case DECIMAL -> " = 'NaN'";
-                    case UUID -> " COLLATE \"C\" !~ '^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$'";
-                    case DATE -> " NOT BETWEEN '0001-01-01' AND '9999-12-31'";
-                    case TIME -> " = '24:00'";
-                    case TIMESTAMP, TIMESTAMPTZ -> " NOT BETWEEN '0001-01-01' AND '9999-12-31 23:59:59.999999'";
-                    case BOOLEAN, INT32, BIGINT, VARCHAR, JSON, BYTES -> null;
+                    case FLOAT, DOUBLE -> value + " IN ('NaN', 'Infinity', '-Infinity')";
+                    case DECIMAL ->
+                        isNative
+                                ? "%s OR %2$s <> round(%2$s, %3$d)"
+                                        .formatted(RowProbes.misfit(value, type), value, type.scale())
+                                : value + " = 'NaN'";
+                    case SMALLINT, INT32 -> isNative ? RowProbes.misfit(value, type) : null;
+                    case VARCHAR -> isNative && type.size() > 0 ? RowProbes.misfit(value, type) : null;
+                    case UUID ->
+                        value + "::text COLLATE \"C\" !~ '^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$'";
+                    case DATE -> value + " NOT BETWEEN '0001-01-01' AND '9999-12-31'";
+                    case TIME -> value + " = '24:00'";
+                    case TIMESTAMP, TIMESTAMPTZ -> value + " NOT BETWEEN '0001-01-01' AND '9999-12-31 23:59:59.999999'";
+                    case ARRAY ->
+                        "array_ndims(%1$s) > 1 OR array_lower(%1$s, 1) <> 1 OR cardinality(%1$s) > %2$d"
+                                        .formatted(value, ArrayText.MAX_ELEMENTS)
+                                + outside(type.element(), "_element", isNative)
+                                        .map(test -> " OR EXISTS (SELECT 1 FROM unnest(%s) _element WHERE %s)"
+                                                .formatted(value, test))
+                                        .orElse("");
+                    case BOOLEAN, BIGINT, JSON, BYTES -> null;
                 });
     }
 
@@ -169,7 +216,8 @@ public final class BatchCheck {
     private static Optional<String> length(Column column) {
         String name = Sql.name(column.name());
         return switch (column.type().kind()) {
-            case VARCHAR, UUID, BYTES -> Optional.of("octet_length(" + name + ")");
+            case VARCHAR, UUID, BYTES ->
+                Optional.of("octet_length(" + (column.isNative(Dbms.POSTGRESQL) ? name + "::text" : name) + ")");
             case JSON -> Optional.of("pg_column_size(" + name + "::text::jsonb)");
             default -> Optional.empty();
         };

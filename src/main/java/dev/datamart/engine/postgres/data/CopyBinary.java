@@ -6,7 +6,9 @@ import dev.datamart.engine.postgres.ddl.PostgresTypes;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.model.Column;
 import dev.datamart.model.Shape;
+import dev.datamart.model.type.ArrayText;
 import dev.datamart.model.type.Datum;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.LogicalType.Kind;
 import dev.datamart.model.type.Values;
@@ -32,6 +34,7 @@ final class CopyBinary {
 
     private static final long EPOCH_MICROS = EPOCH_DAY * Values.MICROS_PER_DAY;
     private static final BigInteger BASE = BigInteger.valueOf(10_000);
+    private static final LogicalType TEXT = LogicalType.of(Kind.VARCHAR);
     private static final int NEGATIVE = 0x4000;
 
     /** The server's own type holds nothing that these do not, but for a length that each destination checks. */
@@ -52,9 +55,9 @@ final class CopyBinary {
         return columns;
     }
 
-    /** Without a length or a scale, to which a cast would cut a value without a word. */
+    /** An array travels as its text. */
     static String type(Column column) {
-        return PostgresTypes.of(column.type()).replaceFirst("\\(.*", "");
+        return column.type().array() ? "varchar" : PostgresTypes.unbounded(PostgresTypes.of(column.type()));
     }
 
     void write(List<@Nullable Datum> values, Block out) {
@@ -64,9 +67,16 @@ final class CopyBinary {
             if (value == null) {
                 out.room(4).putInt(-1);
             } else if (value != Datum.Omitted.VALUE) {
-                write(columns.get(i).type(), value, out);
+                write(columns.get(i).type(), trimmed(columns.get(i), value), out);
             }
         }
+    }
+
+    /** An unbounded {@code numeric} would keep the zeros that only the logical type's scale asks for. */
+    private static Datum trimmed(Column column, Datum value) {
+        return value instanceof Datum.Decimal decimal && column.isNative(Dbms.POSTGRESQL)
+                ? new Datum.Decimal(decimal.value().stripTrailingZeros())
+                : value;
     }
 
     /** Reads one row, or throws {@link BadBatchException} for a value outside its logical type. */
@@ -98,6 +108,8 @@ final class CopyBinary {
     private static void write(LogicalType type, Datum value, Block out) {
         switch (type.kind()) {
             case BOOLEAN -> field(out, 1).put((byte) value.asLong());
+            case SMALLINT ->
+                field(out, 2).putShort((short) value.canonical(type).asLong());
             case INT32 -> field(out, 4).putInt(Math.toIntExact(value.asLong()));
             case BIGINT, TIME -> field(out, 8).putLong(value.asLong());
             case DATE -> field(out, 4).putInt(Math.toIntExact(value.asLong() - EPOCH_DAY));
@@ -109,6 +121,7 @@ final class CopyBinary {
                 out.room(4).putInt(value.asBytes().length);
                 out.share(value.asBytes());
             }
+            case ARRAY -> write(TEXT, Datum.parse(TEXT, ArrayText.inBraces(value.text(type))), out);
             case JSON -> {
                 // jsonb is the number of its format, and then text.
                 out.room(5).putInt(value.asBytes().length + 1).put((byte) 1);
@@ -124,6 +137,7 @@ final class CopyBinary {
     private static Datum read(LogicalType type, ByteBuffer in, int length) {
         return switch (type.kind()) {
             case BOOLEAN -> new Datum.Whole(in.get());
+            case SMALLINT -> new Datum.Whole(in.getShort());
             case INT32 -> new Datum.Whole(in.getInt());
             case BIGINT, TIME -> new Datum.Whole(in.getLong());
             case DATE -> new Datum.Whole(in.getInt() + EPOCH_DAY);
@@ -132,7 +146,7 @@ final class CopyBinary {
             case FLOAT -> new Datum.Real(in.getFloat());
             case DOUBLE -> new Datum.Real(in.getDouble());
             case DECIMAL -> readNumeric(in);
-            case VARCHAR, UUID, BYTES -> bytes(in, length);
+            case VARCHAR, UUID, BYTES, ARRAY -> bytes(in, length);
             case JSON -> bytes(in.position(in.position() + 1), length - 1);
         };
     }

@@ -11,6 +11,7 @@ import dev.datamart.engine.postgres.client.CopyFormat;
 import dev.datamart.engine.postgres.client.CopyReader;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.model.Column;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.SystemColumns;
@@ -85,6 +86,15 @@ final class CopyRows<T extends RowValues> {
                 });
     }
 
+    Shape shape() {
+        return shape;
+    }
+
+    /** Whether other datasources may get the same rows, so that each value must be stored exactly as it is. */
+    boolean areReplicated() {
+        return columns().size() > shape.columns().size();
+    }
+
     List<Column> columns() {
         return format.columns();
     }
@@ -112,7 +122,11 @@ final class CopyRows<T extends RowValues> {
         String list = EntityTables.each(
                 columns(),
                 ", ",
-                column -> "CAST(%1$s AS %2$s) AS %1$s".formatted(Sql.name(column.name()), CopyBinary.type(column)));
+                column -> "CAST(%s AS %s) AS %s"
+                        .formatted(
+                                ValueSql.logical(column, Sql.name(column.name())),
+                                CopyBinary.type(column),
+                                Sql.name(column.name())));
         String exact = "SELECT " + list + " FROM (" + query + ") q";
         rows.expect(RowSizes.measure(transaction, shape, types, "(" + exact + ") m"));
         AtomicBoolean first = new AtomicBoolean(true);

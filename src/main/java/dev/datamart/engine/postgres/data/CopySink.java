@@ -1,5 +1,7 @@
 package dev.datamart.engine.postgres.data;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.datamart.data.RowValues;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.postgres.client.ConnectionPool;
@@ -8,7 +10,12 @@ import dev.datamart.engine.postgres.client.CopyWriter;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.ddl.PostgresTypes;
+import dev.datamart.engine.postgres.ddl.ValueSql;
+import dev.datamart.error.BadBatchException;
+import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
+import dev.datamart.model.Shape;
+import dev.datamart.model.type.Dbms;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +34,7 @@ final class CopySink<T extends RowValues> implements Sink<T> {
     private final CopyRows<T> rows;
     private final Consumer<Transaction> beforeCommit;
     private final Map<String, String> types = new HashMap<>();
+    private final Map<String, String> sizedTypes = new HashMap<>();
     private final boolean direct;
     private @Nullable CopyWriter writer;
     private List<Column> copied = List.of();
@@ -39,9 +47,14 @@ final class CopySink<T extends RowValues> implements Sink<T> {
         this.beforeCommit = beforeCommit;
         String sql = """
                 LOCK TABLE %s IN ROW EXCLUSIVE MODE;
-                SELECT attname, format_type(atttypid, -1) FROM pg_attribute WHERE attrelid = %s::regclass""".formatted(table, Sql.literal(table));
-        transaction.queryAll(sql, List.of(row -> types.put(row.getString(1), row.getString(2))));
-        this.direct = rows.columns().stream().allMatch(this::isExact);
+                SELECT attname, format_type(atttypid, -1), format_type(atttypid, atttypmod)
+                FROM pg_attribute WHERE attrelid = %s::regclass""".formatted(table, Sql.literal(table));
+        transaction.queryAll(sql, List.of(row -> {
+            types.put(row.getString(1), row.getString(2));
+            sizedTypes.put(row.getString(1), row.getString(3));
+        }));
+        this.direct = !rows.shape().hasNative(Dbms.POSTGRESQL)
+                && rows.columns().stream().allMatch(this::isExact);
         if (!direct) {
             transaction.execute("CREATE TEMPORARY TABLE %s (%s) ON COMMIT DROP"
                     .formatted(
@@ -115,8 +128,50 @@ final class CopySink<T extends RowValues> implements Sink<T> {
         writer.close();
         writer = null;
         if (!direct) {
-            transaction.executeLong("INSERT INTO %1$s (%2$s) SELECT %3$s FROM %4$s; TRUNCATE %4$s"
-                    .formatted(table, Sql.names(names()), EntityTables.each(copied, ", ", this::cast), INLET));
+            convert();
+        }
+    }
+
+    private void convert() {
+        try {
+            if (rows.areReplicated()) {
+                copied.stream()
+                        .filter(column -> column.isNative(Dbms.POSTGRESQL))
+                        .forEach(this::requireUnaltered);
+            }
+            transaction.executeLong("INSERT INTO %1$s (%2$s)%5$s SELECT %3$s FROM %4$s; TRUNCATE %4$s"
+                    .formatted(
+                            table,
+                            Sql.names(names()),
+                            EntityTables.each(copied, ", ", this::cast),
+                            INLET,
+                            transaction.flavour().overridingIdentity()));
+        } catch (EngineException failure) {
+            throw transaction
+                    .refusedRow(failure)
+                    .map(RuntimeException.class::cast)
+                    .orElse(failure);
+        }
+    }
+
+    private void requireUnaltered(Column column) {
+        Shape shape = rows.shape();
+        String type = requireNonNullElse(sizedTypes.get(column.name()), CopyBinary.type(column));
+        String value = ValueSql.logical(column, Sql.name(column.name()));
+        String stored = ValueSql.stored(column.type(), Sql.name(column.name()) + "::text", type);
+        String sql =
+                "SELECT %s, left(%s::text, 200) AS _value, left(%s::text, 200) AS _stored FROM %s WHERE %s <> %s LIMIT 1"
+                        .formatted(BatchCheck.shownKey(shape), value, stored, INLET, value, stored);
+        for (BadBatchException altered : transaction.queryLong(
+                sql,
+                row -> BadBatchException.altered(
+                        shape,
+                        BatchCheck.key(shape, row),
+                        column.name(),
+                        type,
+                        row.getString("_value"),
+                        row.getString("_stored")))) {
+            throw altered;
         }
     }
 
@@ -127,8 +182,7 @@ final class CopySink<T extends RowValues> implements Sink<T> {
     /** A column that is missing is left for COPY to report. */
     private boolean isExact(Column column) {
         String ours = CopyBinary.type(column);
-        String real =
-                PostgresTypes.normalise(types.getOrDefault(column.name(), ours)).replaceFirst("\\(.*", "");
+        String real = PostgresTypes.unbounded(PostgresTypes.normalise(types.getOrDefault(column.name(), ours)));
         return ours.equals(real.equals("text") ? "varchar" : real);
     }
 

@@ -9,6 +9,7 @@ import dev.datamart.engine.postgres.ddl.PostgresDefaults;
 import dev.datamart.engine.postgres.ddl.PostgresLayout;
 import dev.datamart.engine.postgres.ddl.PostgresTypes;
 import dev.datamart.engine.postgres.ddl.TableSteps;
+import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.model.Column;
 import dev.datamart.model.Digest;
 import dev.datamart.model.Entity;
@@ -17,8 +18,12 @@ import dev.datamart.model.Shape;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.model.physical.TableNames;
+import dev.datamart.model.type.Dbms;
+import dev.datamart.model.type.LogicalType;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -66,18 +71,46 @@ public record EntityTables(Entity entity) {
         return !transaction.query(sql, row -> true).isEmpty();
     }
 
-    String create(Batch batch, long cn, Flavour flavour) {
+    /** Makes the table if it is missing. Its columns are typed as those of {@code t_actual}, so that they compare. */
+    void create(Transaction transaction, Batch batch, long cn) {
+        Flavour flavour = transaction.flavour();
+        Map<String, String> nativeTypes = nativeTypes(transaction);
         String columns = each(
                 shape().columns(),
                 ", ",
                 column -> TableSteps.definition(new PhysicalColumn(
                         column.name(),
-                        PostgresTypes.of(column.type()),
+                        nativeTypes.getOrDefault(column.name(), PostgresTypes.of(column.type())),
                         true,
-                        batch == Batch.LOAD ? PostgresDefaults.declared(column) : null,
+                        batch == Batch.LOAD ? PostgresDefaults.evaluated(column, flavour) : null,
                         "")));
-        return "CREATE TABLE IF NOT EXISTS %s (%s, sys_op integer DEFAULT 0)%s"
-                .formatted(of(batch, cn), columns, flavour.batchClauses(shape().distributedBy()));
+        transaction.execute("CREATE TABLE IF NOT EXISTS %s (%s, sys_op integer DEFAULT 0)%s"
+                .formatted(of(batch, cn), columns, flavour.batchClauses(shape().distributedBy())));
+    }
+
+    /** Not of JSON, which only {@code jsonb} respells; and without a domain that would refuse the NULLs of a delete. */
+    Map<String, String> nativeTypes(Transaction transaction) {
+        List<String> names = shape().columns().stream()
+                .filter(column ->
+                        column.isNative(Dbms.POSTGRESQL) && column.type().kind() != LogicalType.Kind.JSON)
+                .map(Column::name)
+                .toList();
+        Map<String, String> types = new HashMap<>();
+        if (!names.isEmpty()) {
+            String sql = """
+                    SELECT attname, CASE WHEN typnotnull THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END
+                    FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = %s::regclass AND attname IN (%s)""";
+            transaction.queryAll(
+                    sql.formatted(Sql.literal(actual()), Sql.literals(names)),
+                    List.of(row -> types.put(row.getString(1), row.getString(2))));
+        }
+        return types;
+    }
+
+    /** The query's rows, each once. A native type may have no equality, but every type has a text. */
+    String distinct(String query) {
+        return "SELECT DISTINCT %s* FROM (%s) _row"
+                .formatted(shape().hasNative(Dbms.POSTGRESQL) ? "ON (_row::text) " : "", query);
     }
 
     String drop(Batch batch, long cn) {
@@ -123,9 +156,10 @@ public record EntityTables(Entity entity) {
     /** The SQL condition that {@code a} and {@code s} are equal outside the key. Text is compared by its bytes, whatever its collation, and JSON as text, where 1.5 is not 1.50. */
     String sameValues() {
         return otherColumns().stream()
-                .map(column -> "a.%1$s%2$s IS NOT DISTINCT FROM s.%1$s%2$s"
+                .map(column -> "%1$s%3$s IS NOT DISTINCT FROM %2$s%3$s"
                         .formatted(
-                                Sql.name(column.name()),
+                                ValueSql.logical(column, "a." + Sql.name(column.name())),
+                                ValueSql.logical(column, "s." + Sql.name(column.name())),
                                 switch (column.type().kind()) {
                                     case JSON, VARCHAR -> "::text COLLATE \"C\"";
                                     default -> "";

@@ -9,6 +9,7 @@ import dev.datamart.error.BadQueryException;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.spi.data.QueryStore;
 import dev.datamart.support.Causes;
@@ -182,7 +183,8 @@ final class ParsedQuery {
         }
         for (Column column : view.shape().columns()) {
             List<String> type = requireNonNull(result.get(column.name()));
-            if (!fits(column.type(), type.get(0), type.get(1))) {
+            boolean asText = column.isNative(Dbms.POSTGRESQL) && column.type().kind() == LogicalType.Kind.VARCHAR;
+            if (!asText && !fits(column.type(), type.get(0), type.get(1))) {
                 throw new BadQueryException("it gives " + column.name() + " as " + type.get(1) + ", which does not fit "
                         + column.type() + "; add a cast");
             }
@@ -191,8 +193,9 @@ final class ParsedQuery {
 
     private static boolean fits(LogicalType declared, String category, String type) {
         return switch (declared.kind()) {
-            case INT32, BIGINT, FLOAT, DOUBLE, DECIMAL -> category.equals("N");
+            case SMALLINT, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL -> category.equals("N");
             case VARCHAR, UUID -> category.equals("S") || type.equals("uuid") || type.equals("unknown");
+            case ARRAY -> category.equals("A");
             case BOOLEAN -> category.equals("B");
             case DATE -> type.equals("date");
             case TIME -> type.equals("time without time zone");

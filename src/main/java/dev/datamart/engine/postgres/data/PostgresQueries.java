@@ -8,12 +8,14 @@ import dev.datamart.engine.postgres.client.ConnectionPool;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.ddl.PostgresTypes;
+import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Shape;
 import dev.datamart.spi.data.QueryStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Runs materialized views' queries on PostgreSQL and Greenplum. */
@@ -30,9 +32,15 @@ public record PostgresQueries(ConnectionPool connections) implements QueryStore 
     @Override
     public void fill(Entity view, Optional<Delta> delta, String loadTable) {
         try (Transaction transaction = connections.begin(Transaction.Isolation.LATEST)) {
+            EntityTables tables = new EntityTables(view);
+            Map<String, String> types = tables.nativeTypes(transaction);
+            String values = tables.batchColumns().stream()
+                    .map(name -> Sql.name(name)
+                            + (types.containsKey(name) ? "::text::" + ValueSql.unsized(types.get(name)) : ""))
+                    .collect(joining(", "));
             compute(transaction, view, delta)
-                    .run("INSERT INTO %s (%s) SELECT * FROM %s"
-                            .formatted(loadTable, Sql.names(new EntityTables(view).batchColumns()), RESULT));
+                    .run("INSERT INTO %s (%s) SELECT %s FROM %s"
+                            .formatted(loadTable, Sql.names(tables.batchColumns()), values, RESULT));
             transaction.execute("DROP VIEW " + ParsedQuery.VIEW);
             transaction.commit();
         }
@@ -90,7 +98,10 @@ public record PostgresQueries(ConnectionPool connections) implements QueryStore 
     /** A cast to a bounded varchar would cut a long value without a word, so the load table is left to refuse it. */
     private static String cast(String alias, Column column) {
         String type = PostgresTypes.of(column.type());
-        return "CAST(%1$s.%2$s AS %3$s) AS %2$s"
-                .formatted(alias, Sql.name(column.name()), type.startsWith("varchar") ? "varchar" : type);
+        return "CAST(%s AS %s) AS %s"
+                .formatted(
+                        ValueSql.logical(column, alias + "." + Sql.name(column.name())),
+                        type.startsWith("varchar") ? PostgresTypes.unbounded(type) : type,
+                        Sql.name(column.name()));
     }
 }

@@ -27,7 +27,7 @@ public record PostgresStaging(ConnectionPool connections, FencingToken token, En
     public String open(Operation operation) {
         String table = tables.of(Batch.LOAD, operation.cn());
         Bookkeeping.change(connections, token, transaction -> {
-            transaction.execute(tables.create(Batch.LOAD, operation.cn(), transaction.flavour()));
+            tables.create(transaction, Batch.LOAD, operation.cn());
             // Defaults that no spec can state, such as now().
             ColumnDefaults.expressions(transaction, tables.actual()).forEach((name, expression) -> {
                 if (tables.shape()
@@ -105,7 +105,7 @@ public record PostgresStaging(ConnectionPool connections, FencingToken token, En
                 transaction -> {
                     Bookkeeping.fence(transaction, token);
                     transaction.execute(tables.drop(Batch.STAGED, cn));
-                    transaction.execute(tables.create(Batch.STAGED, cn, transaction.flavour()));
+                    tables.create(transaction, Batch.STAGED, cn);
                 },
                 transaction -> {
                     new BatchCheck(tables).run(transaction, staged);

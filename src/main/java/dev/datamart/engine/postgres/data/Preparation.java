@@ -49,16 +49,16 @@ final class Preparation {
         }
         BatchCheck.Findings loaded = new BatchCheck(tables).run(transaction, sealed);
         transaction.executeLong(analyse(tables, sealed));
-        boolean repeats = !repeatedKey("(" + tidy("") + ")").isEmpty();
+        boolean repeats = !repeatedKey("(" + tidy() + ")").isEmpty();
         if (repeats) {
-            for (List<@Nullable String> twice : repeatedKey("(" + tidy("DISTINCT ") + ")")) {
+            for (List<@Nullable String> twice : repeatedKey("(" + tables.distinct(tidy()) + ")")) {
                 throw BadBatchException.twoRows(tables.shape(), twice);
             }
         }
         if (mode == Operation.Mode.MERGE && !repeats && !loaded.untidy()) {
             transaction.execute(tables.rename(Batch.SEALED, Batch.STAGED, cn));
         } else {
-            copy(tidy(repeats ? "DISTINCT " : ""));
+            copy(repeats ? tables.distinct(tidy()) : tidy());
         }
         String sql = "SELECT (SELECT count(*) %s), (SELECT count(*) %s)"
                 .formatted(upserts(staged), deletes(transaction, tables, staged));
@@ -131,18 +131,18 @@ final class Preparation {
     }
 
     /** The sealed rows with tidy values, and nothing but the key in a delete. */
-    private String tidy(String quantifier) {
+    private String tidy() {
         String columns = EntityTables.each(tables.shape().columns(), ", ", column -> {
             String name = Sql.name(column.name());
             String value = BatchCheck.tidy(column);
             return (tables.isKey(column) ? value : "CASE WHEN sys_op = 1 THEN NULL ELSE " + value + " END") + " AS "
                     + name;
         });
-        return "SELECT %s%s, coalesce(sys_op, 0) AS sys_op FROM %s".formatted(quantifier, columns, sealed);
+        return "SELECT %s, coalesce(sys_op, 0) AS sys_op FROM %s".formatted(columns, sealed);
     }
 
     private void copy(String rows) {
-        transaction.execute(tables.create(Batch.STAGED, cn, transaction.flavour()));
+        tables.create(transaction, Batch.STAGED, cn);
         String changed = mode == Operation.Mode.MERGE
                 ? ""
                 : " WHERE NOT EXISTS (SELECT 1 FROM %s a WHERE %s AND s.sys_op = 0 AND %s)"
@@ -152,7 +152,7 @@ final class Preparation {
             transaction.execute(Joins.BY_READING);
             transaction.executeLong("""
                     INSERT INTO %1$s (%2$s, sys_op) SELECT DISTINCT %2$s, 1 FROM %3$s a
-                    WHERE a.sys_to IS NULL AND NOT EXISTS (SELECT 1 FROM (%4$s) s WHERE %5$s)""".formatted(staged, key, tables.actual(), tidy(""), tables.sameKey()));
+                    WHERE a.sys_to IS NULL AND NOT EXISTS (SELECT 1 FROM (%4$s) s WHERE %5$s)""".formatted(staged, key, tables.actual(), tidy(), tables.sameKey()));
         }
         transaction.executeLong(analyse(tables, staged));
     }

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 /** Measures rows in the server, before any of them is fetched. */
 public final class RowSizes {
     private static final Pattern SMALL = Pattern.compile(
-            "(boolean|integer|bigint|real|double precision|numeric|date|time|timestamp(tz)?)(\\(.*\\))?");
+            "(boolean|smallint|integer|bigint|real|double precision|numeric|date|time|timestamp(tz)?)(\\(.*\\))?");
 
     private RowSizes() {}
 

@@ -1,12 +1,17 @@
 package dev.datamart.engine.postgres.ddl;
 
+import dev.datamart.engine.postgres.Flavour;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.model.Column;
+import dev.datamart.model.DefaultFunction;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.physical.PhysicalColumn;
+import dev.datamart.model.type.ArrayText;
 import dev.datamart.model.type.JsonText;
 import dev.datamart.model.type.LogicalType;
+import dev.datamart.model.type.LogicalType.Kind;
 import dev.datamart.model.type.Values;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,8 +22,17 @@ public final class PostgresDefaults {
     /** Starts a default that is no literal. No literal can start so, because none holds a NUL. */
     private static final String EXPRESSION = "\0";
 
-    private static final Pattern LITERAL = Pattern.compile(
-            "\\(*(?:'((?:[^']++|'')*+)'|(-?[0-9][0-9.e+-]*|true|false|NULL))\\)*(?:::[a-z ]+(?:\\([0-9,]+\\))?[a-z ]*\\)*)*");
+    private static final String CONSTANT = "\\(*(?:'((?:[^']++|'')*+)'|(-?[0-9][0-9.e+-]*|true|false|NULL))\\)*";
+    private static final Pattern LITERAL = Pattern.compile(CONSTANT + "(?:::[a-z ]+(?:\\([0-9,]+\\))?[a-z ]*\\)*)*");
+    private static final Pattern CAST_LITERAL = Pattern.compile(CONSTANT + "(?:::[\\w .,\"()\\[\\]-]++)*+");
+    private static final Pattern CLOCK = Pattern.compile(
+            "(timezone)?('?now'?|(transaction|statement|clock)_timestamp|CURRENT_(TIMESTAMP|DATE)|LOCALTIME(STAMP)?)");
+    private static final Pattern RANDOM =
+            Pattern.compile("gen_random_uuid|uuid_generate_v4|uuidv4|.*overlay.*md5random.*");
+
+    /** A hash with the digits that mark version 4. */
+    private static final String HASHED_UUID = "overlay(overlay(md5(random()::text || clock_timestamp()::text"
+            + " || pg_backend_pid()::text) placing '4' from 13) placing 'a' from 17)::uuid";
 
     private PostgresDefaults() {}
 
@@ -31,24 +45,82 @@ public final class PostgresDefaults {
         }
     }
 
+    /** Plan ids cover this form, so a default of a type that format 1 did not know stays an expression in it. */
     public static @Nullable String observed(String physicalType, @Nullable String printed) {
         if (printed == null) {
             return null;
         }
         Matcher literal = LITERAL.matcher(printed);
-        Optional<LogicalType> type = PostgresTypes.logical(physicalType);
+        Optional<LogicalType> type = PostgresTypes.logical(physicalType).filter(LogicalType::isInFormat1);
         if (!literal.matches() || type.isEmpty()) {
             return EXPRESSION + printed;
         }
         if ("NULL".equals(literal.group(2))) {
             return null;
         }
-        String text =
-                literal.group(1) == null ? literal.group(2) : literal.group(1).replace("''", "'");
         try {
-            return normal(type.get(), Values.canonical(type.get(), text));
-        } catch (IllegalArgumentException e) {
+            return value(type.get(), literal)
+                    .map(value -> normal(type.get(), value))
+                    .orElse(EXPRESSION + printed);
+        } catch (IllegalArgumentException beyondOurLimits) {
             return EXPRESSION + printed;
+        }
+    }
+
+    /** The column with an observed default, if a spec can state it. */
+    public static Column stating(Column column, String observed) {
+        LogicalType type = column.type();
+        if (!isExpression(observed)) {
+            return column.withDefault(canonical(type, observed).orElse(null), null);
+        }
+        String printed = sql(observed);
+        String bare = printed.replaceAll("::[a-z ]+|'UTC'|\\([0-6]\\)|[(), ]|\\w+\\.", "")
+                .replace("ATTIMEZONE", "");
+        boolean computes = type.kind() == Kind.UUID
+                ? RANDOM.matcher(bare).matches()
+                : CLOCK.matcher(bare).matches() && (type.kind() == Kind.DATE || !printed.matches("(?is).*date.*"));
+        Matcher literal = CAST_LITERAL.matcher(printed);
+        if (computes) {
+            return column.withDefault(null, DefaultFunction.of(type).orElse(null));
+        }
+        return column.withDefault(literal.matches() ? value(type, literal).orElse(null) : null, null);
+    }
+
+    /** Whether an observed default is the declared one, however the server has respelled it. */
+    static boolean isDeclared(Column column, String observed) {
+        Column stated = stating(column, observed);
+        return stated.defaultFunction() == column.defaultFunction()
+                && Objects.equals(declared(stated), declared(column));
+    }
+
+    /** The declared default or function, for a table that evaluates it. */
+    public static @Nullable String evaluated(Column column, Flavour flavour) {
+        if (column.defaultFunction() == null) {
+            return declared(column);
+        }
+        String utc = "timezone('UTC', now())";
+        return EXPRESSION
+                + switch (column.type().kind()) {
+                    case UUID -> flavour.hasRandomUuid() ? "gen_random_uuid()" : HASHED_UUID;
+                    case DATE -> utc + "::date";
+                    case TIME -> utc + "::time";
+                    case TIMESTAMP -> utc;
+                    default -> "now()";
+                };
+    }
+
+    private static Optional<String> value(LogicalType type, Matcher literal) {
+        return literal.group(1) == null
+                ? canonical(type, literal.group(2))
+                        .filter(any -> !literal.group(2).equals("NULL"))
+                : canonical(type, literal.group(1).replace("''", "'"));
+    }
+
+    private static Optional<String> canonical(LogicalType type, String text) {
+        try {
+            return Optional.of(Values.canonical(type, text));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
         }
     }
 
@@ -66,6 +138,10 @@ public final class PostgresDefaults {
     }
 
     private static String normal(LogicalType type, String canonical) {
-        return type.kind() == LogicalType.Kind.JSON ? JsonText.normal(canonical) : canonical;
+        return switch (type.kind()) {
+            case JSON -> JsonText.normal(canonical);
+            case ARRAY -> ArrayText.inBraces(canonical);
+            default -> canonical;
+        };
     }
 }

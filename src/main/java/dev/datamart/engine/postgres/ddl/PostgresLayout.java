@@ -47,7 +47,7 @@ public final class PostgresLayout {
         this.placement = placement;
         this.existing = existing;
         this.flavour = flavour;
-        this.declared = new PostgresColumns(entity, existing);
+        this.declared = new PostgresColumns(entity, existing, flavour);
     }
 
     Structure structure() {

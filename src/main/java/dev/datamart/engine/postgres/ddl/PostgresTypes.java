@@ -13,6 +13,7 @@ public final class PostgresTypes {
     private static final Pattern SIZED = Pattern.compile("(varchar|numeric)\\(\\d+(,\\d+)?\\)");
     private static final Map<String, Kind> PLAIN = Map.ofEntries(
             Map.entry("boolean", Kind.BOOLEAN),
+            Map.entry("smallint", Kind.SMALLINT),
             Map.entry("integer", Kind.INT32),
             Map.entry("bigint", Kind.BIGINT),
             Map.entry("real", Kind.FLOAT),
@@ -31,6 +32,7 @@ public final class PostgresTypes {
     public static String of(LogicalType type) {
         return switch (type.kind()) {
             case BOOLEAN -> "boolean";
+            case SMALLINT -> "smallint";
             case INT32 -> "integer";
             case BIGINT -> "bigint";
             case FLOAT -> "real";
@@ -44,15 +46,40 @@ public final class PostgresTypes {
             case DECIMAL -> "numeric(" + type.size() + "," + type.scale() + ")";
             case JSON -> "jsonb";
             case BYTES -> "bytea";
+            case ARRAY -> inArray(type.element()) + "[]";
         };
+    }
+
+    /** The catalog's own spellings, which {@link #normalise} leaves alone in an array. */
+    private static String inArray(LogicalType element) {
+        return switch (element.kind()) {
+            case UUID -> "uuid";
+            case TIME -> "time without time zone";
+            case TIMESTAMP -> "timestamp without time zone";
+            case TIMESTAMPTZ -> "timestamp with time zone";
+            default -> of(element);
+        };
+    }
+
+    /** Without a length or a scale, to which a cast would cut a value without a word. */
+    public static String unbounded(String physical) {
+        return physical.replaceFirst("^(varchar|numeric|time|timestamp|timestamptz)\\([0-9,]+\\)(\\[])?$", "$1$2");
     }
 
     /** An existing {@code text} column is as good as an unbounded {@code varchar}. */
     static boolean stores(String physical, LogicalType type) {
-        return of(type).equals(physical.equals("text") ? "varchar" : physical);
+        return type.array()
+                ? logical(physical).equals(Optional.of(type))
+                : of(type).equals(physical.equals("text") ? "varchar" : physical);
     }
 
-    static Optional<LogicalType> logical(String physical) {
+    public static Optional<LogicalType> logical(String physical) {
+        if (physical.endsWith("[]")) {
+            String element = normalise(physical.substring(0, physical.length() - 2));
+            return (element.equals("uuid") ? Optional.of(LogicalType.of(Kind.UUID)) : logical(element))
+                    .filter(type -> type.kind() != Kind.JSON)
+                    .map(LogicalType::inArray);
+        }
         if (SIZED.matcher(physical).matches()) {
             try {
                 return Optional.of(LogicalType.parse(physical));
@@ -75,11 +102,11 @@ public final class PostgresTypes {
 
     /** Whether the server changes the type in its catalog alone. */
     public static boolean keepsRows(Conversion conversion) {
-        boolean text =
-                conversion.from().kind() == Kind.VARCHAR || conversion.from().kind() == Kind.UUID;
         boolean sameScale = conversion.from().kind() == Kind.DECIMAL
                 && conversion.to().kind() == Kind.DECIMAL
                 && conversion.from().scale() == conversion.to().scale();
-        return conversion.widens() && (text || sameScale);
+        return conversion.widens()
+                && !conversion.recasts()
+                && (conversion.from().isText() || sameScale);
     }
 }

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.postgres.Flavour;
 import dev.datamart.engine.postgres.client.Sql;
+import dev.datamart.model.Column;
+import dev.datamart.model.DefaultFunction;
 import dev.datamart.model.Digest;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalIndex;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The statements that create or alter one table. */
 public final class TableSteps {
@@ -52,6 +55,9 @@ public final class TableSteps {
                 migration.observed().structure().table(name).orElseThrow().key().name();
         List<Step> steps = new ArrayList<>();
         each(Change.RemoveLeftover.class, steps, leftover -> alter("DROP CONSTRAINT " + Sql.name(leftover.name())));
+        migration.all(Change.SetCheck.class, name).stream()
+                .filter(set -> !set.former().isEmpty())
+                .forEach(set -> steps.add(alter("DROP CONSTRAINT " + Sql.name(set.former()))));
         each(Change.DropIndex.class, steps, drop -> dropIndex(drop.index()));
         surrounding.liftedIndexes().forEach(index -> steps.add(dropIndex(index)));
         if (surrounding.liftsKey()) {
@@ -68,6 +74,7 @@ public final class TableSteps {
         each(Change.AddColumn.class, steps, this::addColumn);
         each(Change.SetDefault.class, steps, set -> alter(setDefault(set.column())));
         each(Change.SetNullable.class, steps, set -> setNullable(set.column()));
+        newlyChecked().forEach(column -> steps.add(alter("ADD " + check(column) + " NOT VALID")));
         steps.addAll(surrounding.after());
         if (surrounding.liftsKey()) {
             steps.add(alter("ADD " + primaryKey(oldKey)).with(blocks()));
@@ -99,13 +106,12 @@ public final class TableSteps {
         for (Change.SetNullable set : migration.all(Change.SetNullable.class, name)) {
             if (!set.column().nullable() && flavour.trustsChecks()) {
                 // With a validated check in place, SET NOT NULL does not read the table under its exclusive lock.
-                steps.add(alter("VALIDATE CONSTRAINT " + proof(set.column()))
-                        .with(flavour.scansBesideWriters() ? List.of() : blocks())
-                        .in(Step.Mode.APART));
+                steps.add(validate(proof(set.column())));
                 steps.add(alter(column(set.column()) + " SET NOT NULL"));
                 steps.add(alter("DROP CONSTRAINT " + proof(set.column())));
             }
         }
+        newlyChecked().forEach(column -> steps.add(validate(Sql.name(column.check()))));
         if (buildsConcurrently()) {
             each(
                     Change.AddIndex.class,
@@ -115,6 +121,28 @@ public final class TableSteps {
         return steps;
     }
 
+    private Step validate(String constraint) {
+        return alter("VALIDATE CONSTRAINT " + constraint)
+                .with(flavour.scansBesideWriters() ? List.of() : blocks())
+                .in(Step.Mode.APART);
+    }
+
+    private Stream<PhysicalColumn> newlyChecked() {
+        return Stream.concat(
+                        migration.all(Change.AddColumn.class, name).stream().map(Change.AddColumn::column),
+                        migration.all(Change.SetCheck.class, name).stream().map(Change.SetCheck::column))
+                .filter(column -> !column.check().isEmpty());
+    }
+
+    private String check(PhysicalColumn column) {
+        return "CONSTRAINT " + Sql.name(column.check()) + " CHECK "
+                + ValueSql.keepsRules(declared(column), Sql.name(column.name()));
+    }
+
+    private Column declared(PhysicalColumn column) {
+        return migration.entity().shape().column(column.name()).orElseThrow();
+    }
+
     private boolean buildsConcurrently() {
         return flavour.scansBesideWriters() && !table.storage().equals(PostgresLayout.PARTITIONED);
     }
@@ -122,6 +150,9 @@ public final class TableSteps {
     private List<Step> create() {
         List<String> parts = new ArrayList<>(
                 table.columns().stream().map(TableSteps::definition).toList());
+        table.columns().stream()
+                .filter(column -> !column.check().isEmpty())
+                .forEach(column -> parts.add(check(column)));
         if (table.key().exists()) {
             parts.add(primaryKey(table.key().name()));
         }
@@ -140,8 +171,19 @@ public final class TableSteps {
 
     private Step addColumn(Change.AddColumn add) {
         PhysicalColumn column = add.column();
+        // Each row gets a UUID of its own.
+        boolean visitsRows = migration
+                .entity()
+                .shape()
+                .column(column.name())
+                .filter(declared ->
+                        declared.defaultFunction() == DefaultFunction.RANDOM_UUID && column.defaultValue() != null)
+                .isPresent();
         return alter("ADD COLUMN " + definition(column))
-                .with(flavour.rewrites(table, add) ? Hazard.lockedRewrite(name, column.name()) : List.of());
+                .with(
+                        visitsRows || flavour.rewrites(table, add)
+                                ? Hazard.lockedRewrite(name, column.name())
+                                : List.of());
     }
 
     private Step setNullable(PhysicalColumn column) {
@@ -177,15 +219,7 @@ public final class TableSteps {
             if (hasDefault) {
                 actions.add(column(to) + " DROP DEFAULT");
             }
-            // No USING: an explicit cast to varchar(n) would cut a value that arrived after the check, where this one
-            // fails.
-            actions.add(column(to) + " TYPE " + to.type()
-                    + migration
-                            .attachments()
-                            .texts(name, change.from().name(), Attachment.Edit.RETYPE, Attachment.Effect.NEEDS_CLAUSE)
-                            .stream()
-                            .map(clause -> " " + clause)
-                            .collect(joining()));
+            actions.add(column(to) + " TYPE " + to.type() + collation(change) + using(change));
             if (hasDefault && to.defaultValue() != null) {
                 actions.add(setDefault(to));
             }
@@ -197,6 +231,26 @@ public final class TableSteps {
         return actions.isEmpty()
                 ? Optional.empty()
                 : Optional.of(alter(String.join(", ", actions)).with(hazards));
+    }
+
+    private String collation(Change.ChangeType change) {
+        return migration
+                .attachments()
+                .texts(name, change.from().name(), Attachment.Edit.RETYPE, Attachment.Effect.NEEDS_CLAUSE)
+                .stream()
+                .map(clause -> " " + clause)
+                .collect(joining());
+    }
+
+    private static String using(Change.ChangeType change) {
+        return change.conversion().recasts()
+                ? " USING CAST(%s AS %s)"
+                        .formatted(
+                                ValueSql.logical(
+                                        change.conversion().to(),
+                                        Sql.name(change.to().name())),
+                                ValueSql.unsized(change.to().type()))
+                : "";
     }
 
     /** The new name of a column whose type changes. A decimal that becomes an integer has no storage left to set. */
@@ -214,8 +268,14 @@ public final class TableSteps {
         String predicate = index.options().equals(PostgresLayout.NOT_NULL_ONLY)
                 ? " WHERE " + Sql.names(index.columns()) + " IS NOT NULL"
                 : "";
-        return Step.of("CREATE INDEX %s%s ON %s (%s)%s"
-                .formatted(how, Sql.name(index.name()), qualified, Sql.names(index.columns()), predicate));
+        return Step.of("CREATE %sINDEX %s%s ON %s (%s)%s"
+                .formatted(
+                        index.isUnique() ? "UNIQUE " : "",
+                        how,
+                        Sql.name(index.name()),
+                        qualified,
+                        Sql.names(index.columns()),
+                        predicate));
     }
 
     private String primaryKey(String constraint) {

@@ -1,47 +1,103 @@
 package dev.datamart.engine.tarantool.data;
 
 import dev.datamart.data.Block;
+import dev.datamart.engine.tarantool.ddl.FieldType;
+import dev.datamart.model.Column;
+import dev.datamart.model.type.ArrayText;
 import dev.datamart.model.type.Datum;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import io.tarantool.driver.mappers.MessagePackMapper;
 import io.tarantool.driver.mappers.factories.DefaultMessagePackMapperFactory;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.msgpack.core.MessageIntegerOverflowException;
+import org.msgpack.core.MessagePack;
 import org.msgpack.core.MessagePacker;
+import org.msgpack.value.ArrayValue;
 import org.msgpack.value.Value;
 
 /** Between values and a tuple's fields. Throws {@link IllegalArgumentException} for a misfit. */
-final class Cells {
+public final class Cells {
     private static final MessagePackMapper EXTENSIONS =
             DefaultMessagePackMapperFactory.getInstance().defaultSimpleTypeMapper();
     private static final byte DECIMAL = 1;
     private static final byte UUID_EXTENSION = 2;
+    private static final int UUID_VARIANT = 19;
 
     /** No number or time is written with more bytes. */
     private static final int MAX_LITERAL = 4096;
 
     private Cells() {}
 
+    /** The MessagePack of a canonical value. */
+    public static byte[] packed(LogicalType type, Datum value) {
+        Block block = new Block();
+        try (MessagePacker packer = MessagePack.newDefaultPacker(block)) {
+            pack(type, value, packer, block);
+            packer.flush();
+            return block.takeStream().readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Throws {@link IllegalArgumentException} for a canonical value that the column's native type cannot hold. */
+    static Datum requireHeld(Column column, Datum value) {
+        // The server would store a UUID of the reserved variant, and then fail to read it.
+        if (column.isNative(Dbms.TARANTOOL)
+                && (value instanceof Datum.Whole whole ? whole.value() < 0 : value.asBytes()[UUID_VARIANT] >= 'e')) {
+            throw new IllegalArgumentException("its native type "
+                    + FieldType.of(column).type() + " cannot hold '" + value.text(column.type()) + "'");
+        }
+        return value;
+    }
+
     /** Takes a canonical value, and a packer that writes to the block. */
-    static void pack(LogicalType type, Datum value, MessagePacker packer, Block block) throws IOException {
+    static void pack(Column column, Datum value, MessagePacker packer, Block block) throws IOException {
+        if (column.type().kind() == LogicalType.Kind.UUID && column.isNative(Dbms.TARANTOOL)) {
+            byte[] bytes = HexFormat.of().parseHex(value.text(column.type()).replace("-", ""));
+            packer.packExtensionTypeHeader(UUID_EXTENSION, bytes.length).writePayload(bytes);
+        } else {
+            pack(column.type(), value, packer, block);
+        }
+    }
+
+    private static void pack(LogicalType type, Datum value, MessagePacker packer, Block block) throws IOException {
         switch (type.kind()) {
             case BOOLEAN -> packer.packBoolean(value.asLong() != 0);
-            case INT32, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> packer.packLong(value.asLong());
+            case SMALLINT, INT32, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> packer.packLong(value.asLong());
             case FLOAT, DOUBLE -> packer.packDouble(value.asDouble());
             case DECIMAL -> packDecimal(value.asDecimal(), packer);
             case VARCHAR, UUID, JSON ->
                 packer.packRawStringHeader(value.asBytes().length).flush();
             case BYTES -> packer.packBinaryHeader(value.asBytes().length).flush();
+            case ARRAY -> packElements(type, value, packer, block);
         }
-        if (value instanceof Datum.Bytes bytes) {
+        if (value instanceof Datum.Bytes bytes && !type.array()) {
             block.share(bytes.value());
+        }
+    }
+
+    private static void packElements(LogicalType type, Datum array, MessagePacker packer, Block block)
+            throws IOException {
+        List<@Nullable Datum> elements = ArrayText.elements(type, array);
+        packer.packArrayHeader(elements.size());
+        for (Datum element : elements) {
+            if (element == null) {
+                packer.packNil();
+            } else {
+                pack(type.element(), element, packer, block);
+            }
         }
     }
 
@@ -69,7 +125,7 @@ final class Cells {
 
     private static Datum ofString(LogicalType type, byte[] bytes) {
         return switch (type.kind()) {
-            case VARCHAR, UUID, JSON, BYTES -> new Datum.Bytes(bytes).canonical(type);
+            case VARCHAR, UUID, JSON, BYTES, ARRAY -> new Datum.Bytes(bytes).canonical(type);
             default -> {
                 String text = new String(bytes, 0, Math.min(bytes.length, MAX_LITERAL), StandardCharsets.UTF_8);
                 if (bytes.length > MAX_LITERAL) {
@@ -84,7 +140,8 @@ final class Cells {
         return switch (type.kind()) {
             case BOOLEAN ->
                 field.isBooleanValue() ? new Datum.Whole(field.asBooleanValue().getBoolean() ? 1 : 0) : null;
-            case INT32, BIGINT -> isLong(field) ? whole(type, field) : converted(type, field);
+            case ARRAY -> field.isArrayValue() ? array(type, field.asArrayValue()) : null;
+            case SMALLINT, INT32, BIGINT -> isLong(field) ? whole(type, field) : converted(type, field);
             case DOUBLE -> field.isFloatValue() ? real(type, field) : converted(type, field);
             case FLOAT -> isFloat(field) ? real(type, field) : converted(type, field);
             case DECIMAL ->
@@ -98,6 +155,15 @@ final class Cells {
                         : null;
             case VARCHAR, JSON, BYTES -> null;
         };
+    }
+
+    private static Datum array(LogicalType type, ArrayValue field) {
+        List<@Nullable String> texts = new ArrayList<>();
+        for (Value item : field) {
+            Datum element = value(type.element(), item);
+            texts.add(element == null ? null : element.text(type.element()));
+        }
+        return Datum.parse(type, ArrayText.join(type, texts, text -> text));
     }
 
     /** A writer's number of another kind than its column's is taken as its literal would be. */

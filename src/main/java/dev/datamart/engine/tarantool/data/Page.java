@@ -1,6 +1,7 @@
 package dev.datamart.engine.tarantool.data;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.datamart.model.type.ArrayText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -35,8 +36,22 @@ final class Page {
         }
     }
 
-    /** No column takes an array or a map, whose elements could need many times their size as objects. */
+    /** An array keeps one element more than any column takes. More could need many times their size as objects. */
     private static Value field(MessageUnpacker unpacker) throws IOException {
+        if (!unpacker.getNextFormat().getValueType().isArrayType()) {
+            return scalar(unpacker);
+        }
+        int count = unpacker.unpackArrayHeader();
+        Value[] elements = new Value[Math.min(count, ArrayText.MAX_ELEMENTS + 1)];
+        for (int i = 0; i < elements.length; i++) {
+            elements[i] = scalar(unpacker);
+        }
+        unpacker.skipValue(count - elements.length);
+        return ValueFactory.newArray(elements, true);
+    }
+
+    /** No column takes a map or a nested array, so only their kind is kept. */
+    private static Value scalar(MessageUnpacker unpacker) throws IOException {
         ValueType type = unpacker.getNextFormat().getValueType();
         if (!type.isArrayType() && !type.isMapType()) {
             return unpacker.unpackValue();

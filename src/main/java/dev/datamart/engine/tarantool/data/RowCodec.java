@@ -13,6 +13,7 @@ import dev.datamart.model.Column;
 import dev.datamart.model.Shape;
 import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,7 @@ public final class RowCodec {
 
     private final Shape shape;
     private final RowRules rules;
+    private final Instant now = Instant.now();
 
     public RowCodec(Shape shape) {
         this.shape = shape;
@@ -65,7 +67,14 @@ public final class RowCodec {
         List<@Nullable Datum> fields = new ArrayList<>(values.size() + 3);
         for (Column column : shape.columns()) {
             Datum value = values.get(fields.size());
-            fields.add(value == null ? null : rules.canonical(values, column, value));
+            try {
+                fields.add(
+                        value == null || value == Datum.Omitted.VALUE
+                                ? value
+                                : Cells.requireHeld(column, value.canonical(column.type())));
+            } catch (IllegalArgumentException e) {
+                throw BadBatchException.inColumn(shape, rules.key(values), column.name(), e);
+            }
         }
         return fields;
     }
@@ -74,8 +83,8 @@ public final class RowCodec {
         return Column.of(name, LogicalType.of(LogicalType.Kind.BIGINT), true);
     }
 
-    Row canonical(Row row) {
-        return rules.canonical(row);
+    List<@Nullable Datum> proxyFields(Row row) {
+        return checked(rules.canonical(row).values());
     }
 
     /** What a writer put in, with the defaults of the fields that its tuple ends before. */
@@ -90,7 +99,7 @@ public final class RowCodec {
             if (deletes && !shape.primaryKey().contains(column.name())) {
                 values.add(null);
             } else if (tuple.endsBefore(column.name())) {
-                String literal = column.defaultValue();
+                String literal = column.defaultAt(now);
                 values.add(literal == null ? null : Datum.parse(column.type(), literal));
             } else {
                 values.add(value(tuple, column));

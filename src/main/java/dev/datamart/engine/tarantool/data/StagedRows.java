@@ -87,7 +87,7 @@ record StagedRows(TableSpaces spaces, Shape shape, long cn) {
         Stream<Field> declared = shape.columns().stream()
                 .map(column -> field(
                         column.name(),
-                        FieldType.of(column.type()).type(),
+                        FieldType.of(column).type(),
                         !shape.primaryKey().contains(column.name())));
         Stream<Field> system = Stream.of(
                 field(SystemColumns.SYS_OP, "unsigned", false),

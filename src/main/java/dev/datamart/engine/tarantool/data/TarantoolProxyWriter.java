@@ -54,10 +54,6 @@ public record TarantoolProxyWriter(ReplicaSets sets, FencingToken token, RowCode
     }
 
     private Sink<Row> sink(BiConsumer<ObjectNode, List<ByteBuffer>> send, Runnable closing) {
-        return new TupleSink<Row>(
-                        token.entity().shape().columns(),
-                        row -> codec.canonical(row).values(),
-                        send)
-                .closing(closing);
+        return new TupleSink<Row>(token.entity().shape().columns(), codec::proxyFields, send).closing(closing);
     }
 }

@@ -2,7 +2,9 @@ package dev.datamart.engine.tarantool.data;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.engine.tarantool.client.Json;
+import dev.datamart.error.BadBatchException;
 import dev.datamart.model.Column;
+import dev.datamart.model.Index;
 import dev.datamart.spi.data.BatchValidator;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.Operation;
@@ -19,6 +21,15 @@ public record TarantoolValidator(ReplicaSets sets, FencingToken token) implement
                         .filter(Column::nullable)
                         .map(Column::name)
                         .toList()));
+        for (Index index : token.entity().shape().uniqueIndexes()) {
+            String problem = BadBatchException.notUnique(index);
+            spaces.change(
+                    "require_unique",
+                    spaces.spacesOf(operation.cn())
+                            .request()
+                            .put("problem", problem)
+                            .set("fields", Json.tree(index.columns())));
+        }
         spaces.change("rehearse", request);
     }
 }

@@ -59,7 +59,7 @@ final class TupleSink<T> implements Sink<T> {
                 if (value == null || value == Datum.Omitted.VALUE) {
                     packer.packNil();
                 } else {
-                    Cells.pack(fields.get(i).type(), value, packer, block);
+                    Cells.pack(fields.get(i), value, packer, block);
                 }
             }
             packer.flush();

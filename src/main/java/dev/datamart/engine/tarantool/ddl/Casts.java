@@ -3,6 +3,8 @@ package dev.datamart.engine.tarantool.ddl;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.engine.tarantool.client.Json;
+import dev.datamart.engine.tarantool.data.Cells;
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import dev.datamart.plan.Conversion;
@@ -12,18 +14,24 @@ import java.util.HexFormat;
 public final class Casts {
     private Casts() {}
 
-    public static JsonNode of(Conversion conversion) {
+    /** Takes the type of the field that is to hold the values. */
+    public static JsonNode of(Conversion conversion, FieldType field) {
         LogicalType to = conversion.to();
         ObjectNode cast = Json.object();
         return switch (to.kind()) {
-            case VARCHAR -> cast.put("to", "text").put("length", to.size());
+            case VARCHAR, UUID ->
+                cast.put("to", field.type().equals("uuid") ? "uuid" : "text").put("length", to.size());
             case FLOAT -> cast.put("to", "float");
             case DOUBLE -> cast.put("to", "double");
             case TIMESTAMP -> cast.put("to", "days_to_micros");
-            case INT32, BIGINT, DECIMAL ->
+            case SMALLINT, INT32, BIGINT, DECIMAL ->
                 cast.put("to", FieldType.of(to).type())
                         .put("scale", to.scale())
-                        .put("min", Conversion.smallest(to).toPlainString())
+                        .put(
+                                "min",
+                                field.type().equals("unsigned")
+                                        ? "0"
+                                        : Conversion.smallest(to).toPlainString())
                         .put("max", Conversion.largest(to).toPlainString());
             default -> throw new IllegalArgumentException("nothing converts to " + to);
         };
@@ -33,15 +41,17 @@ public final class Casts {
     static boolean rewrites(Conversion conversion) {
         LogicalType from = conversion.from();
         LogicalType to = conversion.to();
-        return !FieldType.of(from).type().equals(FieldType.of(to).type())
+        return conversion.recasts()
+                || !FieldType.of(from).type().equals(FieldType.of(to).type())
                 || conversion.rounds()
                 || from.scale() != to.scale()
                 || from.kind() == LogicalType.Kind.DATE;
     }
 
     /** From the form of {@link Values} to the text of what is stored. */
-    static String stored(LogicalType type, String value) {
+    public static String stored(LogicalType type, String value) {
         return switch (type.kind()) {
+            case ARRAY -> HexFormat.of().formatHex(Cells.packed(type, Datum.parse(type, value)));
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> Long.toString(Values.toEpoch(type, value));
             case FLOAT -> Double.toString(Float.parseFloat(value));
             case BYTES -> HexFormat.of().formatHex(Values.toBytes(value));

@@ -1,7 +1,10 @@
 package dev.datamart.engine.tarantool.ddl;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.datamart.model.Column;
+import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -13,7 +16,8 @@ public record FieldType(
     public static FieldType of(LogicalType logical) {
         String type = switch (logical.kind()) {
             case BOOLEAN -> "boolean";
-            case INT32, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> "integer";
+            case ARRAY -> "array";
+            case SMALLINT, INT32, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> "integer";
             case FLOAT, DOUBLE -> "number";
             case VARCHAR, UUID, JSON -> "string";
             case DECIMAL -> "decimal";
@@ -22,13 +26,31 @@ public record FieldType(
         return new FieldType(type, logical.toString());
     }
 
-    static FieldType parse(String physical) {
+    public static FieldType of(Column column) {
+        FieldType plain = of(column.type());
+        return new FieldType(
+                column.nativeType(Dbms.TARANTOOL)
+                        .map(name -> name.toLowerCase(Locale.ROOT))
+                        .orElse(plain.type),
+                plain.logicalType);
+    }
+
+    public static FieldType parse(String physical) {
         String[] parts = physical.split("/", 2);
         return new FieldType(parts[0], parts.length == 1 ? null : parts[1]);
     }
 
+    FieldType noting(LogicalType logical) {
+        return new FieldType(type, logical.toString());
+    }
+
     boolean stores(LogicalType logical) {
         return logicalType == null ? type.equals(of(logical).type) : equals(of(logical));
+    }
+
+    /** Whether it is the column's type. A field that others made notes no logical type, and is taken as it is. */
+    boolean suits(Column column) {
+        return logicalType == null ? type.equals(of(column).type) : equals(of(column));
     }
 
     /** A decimal field says nothing of its precision, so without a note it has no logical type. */

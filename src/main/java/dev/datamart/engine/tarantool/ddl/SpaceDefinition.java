@@ -18,7 +18,7 @@ public record SpaceDefinition(String space, List<Field> format, List<TreeIndex> 
         }
 
         static TreeIndex of(PhysicalIndex index) {
-            return new TreeIndex(index.name(), index.columns(), false);
+            return new TreeIndex(index.name(), index.columns(), index.isUnique());
         }
     }
 

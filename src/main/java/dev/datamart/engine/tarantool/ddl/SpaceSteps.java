@@ -85,8 +85,8 @@ final class SpaceSteps {
                 converted.add(new Convert(
                         change.to().name(),
                         FieldType.parse(change.from().type()),
-                        FieldType.of(conversion.to()),
-                        Casts.of(conversion)));
+                        FieldType.parse(change.to().type()).noting(conversion.to()),
+                        Casts.of(conversion, FieldType.parse(change.to().type()))));
                 hazards.addAll(change.hazards());
                 hazards.addAll(rewrites(change.to().name()));
             }

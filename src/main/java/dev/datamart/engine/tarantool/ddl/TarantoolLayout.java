@@ -19,9 +19,10 @@ import dev.datamart.model.physical.PhysicalKey;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.model.physical.TableNames;
+import dev.datamart.model.type.Dbms;
+import dev.datamart.model.type.LogicalType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /** The spaces and grants of one entity on Tarantool. */
@@ -71,6 +72,12 @@ public final class TarantoolLayout {
             throw new InvalidSpecException(
                     "spec.columns", "the name bucket_id is reserved on Tarantool", "choose another");
         }
+        if (shape.columns().stream().anyMatch(column -> !column.rules().isEmpty())) {
+            throw new InvalidSpecException(
+                    "spec.columns",
+                    "Tarantool's versions share no kind of constraint, so a ProxyTable takes no min, max or values",
+                    "remove those, or declare a SnapshotTable, whose commits check them");
+        }
         List<PhysicalColumn> columns = new ArrayList<>();
         shape.columns().forEach(column -> columns.add(field(entity.table(), column, column.nullable())));
         columns.add(PhysicalColumn.of(BUCKET_ID, "unsigned", false));
@@ -110,14 +117,19 @@ public final class TarantoolLayout {
         return new PhysicalTable(name, columns, new PhysicalKey(PRIMARY, key), indexes, List.of(), storage, "");
     }
 
-    /** A field that others made notes no logical type, and is taken as it is. */
     private PhysicalColumn field(String table, Column column, boolean nullable) {
+        if (column.isNative(Dbms.TARANTOOL)
+                && !column.type().isInteger()
+                && column.type().kind() != LogicalType.Kind.UUID) {
+            throw new InvalidSpecException(
+                    "spec.columns[" + shape.columns().indexOf(column) + "].nativeType.tarantool",
+                    "unsigned is for a whole number and uuid for a UUID, but the column is " + column.type());
+        }
         String type = existing.table(table)
-                .flatMap(there -> there.column(column.name())
-                        .or(() -> Optional.ofNullable(column.renamedFrom()).flatMap(there::column)))
+                .flatMap(there -> column.find(there::column))
                 .map(found -> FieldType.parse(found.type()))
-                .filter(found -> found.stores(column.type()))
-                .orElseGet(() -> FieldType.of(column.type()))
+                .filter(found -> found.suits(column))
+                .orElseGet(() -> FieldType.of(column))
                 .toString();
         return PhysicalColumn.of(column.name(), type, nullable);
     }
@@ -135,7 +147,7 @@ public final class TarantoolLayout {
                         "the name " + index.name() + " is that of a system index on Tarantool",
                         "choose another");
             }
-            indexes.add(PhysicalIndex.of(index.name(), index.columns()));
+            indexes.add(PhysicalIndex.of(index.name(), index, entity.kind()));
         }
         if (indexes.size() >= MAX_INDEXES) {
             throw new InvalidSpecException(

@@ -79,7 +79,7 @@ FROM (SELECT c.relname::text AS object, aclexplode(c.relacl) AS item, NULL::name
       UNION ALL
       SELECT '', aclexplode(n.nspacl), NULL FROM pg_namespace n WHERE n.nspname = ${schema}::name) AS items;
 
-SELECT c.relname, k.conname
+SELECT c.relname, k.conname, k.convalidated, k.conkey[1]
 FROM pg_class c
 JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'c' AND k.conislocal AND k.conname LIKE E'\\_datamart\\_%'
 WHERE ${relations};

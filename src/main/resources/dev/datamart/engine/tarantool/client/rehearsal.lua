@@ -1,5 +1,5 @@
--- Finds the staged rows that others' rules on an entity's spaces would refuse. One transaction over all rows would
--- stall the server, so each batch is merged and rolled back by itself.
+-- Finds the staged rows that a unique index, or others' rules on an entity's spaces, would refuse. One transaction over
+-- all rows would stall the server, so each batch is merged and rolled back by itself.
 local batch, call, packed, tuples, versions = (...).batch, (...).call, (...).packed, (...).tuples, (...).versions
 local rehearsal = {}
 
@@ -21,6 +21,32 @@ local function has_rule(space, nullable)
     return false
 end
 
+-- Calls clash for a staged upsert that has the values of an earlier one. Returns a space of those values and their keys.
+local function collect(request, places, parts, fields, clash)
+    local name, key = request.drafts .. 'seen', request.entity.key
+    local seen = call.transaction(function()
+        if box.space[name] then box.space[name]:drop() end
+        box.schema.space.create(name, {temporary = true}):create_index('id', {parts = parts})
+        return box.space[name]
+    end)
+    local names = {unpack(fields)}
+    for _, column in ipairs(key) do table.insert(names, column) end
+    batch.walk(places, function(at)
+        local project, move = tuples.projector(at.names, fields), packed.mover(at.names, names)
+        return function(rows)
+            local raws = move(rows)
+            for i, values in ipairs(project(rows)) do
+                if values and rows[i][at.sys_op] == 0 then
+                    local earlier = seen:get(values)
+                    if earlier ~= nil then clash(names, earlier) end
+                    packed.insert(seen, raws[i])
+                end
+            end
+        end
+    end)
+    return seen, names
+end
+
 -- Rows of different transactions never meet in the merge, so their values go into a space with the same index.
 local function check_within_batch(request, places, space, index)
     local names, declared, fields, parts = tuples.names(space), tuples.positions(request.entity.columns), {}, {}
@@ -28,27 +54,44 @@ local function check_within_batch(request, places, space, index)
         fields[i], parts[i] = names[part.fieldno], {field = i, type = part.type, collation = part.collation}
         if not declared[fields[i]] or index.func or part.path then return end
     end
-    local name = request.drafts .. 'like_' .. index.id
-    local seen = call.transaction(function()
-        if box.space[name] then box.space[name]:drop() end
-        box.schema.space.create(name, {temporary = true}):create_index('id', {parts = parts})
-        return box.space[name]
+    collect(request, places, parts, fields, function()
+        call.fail('BAD_BATCH', ('two of its rows have the same values for the unique index %s of space %s')
+            :format(index.name, space.name))
     end)
-    local function remember(values)
-        for i = 1, #fields do
-            if values[i] == nil then return end
+end
+
+local function index_on(space, fields)
+    local names = tuples.names(space)
+    for id, index in pairs(space.index) do
+        local same = type(id) == 'number' and index.type == 'TREE' and not index.func and #index.parts == #fields
+        for i, part in ipairs(index.parts) do
+            same = same and names[part.fieldno] == fields[i] and not part.collation and not part.path
         end
-        if seen:get(values) ~= nil then
-            call.fail('BAD_BATCH', ('two of its rows have the same values for the unique index %s of space %s')
-                :format(index.name, space.name))
-        end
-        seen:insert(values)
+        if same then return index end
     end
-    batch.walk(places, function(at)
-        local move = packed.mover(at.names, fields)
-        return function(rows)
-            for i, raw in ipairs(move(rows)) do
-                if rows[i][at.sys_op] == 0 then remember(packed.tuple(raw)) end
+end
+
+-- For a declared unique index. A current row whose key is in the batch gives up its values, so two rows may swap theirs.
+function rehearsal.require_unique(request)
+    local own, places, fields, parts = versions.of(request.entity), batch.places(request), request.fields, {}
+    for i, name in ipairs(fields) do
+        parts[i] = {field = i, type = call.field(own.actual, call.format(own.actual), name).type}
+    end
+    local function clash(names, row) tuples.refuse(names, row, request.problem) end
+    local seen, names = collect(request, places, parts, fields, clash)
+    local key_of, sys_to = tuples.picker(own.names, request.entity.key), tuples.positions(own.names).sys_to
+    local function stays(tuple) return tuple[sys_to] == nil and batch.get(places, key_of(tuple)) == nil end
+    local index = index_on(own.actual, fields)
+    -- Until the index is built, the table is read instead of the batch.
+    local project = tuples.projector(index and names or own.names, fields)
+    call.walk(index and seen or own.actual, function(rows)
+        for i, values in ipairs(project(rows)) do
+            if index then
+                for _, tuple in ipairs(index:select(values)) do
+                    if stays(tuple) then clash(names, rows[i]) end
+                end
+            elseif values and stays(rows[i]) and seen:get(values) ~= nil then
+                clash(names, seen:get(values))
             end
         end
     end)

@@ -1,6 +1,6 @@
 -- Fills, settles and discards an operation's staged rows; see batch.lua.
 local batch, call, catalog, spaces = (...).batch, (...).call, (...).catalog, (...).spaces
-local packed, tuples, versions = (...).packed, (...).tuples, (...).versions
+local packed, tuples, values, versions = (...).packed, (...).tuples, (...).values, (...).versions
 local msgpack = require('msgpack')
 local staging = {}
 local FEW = 1000
@@ -116,7 +116,7 @@ local function comparison(names, other_names, columns)
     return function(row, tuple)
         local a, b = one(row), other(tuple)
         for i = 1, #columns do
-            if (a[i] == nil) ~= (b[i] == nil) or (a[i] ~= nil and a[i] ~= b[i]) then return false end
+            if not values.same(a[i], b[i]) then return false end
         end
         return true
     end

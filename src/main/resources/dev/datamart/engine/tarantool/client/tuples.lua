@@ -22,6 +22,20 @@ function tuples.picker(names, wanted)
     end
 end
 
+-- A function that gives, for each tuple of a list, a tuple of the wanted fields; or false if one of those is NULL.
+function tuples.projector(names, wanted)
+    local move = packed.mover(names, wanted)
+    return function(list)
+        local projected = move(list)
+        for i, raw in ipairs(projected) do
+            local tuple, whole = packed.tuple(raw), true
+            for at = 1, #wanted do whole = whole and tuple[at] ~= nil end
+            projected[i] = whole and tuple
+        end
+        return projected
+    end
+end
+
 function tuples.received(request)
     local list, offset = {}, 0
     for i, size in ipairs(request.sizes) do

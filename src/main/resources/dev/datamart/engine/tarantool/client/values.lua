@@ -1,11 +1,23 @@
 -- Changes single values. The other fields of a tuple never become Lua values, which would turn bytes into text.
 local decimal, ffi, msgpack, utf8 = require('decimal'), require('ffi'), require('msgpack'), require('utf8')
+local uuid = require('uuid')
 local values = {}
 local MICROS_PER_DAY = 86400000000LL
 
 function values.digits(value)
     if type(value) == 'number' then return ('%.0f'):format(value) end
     return (tostring(value):gsub('U?LL$', ''))
+end
+
+-- Whether two values are equal, arrays by their elements. NULL equals NULL.
+function values.same(one, other)
+    if type(one) ~= 'table' or type(other) ~= 'table' then
+        return (one == nil) == (other == nil) and type(one) ~= 'table' and type(other) ~= 'table' and (one == nil or one == other)
+    end
+    for i = 1, math.max(#one, #other) do
+        if #one ~= #other or not values.same(one[i], other[i]) then return false end
+    end
+    return true
 end
 
 local function exact(value, cast)
@@ -25,6 +37,10 @@ end
 function CASTS.text(value, cast)
     local text = type(value) == 'string' and value or values.digits(value)
     if cast.length == 0 or (utf8.len(text) or #text) <= cast.length then return text end
+end
+
+function CASTS.uuid(value)
+    return uuid.fromstr(tostring(value))
 end
 
 function CASTS.float(value)
@@ -52,24 +68,32 @@ local PARSERS = {
     number = tonumber,
     decimal = decimal.new,
     string = tostring,
+    unsigned = tonumber64,
+    uuid = uuid.fromstr,
 }
 
+-- The value that a field of this type holds for the text.
+function values.parse(field_type, text)
+    return PARSERS[field_type](text)
+end
+
 -- Before 3.0 Lua has no value for bytes, so the update is written in MessagePack and given to the C API.
-local function append_bytes(tuple, bytes)
-    local header = '\xc6' .. string.fromhex(('%08x'):format(#bytes))
-    local update = '\x91\x93' .. msgpack.encode('!') .. msgpack.encode(-1) .. header .. bytes
+local function append_raw(tuple, raw)
+    local update = '\x91\x93' .. msgpack.encode('!') .. msgpack.encode(-1) .. raw
     local start = ffi.cast('const char *', update)
     local result = ffi.C.box_tuple_update(tuple, start, start + #update)
     if result == nil then box.error() end
     return (box.tuple.bless or box.internal.tuple.bless)(result)
 end
 
--- A function that gives a short tuple this value at this position, and NULL in the fields between.
+-- A function that gives a short tuple this value at this position, and NULL in the fields between. Bytes, and the
+-- MessagePack of an array, are given in hexadecimal.
 function values.appender(at, field_type, text)
     return function(tuple)
         local longer = box.tuple.new(tuple)
         while #longer < at - 1 do longer = longer:update({{'!', -1, box.NULL}}) end
-        if field_type == 'varbinary' then return append_bytes(longer, string.fromhex(text)) end
+        if field_type == 'varbinary' then return append_raw(longer, string.fromhex(('c6%08x'):format(#text / 2) .. text)) end
+        if field_type == 'array' then return append_raw(longer, string.fromhex(text)) end
         return longer:update({{'!', -1, PARSERS[field_type](text)}})
     end
 end
