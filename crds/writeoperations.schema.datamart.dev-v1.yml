@@ -17,7 +17,7 @@ spec:
   scope: "Namespaced"
   versions:
   - additionalPrinterColumns:
-    - jsonPath: ".spec.table.name"
+    - jsonPath: ".spec..name"
       name: "Table"
       priority: 0
       type: "string"
@@ -44,11 +44,15 @@ spec:
     name: "v1alpha1"
     schema:
       openAPIV3Schema:
-        description: "One batch of upserts and deletes into a LogicalTable or SnapshotTable, used like a Job: create it, wait for the condition Open, fill the table that status.staging names, and set spec.state to Commit."
+        description: "One commit of upserts and deletes into one or several LogicalTables and SnapshotTables, used like a Job: create it, wait for the condition Open, fill the load tables that the status names, and set spec.state to Commit."
         properties:
           spec:
             description: "What is wanted. The operator never writes here."
             properties:
+              author:
+                description: "Who writes, for the commit log. The operator does not verify it. Set it with spec.state at the latest."
+                maxLength: 253
+                type: "string"
               columns:
                 description: "For a Patch, the columns that its rows give. Set it with spec.state at the latest."
                 items:
@@ -58,6 +62,10 @@ spec:
                 maxItems: 1000
                 minItems: 1
                 type: "array"
+              comment:
+                description: "What the commit is for, for the commit log, which readers see. Set it with spec.state at the latest."
+                maxLength: 1024
+                type: "string"
               expectedRows:
                 description: "How many rows were loaded, repeats included; another count fails the commit. Set it with spec.state at the latest."
                 maximum: 1.0E15
@@ -83,7 +91,7 @@ spec:
                 - "Abort"
                 type: "string"
               table:
-                description: "The table to write. Immutable."
+                description: "The table to write, unless spec.tables lists several. Immutable."
                 properties:
                   kind:
                     description: "LogicalTable or SnapshotTable. A ProxyTable is written directly."
@@ -100,6 +108,67 @@ spec:
                 - "kind"
                 - "name"
                 type: "object"
+              tables:
+                description: "The tables to write in one commit, all of one schema. In place of table, intake, mode, columns and expectedRows."
+                items:
+                  properties:
+                    columns:
+                      description: "As spec.columns, for this table."
+                      items:
+                        maxLength: 128
+                        pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                        type: "string"
+                      maxItems: 1000
+                      minItems: 1
+                      type: "array"
+                    expectedRows:
+                      description: "As spec.expectedRows, for this table."
+                      maximum: 1.0E15
+                      minimum: 0.0
+                      type: "integer"
+                    intake:
+                      description: "As spec.intake, for this table."
+                      maxLength: 253
+                      pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                      type: "string"
+                    kind:
+                      description: "LogicalTable or SnapshotTable. Immutable."
+                      enum:
+                      - "LogicalTable"
+                      - "SnapshotTable"
+                      type: "string"
+                    mode:
+                      description: "As spec.mode, for this table."
+                      enum:
+                      - "Merge"
+                      - "Replace"
+                      - "Patch"
+                      type: "string"
+                    name:
+                      description: "The resource's name. Immutable."
+                      maxLength: 253
+                      pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                      type: "string"
+                  required:
+                  - "kind"
+                  - "name"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - fieldPath: ".kind"
+                    message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+                    rule: "self.kind == oldSelf.kind"
+                  - fieldPath: ".intake"
+                    message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+                    rule: "has(self.intake) == has(oldSelf.intake) && (!has(self.intake) || self.intake == oldSelf.intake)"
+                  - fieldPath: ".mode"
+                    message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+                    rule: "has(self.mode) == has(oldSelf.mode) && (!has(self.mode) || self.mode == oldSelf.mode)"
+                maxItems: 64
+                minItems: 1
+                type: "array"
+                x-kubernetes-list-map-keys:
+                - "name"
+                x-kubernetes-list-type: "map"
               timeout:
                 description: "How long it may stay open before it is aborted. Default: 1h."
                 maxLength: 64
@@ -108,13 +177,20 @@ spec:
                 description: "How long after its end this resource is deleted. Default: 24h."
                 maxLength: 64
                 type: "string"
-            required:
-            - "table"
             type: "object"
             x-kubernetes-validations:
             - fieldPath: ".table"
+              message: "is required, unless spec.tables lists the tables"
+              rule: "has(self.tables) || has(self.table)"
+            - fieldPath: ".table"
               message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
-              rule: "self.table == oldSelf.table"
+              rule: "has(self.tables) || self.table == oldSelf.table"
+            - fieldPath: ".tables"
+              message: "takes the place of table, intake, mode, columns and expectedRows: give those in each entry"
+              rule: "!has(self.tables) || !(has(self.table) || has(self.intake) || has(self.mode) || has(self.columns) || has(self.expectedRows))"
+            - fieldPath: ".tables"
+              message: "must keep its entries and their order: put them back, or create another resource"
+              rule: "!has(self.tables) || (has(oldSelf.tables) && self.tables.map(t, t.name) == oldSelf.tables.map(t, t.name))"
             - fieldPath: ".intake"
               message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
               rule: "has(self.intake) == has(oldSelf.intake) && (!has(self.intake) || self.intake == oldSelf.intake)"
@@ -172,7 +248,7 @@ spec:
                 - "type"
                 x-kubernetes-list-type: "map"
               deleted:
-                description: "How many current rows were deleted."
+                description: "How many current rows were deleted, in all tables."
                 type: "integer"
               message:
                 description: "What it waits for, or why it ended as it did."
@@ -185,7 +261,7 @@ spec:
                 description: "Queued, Open, Committing, Committed, Aborted or Failed."
                 type: "string"
               staging:
-                description: "Where to load the rows, while it is open."
+                description: "Where to load the rows, while a write to one table is open."
                 properties:
                   datasource:
                     description: "The Datasource to connect to."
@@ -194,6 +270,49 @@ spec:
                     description: "The table to fill, as a statement takes it. It has the declared columns, and sys_op: 0 or left out to upsert, 1 to delete."
                     type: "string"
                 type: "object"
+              tables:
+                description: "Each of spec.tables, in their order."
+                items:
+                  properties:
+                    deleted:
+                      description: "How many of its current rows were deleted."
+                      type: "integer"
+                    name:
+                      description: "The resource's name."
+                      type: "string"
+                    staging:
+                      description: "Where to load its rows, while the operation is open."
+                      properties:
+                        datasource:
+                          description: "The Datasource to connect to."
+                          type: "string"
+                        table:
+                          description: "The table to fill, as a statement takes it. It has the declared columns, and sys_op: 0 or left out to upsert, 1 to delete."
+                          type: "string"
+                      type: "object"
+                    target:
+                      description: "As status.target, for this table."
+                      properties:
+                        datasources:
+                          description: "The datasources that the table lists."
+                          items:
+                            type: "string"
+                          type: "array"
+                        keepDeleted:
+                          description: "The table's keepDeleted."
+                          type: "boolean"
+                        schema:
+                          description: "The table's schema."
+                          type: "string"
+                        table:
+                          description: "The table's name in it."
+                          type: "string"
+                      type: "object"
+                    upserted:
+                      description: "How many of its rows got a new version."
+                      type: "integer"
+                  type: "object"
+                type: "array"
               target:
                 description: "The tables that it writes to, while it runs. With this it can end after their resource is deleted."
                 properties:
@@ -213,7 +332,7 @@ spec:
                     type: "string"
                 type: "object"
               upserted:
-                description: "How many rows got a new version."
+                description: "How many rows got a new version, in all tables."
                 type: "integer"
             type: "object"
         required:

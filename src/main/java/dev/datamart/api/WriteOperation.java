@@ -1,8 +1,11 @@
 package dev.datamart.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import dev.datamart.api.mapping.Field;
 import dev.datamart.api.spec.TableReference;
+import dev.datamart.api.spec.TableWriteSpec;
 import dev.datamart.api.spec.WriteOperationSpec;
 import dev.datamart.api.status.WriteOperationStatus;
 import dev.datamart.api.validation.ApiObject;
@@ -25,16 +28,16 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One batch of upserts and deletes. */
+/** One commit of upserts and deletes. */
 @ApiObject
 @Group(Api.GROUP)
 @Version(Api.VERSION)
 @ShortNames("wop")
 @Categories(Api.CATEGORY)
 @JsonClassDescription(
-        "One batch of upserts and deletes into a LogicalTable or SnapshotTable, used like a Job: create it,"
-                + " wait for the condition Open, fill the table that status.staging names, and set spec.state to Commit.")
-@AdditionalPrinterColumn(name = "Table", jsonPath = ".spec.table.name")
+        "One commit of upserts and deletes into one or several LogicalTables and SnapshotTables, used like a Job: create it,"
+                + " wait for the condition Open, fill the load tables that the status names, and set spec.state to Commit.")
+@AdditionalPrinterColumn(name = "Table", jsonPath = ".spec..name")
 @AdditionalPrinterColumn(name = "Phase", jsonPath = ".status.phase")
 @AdditionalPrinterColumn(name = "Upserted", jsonPath = ".status.upserted", type = AdditionalPrinterColumn.Type.INTEGER)
 @AdditionalPrinterColumn(name = "Deleted", jsonPath = ".status.deleted", type = AdditionalPrinterColumn.Type.INTEGER)
@@ -45,6 +48,9 @@ import org.jspecify.annotations.Nullable;
 @AdditionalPrinterColumn(name = "Message", jsonPath = ".status.message", priority = 1)
 public final class WriteOperation extends CustomResource<WriteOperationSpec, WriteOperationStatus>
         implements Namespaced {
+    public static final int MAX_TABLES = 64;
+    public static final int MAX_COMMENT = 1024;
+
     private static final long serialVersionUID = 1L;
 
     /** Whether the batch is merged into the table, replaces its rows, or changes some of their columns. */
@@ -85,24 +91,61 @@ public final class WriteOperation extends CustomResource<WriteOperationSpec, Wri
         }
     }
 
-    public EntityId table() {
+    /**
+     * What is asked for one table.
+     *
+     * @param patched what {@code columns} lists
+     */
+    public record TableWrite(
+            EntityId table,
+            Mode mode,
+            @Nullable String intake,
+            List<String> patched,
+            @Nullable Long expectedRows) {}
+
+    /** Those of {@code spec.tables}, or the one of {@code spec.table}. */
+    public List<TableWrite> tables() {
+        WriteOperationSpec spec = Field.SPEC.required(getSpec());
+        if (spec.tables() != null) {
+            return Field.SPEC.child("tables").list(spec.tables(), MAX_TABLES, this::tableWrite);
+        }
         Field field = Field.SPEC.child("table");
-        TableReference table = field.required(Field.SPEC.required(getSpec()).table());
-        TableKind kind =
-                field.child("kind").choice(field.child("kind").required(table.kind()), TableKind.LOGICAL_TABLE);
-        return new EntityId(
-                EntityKind.valueOf(kind.name()),
-                getMetadata().getNamespace(),
-                field.child("name").required(table.name()));
+        TableReference table = field.required(spec.table());
+        return List.of(tableWrite(
+                field,
+                new TableWriteSpec(
+                        table.kind(), table.name(), spec.intake(), spec.mode(), spec.columns(), spec.expectedRows())));
     }
 
-    public Mode mode() {
-        return Field.SPEC.child("mode").choice(getSpec().mode(), Mode.MERGE);
+    public List<EntityId> tableIds() {
+        return tables().stream().map(TableWrite::table).toList();
     }
 
-    /** What {@code spec.columns} lists. */
-    public List<String> patched() {
-        return Lists.present(getSpec().columns()).stream().map(Syntax::fold).toList();
+    private TableWrite tableWrite(Field field, TableWriteSpec spec) {
+        TableKind kind = field.child("kind").choice(field.child("kind").required(spec.kind()), TableKind.LOGICAL_TABLE);
+        return new TableWrite(
+                new EntityId(
+                        EntityKind.valueOf(kind.name()),
+                        getMetadata().getNamespace(),
+                        field.child("name").required(spec.name())),
+                field.child("mode").choice(spec.mode(), Mode.MERGE),
+                spec.intake(),
+                Lists.present(spec.columns()).stream().map(Syntax::fold).toList(),
+                spec.expectedRows());
+    }
+
+    /** Empty if there is none, like the comment. */
+    public String author() {
+        return storable(getSpec().author());
+    }
+
+    public String comment() {
+        return storable(getSpec().comment());
+    }
+
+    /** PostgreSQL refuses JSON with a NUL or half a surrogate pair, so one such entry would make the whole log unreadable. */
+    private static String storable(@Nullable String text) {
+        return requireNonNullElse(text, "").replaceAll("[\\x00\\p{Cs}]", "?");
     }
 
     public State state() {

@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.cli.cluster.ClusterOptions;
 import dev.datamart.cli.command.ApproveCommand;
+import dev.datamart.cli.command.ChangesCommand;
 import dev.datamart.cli.command.CheckCommand;
 import dev.datamart.cli.command.ImportCommand;
 import dev.datamart.cli.command.LoadCommand;
+import dev.datamart.cli.command.LogCommand;
 import dev.datamart.cli.command.PlanCommand;
+import dev.datamart.cli.command.RevertCommand;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Exit;
 import dev.datamart.cli.console.Terminal;
 import dev.datamart.datasource.Logging;
+import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.InvalidSpecException;
@@ -31,6 +35,9 @@ import picocli.CommandLine.ParameterException;
             ApproveCommand.class,
             ImportCommand.class,
             LoadCommand.class,
+            LogCommand.class,
+            ChangesCommand.class,
+            RevertCommand.class,
             CheckCommand.class
         },
         synopsisSubcommandLabel = "COMMAND",
@@ -40,6 +47,7 @@ import picocli.CommandLine.ParameterException;
             "  datamart approve logicaltable/trips",
             "  datamart import --datasource adp --schema bikes",
             "  datamart load trips trips.csv",
+            "  datamart log trips",
             "  datamart check trips",
             "%nExit status: 0 success, 1 error, 2 differences found."
         })
@@ -110,6 +118,7 @@ public final class Datamart {
             return error(blocked.problem().toString());
         }
         if (failure instanceof CommandException
+                || failure instanceof BadBatchException
                 || failure instanceof EngineException
                 || failure instanceof InvalidSpecException) {
             return error(String.valueOf(failure.getMessage()));

@@ -12,11 +12,52 @@ import dev.datamart.replica.TableReplica;
 import dev.datamart.state.Operation;
 import java.util.List;
 
-/** Stages a prepared batch on the other datasources. One reading of the intake feeds them all. */
+/** All that can still fail one table's batch: preparing it in the intake, staging it on the others, and checking it on each. */
 final class BatchStaging {
+
     private BatchStaging() {}
 
-    static void run(TableContext context, TableReplica intake, List<TableReplica> others, Operation operation) {
+    /** Returns the part with its counts, ready to be applied. Throws {@link BadBatchException}. */
+    static Part run(Part part) {
+        Operation operation = part.operation();
+        TableContext context = part.table().context();
+        TableReplica intake = part.table()
+                .replica(operation.intake())
+                .orElseThrow(
+                        () -> new BadBatchException("its intake " + operation.intake() + " no longer holds the table"));
+        for (String column : operation.patched()) {
+            if (intake.applied().shape().column(column).isEmpty()) {
+                throw new BadBatchException("spec.columns: the table has no column " + column);
+            }
+        }
+        context.progress().accept("Sealing and checking the batch on " + intake.name());
+        Operation.Counts counts = intake.get(store -> store.staging().prepare(operation));
+        if (operation.expectedRows() != null && operation.expectedRows() != counts.loaded()) {
+            throw new BadBatchException(
+                    counts.loaded() + " rows were loaded, but expectedRows is " + operation.expectedRows());
+        }
+        Operation prepared = part.reached().operation().applying(counts);
+        List<TableReplica> targets = part.targets();
+        if (targets.size() > 1) {
+            stage(context, intake, targets.subList(1, targets.size()), prepared);
+        }
+        targets.forEach(target -> validate(context, target, prepared));
+        return part.with(prepared);
+    }
+
+    private static void validate(TableContext context, TableReplica target, Operation operation) {
+        context.progress().accept("Checking the batch against the constraints on " + target.name());
+        try {
+            target.run(store -> store.validator().validate(operation));
+        } catch (BadBatchException refused) {
+            throw new BadBatchException(
+                    "datasource " + target.name() + " refuses the batch: " + refused.getMessage(), refused);
+        }
+    }
+
+    /** One reading of the intake feeds all the others. */
+    private static void stage(
+            TableContext context, TableReplica intake, List<TableReplica> others, Operation operation) {
         List<Destination<Row>> destinations = others.stream()
                 .map(target -> target.destination(store -> store.staging().stage(operation.cn()))
                         .refusing(bad -> new BadBatchException(bad.getMessage() + " (on " + target.name() + ")", bad)))

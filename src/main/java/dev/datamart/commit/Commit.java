@@ -2,98 +2,142 @@ package dev.datamart.commit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.datamart.data.Cutoff;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
-import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableReplicas;
+import dev.datamart.spi.data.StagedBatch;
+import dev.datamart.state.CommitInfo;
 import dev.datamart.state.Operation;
+import dev.datamart.state.Operation.Phase;
 import dev.datamart.state.format.OperationRow;
 import dev.datamart.support.Threads;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** Takes one operation from whatever phase it has reached to its end. Any step may be the last before a crash. */
+/**
+ * Takes the operations of one commit from whatever phases they have reached to their end. Any step may be the last before a
+ * crash. Every list is in the order in which the tables are locked.
+ */
 final class Commit {
+
     private static final ExecutorService THREADS = Threads.unbounded("apply");
 
-    private final TableContext context;
-    private final Participants participants;
+    /** The phase that the rest follow is the last of these that any table has. */
+    private static final List<Phase> PRECEDENCE =
+            List.of(Phase.OPEN, Phase.COMMITTING, Phase.APPLYING, Phase.ABORTED, Phase.FAILED, Phase.COMMITTED);
 
-    Commit(TableContext context, Participants participants) {
-        this.context = context;
-        this.participants = participants;
+    private Commit() {}
+
+    static Operation leading(Stream<Operation> operations) {
+        return operations
+                .max(Comparator.comparing(operation -> PRECEDENCE.indexOf(operation.phase())))
+                .orElseThrow();
     }
 
-    Operation finish(Operation from) {
-        if (!from.phase().isFinal()) {
-            TableReplicas.requireInStep(context, participants.replicas());
+    /** Brings a table that a crash left behind to the phase of the leading one. */
+    static Part following(Part part, Operation leader) {
+        if (part.phase().isFinal()) {
+            return part;
         }
-        Operation operation = participants.record(from);
-        if (operation.phase() == Operation.Phase.COMMITTING) {
-            operation = participants.record(prepare(operation));
+        if (leader.phase() == Phase.ABORTED || leader.phase() == Phase.FAILED) {
+            return part.ended(leader.phase(), leader.message());
         }
-        if (operation.phase() == Operation.Phase.APPLYING) {
-            apply(operation);
-            operation = participants.record(reached(operation).ended(Operation.Phase.COMMITTED, ""));
+        if (leader.phase() != Phase.APPLYING || part.phase() != Phase.COMMITTING) {
+            return part;
         }
-        clearUp(operation);
-        return operation;
+        CommitInfo.Member staged = leader.info().others().stream()
+                .filter(member -> member.table().equals(part.table().entity().table()))
+                .findFirst()
+                .orElseThrow();
+        return part.with(part.operation()
+                .on(staged.datasources())
+                .applying(staged.counts())
+                .with(part.operation().info().at(leader.info().time())));
     }
 
-    /** Everything that can still fail the batch everywhere. */
-    private Operation prepare(Operation operation) {
-        try {
-            TableReplica intake = participants
-                    .replica(operation.intake())
-                    .orElseThrow(() ->
-                            new BadBatchException("its intake " + operation.intake() + " no longer holds the table"));
-            for (String column : operation.patched()) {
-                if (intake.applied().shape().column(column).isEmpty()) {
-                    throw new BadBatchException("spec.columns: the table has no column " + column);
-                }
+    /** Takes parts that are {@link #following} their leader. Only those that are all Committing can still fail. */
+    static List<Part> finish(List<Part> from, boolean pastCommitPoint, Clock clock) {
+        from.stream()
+                .filter(part -> !part.phase().isFinal())
+                .forEach(part -> TableReplicas.requireInStep(
+                        part.table().context(), part.table().replicas()));
+        List<Part> parts = Part.record(from);
+        if (!pastCommitPoint && parts.stream().allMatch(part -> part.phase() == Phase.COMMITTING)) {
+            // The first of these records is the commit point.
+            parts = Part.record(stage(parts, clock));
+        }
+        apply(parts.stream().filter(part -> part.phase() == Phase.APPLYING).toList());
+        parts = Part.record(parts.stream().map(Commit::ended).toList());
+        parts.forEach(Commit::clearUp);
+        return parts;
+    }
+
+    private static List<Part> stage(List<Part> parts, Clock clock) {
+        List<Part> staged = new ArrayList<>();
+        for (Part part : parts) {
+            try {
+                staged.add(BatchStaging.run(part));
+            } catch (BadBatchException bad) {
+                String why = about(part, String.valueOf(bad.getMessage()));
+                return parts.stream().map(each -> each.ended(Phase.FAILED, why)).toList();
             }
-            context.progress().accept("Sealing and checking the batch on " + intake.name());
-            Operation.Counts counts = intake.get(store -> store.staging().prepare(operation));
-            if (operation.expectedRows() != null && operation.expectedRows() != counts.loaded()) {
-                throw new BadBatchException(
-                        counts.loaded() + " rows were loaded, but expectedRows is " + operation.expectedRows());
-            }
-            Operation prepared = reached(operation).applying(counts);
-            List<TableReplica> targets = participants.targets(operation);
-            if (targets.size() > 1) {
-                BatchStaging.run(context, intake, targets.subList(1, targets.size()), prepared);
-            }
-            targets.forEach(target -> validate(target, prepared));
-            return prepared;
-        } catch (BadBatchException bad) {
-            return operation.ended(Operation.Phase.FAILED, String.valueOf(bad.getMessage()));
         }
+        long now = Cutoff.micros(clock.instant());
+        return Part.joined(staged.stream()
+                .map(part ->
+                        part.with(part.operation().with(part.operation().info().at(now))))
+                .toList());
     }
 
-    private void validate(TableReplica target, Operation operation) {
-        context.progress().accept("Checking the batch against the constraints on " + target.name());
-        try {
-            target.run(store -> store.validator().validate(operation));
-        } catch (BadBatchException refused) {
-            throw new BadBatchException(
-                    "datasource " + target.name() + " refuses the batch: " + refused.getMessage(), refused);
-        }
+    /** Names the table, where the commit has several. */
+    static String about(Part part, String problem) {
+        return part.operation().info().others().isEmpty()
+                ? problem
+                : "table " + part.table().entity().id().name() + ": " + problem;
     }
 
-    /** All datasources at once. One that fails does not keep the batch from the others. */
-    private void apply(Operation operation) {
-        List<TableReplica> targets = participants.targets(operation);
-        context.progress()
-                .accept("Applying the batch on "
-                        + targets.stream().map(TableReplica::name).collect(joining(", ")));
-        List<CompletableFuture<Optional<BlockedException>>> running = targets.stream()
-                .map(target -> CompletableFuture.supplyAsync(() -> applyOn(target, operation), THREADS))
+    private static Part ended(Part part) {
+        return switch (part.phase()) {
+            case APPLYING -> part.reached().ended(Phase.COMMITTED, "");
+            case OPEN, COMMITTING ->
+                part.ended(Phase.FAILED, about(part, "it was restored to a time before the commit"));
+            case COMMITTED, ABORTED, FAILED -> part;
+        };
+    }
+
+    /** All datasources at once. One that fails does not keep the batches from the others. */
+    private static void apply(List<Part> parts) {
+        if (parts.isEmpty()) {
+            return;
+        }
+        Map<String, List<Part>> byDatasource = new LinkedHashMap<>();
+        for (Part part : parts) {
+            part.targets()
+                    .forEach(target -> byDatasource
+                            .computeIfAbsent(target.name(), name -> new ArrayList<>())
+                            .add(part));
+        }
+        parts.get(0)
+                .table()
+                .context()
+                .progress()
+                .accept("Applying the batch on " + String.join(", ", byDatasource.keySet()));
+        List<CompletableFuture<Optional<BlockedException>>> running = byDatasource.entrySet().stream()
+                .map(on -> CompletableFuture.supplyAsync(() -> applyOn(on.getKey(), on.getValue()), THREADS))
                 .toList();
         try {
             CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new))
@@ -111,50 +155,58 @@ final class Commit {
         String causes =
                 failures.stream().map(failure -> failure.problem().toString()).collect(joining(". "));
         try {
-            // The table's status shows this for as long as the operation is stuck.
-            participants.record(operation.ended(Operation.Phase.APPLYING, causes));
+            // The tables' status shows this for as long as the commit is stuck.
+            Part.record(parts.stream()
+                    .map(part -> part.ended(Phase.APPLYING, causes))
+                    .toList());
         } catch (BlockedException unrecorded) {
             first.addSuppressed(unrecorded);
         }
         throw first;
     }
 
-    private Optional<BlockedException> applyOn(TableReplica target, Operation operation) {
+    private static Optional<BlockedException> applyOn(String datasource, List<Part> parts) {
+        Function<Part, TableReplica> replica =
+                part -> part.table().replica(datasource).orElseThrow();
+        List<StagedBatch> batches = parts.stream()
+                .map(part -> new StagedBatch(replica.apply(part).token(), part.operation()))
+                .toList();
+        List<StagedBatch> due =
+                batches.stream().filter(batch -> !batch.isApplied()).toList();
         try {
-            // A node records the cn only once all nodes have the batch, so one such record is proof for all.
-            if (target.states().stream().noneMatch(state -> state.progress().lastCn() >= operation.cn())) {
-                target.run(store -> store.versions().apply(operation));
-            }
-            participants.update(target, state -> state.committed(operation.cn()));
+            replica.apply(parts.get(0)).run(store -> {
+                if (!due.isEmpty()) {
+                    store.versions().apply(due);
+                }
+                store.versions().publish(batches);
+            });
+            parts.forEach(part -> part.table()
+                    .update(
+                            replica.apply(part),
+                            state -> state.committed(part.operation().cn())));
             return Optional.empty();
         } catch (BlockedException blocked) {
             return Optional.of(blocked);
         } catch (BadBatchException late) {
             // Other datasources may have the batch, so it must not be reported as failed.
             return Optional.of(new BlockedException(
-                    new Problem(target.name(), Reason.UNSUPPORTED_CHANGE, String.valueOf(late.getMessage()))));
+                    new Problem(datasource, Reason.UNSUPPORTED_CHANGE, String.valueOf(late.getMessage()))));
         }
     }
 
-    /** The table state forgets an operation last, once the log has its ending and its tables are gone everywhere. */
-    private void clearUp(Operation operation) {
-        for (TableReplica replica : participants.replicas()) {
+    /** A table state forgets an operation last, once the log has its ending and its tables are gone everywhere. */
+    private static void clearUp(Part part) {
+        Participants table = part.table();
+        Operation operation = part.operation();
+        for (TableReplica replica : table.replicas()) {
             replica.run(store -> {
-                store.log().append(OperationRow.of(context.entity().table(), operation));
+                store.log().append(List.of(OperationRow.of(table.entity().table(), operation)));
                 store.staging().discard(operation);
             });
         }
-        participants
-                .replicas()
-                .forEach(replica -> participants.update(
+        table.replicas()
+                .forEach(replica -> table.update(
                         replica,
                         state -> state.with(state.writes().with(operation).without(operation.cn()))));
-    }
-
-    /** A datasource that has been unlisted meanwhile is no longer the operation's. */
-    private Operation reached(Operation operation) {
-        return operation.on(operation.datasources().stream()
-                .filter(name -> participants.replica(name).isPresent())
-                .toList());
     }
 }

@@ -3,7 +3,9 @@ package dev.datamart.commit;
 import dev.datamart.data.Cutoff;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
+import dev.datamart.model.Entity;
 import dev.datamart.model.Reason;
+import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableReplicas;
 import dev.datamart.state.Operation;
@@ -21,10 +23,12 @@ import java.util.function.UnaryOperator;
 /** A table's datasources during a write, and the one place where an operation's phase is recorded on them. */
 final class Participants {
     private final Map<String, TableReplica> replicas = Collections.synchronizedMap(new LinkedHashMap<>());
+    private final TableContext context;
     private final boolean filling;
 
     /** A datasource that is yet to be filled takes no part: it gets every commit with the rest of the history. */
-    Participants(List<TableReplica> all) {
+    Participants(TableContext context, List<TableReplica> all) {
+        this.context = context;
         all.stream().filter(replica -> !replica.isUnfilled()).forEach(replica -> replicas.put(replica.name(), replica));
         filling = replicas.size() < all.size();
         if (replicas.isEmpty()) {
@@ -34,6 +38,14 @@ final class Participants {
 
     static BlockedException filling() {
         return new BlockedException(Problem.of(Reason.APPLYING, "a datasource of the table is being filled"));
+    }
+
+    TableContext context() {
+        return context;
+    }
+
+    Entity entity() {
+        return context.entity();
     }
 
     boolean isFilling() {
@@ -62,6 +74,11 @@ final class Participants {
      */
     List<Operation> unfinished() {
         return TableReplicas.unfinished(replicas()).stream().map(this::resolved).toList();
+    }
+
+    /** The operation with this cn, if it is not cleared up. */
+    Optional<Operation> unfinished(long cn) {
+        return unfinished().stream().filter(operation -> operation.cn() == cn).findFirst();
     }
 
     private Operation resolved(Operation operation) {

@@ -1,5 +1,5 @@
 /**
- * Write operations: one batch of rows goes from a load table into the versioned tables of every datasource.
+ * Write operations: batches of rows go from load tables into the versioned tables of every datasource, under one cn.
  * Knows neither Kubernetes nor any one DBMS.
  */
 @NullMarked

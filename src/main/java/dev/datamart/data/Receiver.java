@@ -9,4 +9,17 @@ import java.util.function.Consumer;
 public interface Receiver<T> extends Consumer<T> {
     /** Called once, before any row is fetched. It may wait for memory. */
     void expect(Extent extent);
+
+    /** For a command, which no other transfer competes with for memory. */
+    static <T> Receiver<T> of(Consumer<T> reader) {
+        return new Receiver<>() {
+            @Override
+            public void expect(Extent extent) {}
+
+            @Override
+            public void accept(T row) {
+                reader.accept(row);
+            }
+        };
+    }
 }

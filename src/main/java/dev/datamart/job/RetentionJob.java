@@ -147,7 +147,7 @@ public final class RetentionJob implements LeaderGuard {
                         context,
                         new Owner(jobSpec.installation(), jobSpec.id()),
                         jobSpec.rule().datasource())
-                .run(store -> store.log().append(OperationRow.of(jobSpec.table(), run)));
+                .run(store -> store.log().append(List.of(OperationRow.of(jobSpec.table(), run))));
         recorded = Instant.now();
     }
 

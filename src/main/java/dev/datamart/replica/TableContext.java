@@ -32,6 +32,11 @@ public record TableContext(
         this(entity, requests, lastSeen, sources, List.of(), LeaderGuard.unelected(), activity -> {});
     }
 
+    /** For another table of the namespace, of whose resource nothing is known. */
+    public TableContext beside(Entity other) {
+        return new TableContext(other, Requests.NONE, LastSeen.NONE, sources, List.of(), leader, progress);
+    }
+
     public TableContext reportingTo(Consumer<String> listener) {
         return new TableContext(entity, requests, lastSeen, sources, views, leader, listener);
     }

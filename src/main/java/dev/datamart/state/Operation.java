@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One write, as the bookkeeping keeps it.
+ * One write to one table, as the bookkeeping keeps it. The operations of a commit across tables share their cn and uid.
  *
  * @param uid of whatever asked for it, so that it finds its operation again after a crash
  * @param name for people
@@ -25,7 +25,8 @@ public record Operation(
         @Nullable Long expectedRows,
         Counts counts,
         String message,
-        List<String> patched) {
+        List<String> patched,
+        CommitInfo info) {
     public Operation {
         patched = List.copyOf(patched);
         datasources = List.copyOf(datasources);
@@ -66,6 +67,10 @@ public record Operation(
      */
     public record Counts(long loaded, long upserted, long deleted) {
         public static final Counts NONE = new Counts(0, 0, 0);
+
+        public Counts plus(Counts other) {
+            return new Counts(loaded + other.loaded, upserted + other.upserted, deleted + other.deleted);
+        }
     }
 
     public boolean isPatch() {
@@ -83,20 +88,36 @@ public record Operation(
 
     public Operation committing(@Nullable Long expected, List<String> columns) {
         return new Operation(
-                cn, uid, name, mode, intake, datasources, Phase.COMMITTING, expected, counts, message, columns);
+                cn, uid, name, mode, intake, datasources, Phase.COMMITTING, expected, counts, message, columns, info);
     }
 
     public Operation applying(Counts prepared) {
         return new Operation(
-                cn, uid, name, mode, intake, datasources, Phase.APPLYING, expectedRows, prepared, message, patched);
+                cn,
+                uid,
+                name,
+                mode,
+                intake,
+                datasources,
+                Phase.APPLYING,
+                expectedRows,
+                prepared,
+                message,
+                patched,
+                info);
     }
 
     /** With only those of its datasources that it has reached. */
     public Operation on(List<String> reached) {
-        return new Operation(cn, uid, name, mode, intake, reached, phase, expectedRows, counts, message, patched);
+        return new Operation(cn, uid, name, mode, intake, reached, phase, expectedRows, counts, message, patched, info);
     }
 
     public Operation ended(Phase end, String why) {
-        return new Operation(cn, uid, name, mode, intake, datasources, end, expectedRows, counts, why, patched);
+        return new Operation(cn, uid, name, mode, intake, datasources, end, expectedRows, counts, why, patched, info);
+    }
+
+    public Operation with(CommitInfo newInfo) {
+        return new Operation(
+                cn, uid, name, mode, intake, datasources, phase, expectedRows, counts, message, patched, newInfo);
     }
 }

@@ -77,7 +77,7 @@ public final class ViewSync {
         this.installation = installation;
         this.locks = locks;
         this.siblings = siblings;
-        this.writes = new Writes(context, installation, locks, Clock.systemUTC());
+        this.writes = new Writes(List.of(context), installation, locks, Clock.systemUTC());
     }
 
     /** Parses the query on the source. Reads no rows. */
@@ -135,8 +135,11 @@ public final class ViewSync {
      * The sources' cns were read before the query runs, so the view reflects at least those; a commit in between is read again.
      *
      * @param whole recompute everything, even where the changed keys would do
+     * @param overdue no longer wait for a view that lacks a commit to a single table, since a stream of those may never pause
      */
-    public Result sync(QueryDependencies dependencies, Standing standing, boolean whole) {
+    public Result sync(QueryDependencies dependencies, Standing standing, boolean whole, boolean overdue) {
+        Alignment alignment = new Alignment(standing.sources(), installation, siblings);
+        alignment.require(!overdue);
         Optional<QueryStore.Delta> delta = whole ? Optional.empty() : delta(dependencies, standing);
         boolean local = context.entity().datasources().contains(query.sourceDatasource());
         Writes.Opened opened = failing(() -> writes.open(new Writes.Request(
@@ -147,6 +150,7 @@ public final class ViewSync {
         long cn = opened.operation().cn();
         try {
             failing(() -> load(opened, standing.view(), delta, local));
+            alignment.require(!overdue);
             if (delta.isPresent()
                     && replica(delta.get().source().entity().table()).token().historyFrom()
                             > delta.get().since()) {

@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Finds what a released CRD accepted or offered, and a later one does not. It reads JSON trees, so that a schema keyword
@@ -14,6 +15,8 @@ import java.util.regex.Pattern;
  */
 final class CrdCompatibility {
     private static final Pattern GUARDED_RULE = Pattern.compile("!has\\(self\\.(\\w+)\\) \\|\\| (?!.* \\? ).*");
+
+    private static final Pattern WAIVED_RULE = Pattern.compile("has\\(self\\.(\\w+)\\) \\|\\| (.*)");
 
     private final List<String> breaks = new ArrayList<>();
 
@@ -128,7 +131,8 @@ final class CrdCompatibility {
                     .anyMatch(old -> admitsAll(
                                     rule.path("rule").asText(), old.path("rule").asText())
                             && old.path("optionalOldSelf").equals(rule.path("optionalOldSelf")));
-            if (!released && !concernsOnlyANewField(rule.path("rule").asText(), was, is)) {
+            String text = rule.path("rule").asText();
+            if (!released && !concernsOnlyANewField(text, was, is) && !isWaivedByANewField(text, was)) {
                 report(place, "new or changed rule " + rule.path("rule"));
             }
         }
@@ -145,6 +149,19 @@ final class CrdCompatibility {
         return guard.matches()
                 && !was.path("properties").has(guard.group(1))
                 && !is.path("properties").path(guard.group(1)).has("default");
+    }
+
+    /** {@code has(self.field) || ...} asks no more than what follows, if that was a rule or a required field. */
+    private static boolean isWaivedByANewField(String rule, JsonNode was) {
+        Matcher waiver = WAIVED_RULE.matcher(rule);
+        return waiver.matches()
+                && !was.path("properties").has(waiver.group(1))
+                && Stream.concat(
+                                was.path("x-kubernetes-validations")
+                                        .valueStream()
+                                        .map(old -> old.path("rule").asText()),
+                                was.path("required").valueStream().map(field -> "has(self." + field.asText() + ")"))
+                        .anyMatch(waiver.group(2)::equals);
     }
 
     private void kept(String place, String what, JsonNode was, JsonNode is) {

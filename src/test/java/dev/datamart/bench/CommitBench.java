@@ -2,9 +2,15 @@ package dev.datamart.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.datamart.commit.Writes;
+import dev.datamart.model.EntityKind;
+import dev.datamart.state.Operation;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
+import java.util.Collections;
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 class CommitBench {
     private final Spec spec = Sales.spec();
@@ -52,6 +58,47 @@ class CommitBench {
                     "into " + rows,
                     () -> commitThousand(small, rows));
         }
+    }
+
+    @AtEachSize
+    void tenTablesInOneCommit(Bench bench) {
+        int rows = bench.size(10_000);
+        List<Spec> tables = IntStream.range(0, 10)
+                .mapToObj(i -> spec.table("t" + i).declaredBy(EntityKind.LOGICAL_TABLE, "default", "t" + i))
+                .toList();
+        try (Scratch database = Scratch.empty("adp")) {
+            Mart mart = new Mart(database.engine());
+            tables.forEach(mart::ready);
+            write(mart, database, tables, rows);
+            bench.compare(
+                    "write " + rows + " rows to each of ten tables in one commit",
+                    () -> write(mart, database, tables, rows),
+                    "in ten commits",
+                    () -> tables.stream()
+                            .mapToDouble(table -> write(mart, database, List.of(table), rows))
+                            .sum());
+        }
+    }
+
+    /** Times the opening, the loading and the commit. Every row is new. */
+    private double write(Mart mart, Scratch database, List<Spec> tables, int rows) {
+        int first = ++edition * rows;
+        return Bench.seconds(() -> {
+            List<Writes.Opened> opened = mart.writes(tables.toArray(Spec[]::new))
+                    .openAll(new Writes.Request(
+                            Spec.newSchema(),
+                            "bench",
+                            Collections.nCopies(tables.size(), new Writes.Load(Operation.Mode.MERGE, null))));
+            opened.forEach(each -> database.sql(
+                    "",
+                    "INSERT INTO %s SELECT %s FROM generate_series(%d, %d) id"
+                            .formatted(each.loadTable(), Sales.values(0), first, first + rows - 1)));
+            assertThat(mart.commitAll(opened.get(0).operation().cn(), tables)
+                            .tables()
+                            .values())
+                    .hasSameSizeAs(tables)
+                    .allMatch(done -> done.counts().upserted() == rows);
+        });
     }
 
     private double commitThousand(Scratch database, int rows) {

@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -42,6 +43,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
 
 /** This checkout's operator takes over from the released one, which was killed at work. See docs/upgrades.md. */
 @NeedsSandbox
@@ -52,6 +54,8 @@ class UpgradeIT extends OwnOperatorsTestBase {
     private static final Path TABLES = Path.of("src/test/resources/dev/datamart/install/upgrade-tables.yaml");
     private static final List<String> EACH_DBMS = List.of("adp", "adqm", "adg");
     private static final List<String> SERVERS = List.of("adp", "adp-cold", "adqm", "adg");
+
+    private static final Pattern HELPER = Pattern.compile("_(commits|changes|horizon)\\b|_datamart_closed_");
 
     private final Sandbox sandbox = Sandbox.shared();
     private final PostgresFixture cold = PostgresFixture.of("adp-cold");
@@ -79,7 +83,7 @@ class UpgradeIT extends OwnOperatorsTestBase {
 
     @Test
     @Order(1)
-    void takesOverFromTheReleaseAndWorksBesideItsCommandAndJob() throws Exception {
+    void takesOverFromTheReleaseWorksBesideItsCommandAndJobAndHandsBack(@TempDir Path directory) throws Exception {
         assumeTrue(Boolean.getBoolean("generate") || historyHasTheRelease(), "the git history has no " + RELEASED);
         Path released = sandbox.built(RELEASED);
         install(released.resolve("helm"));
@@ -103,6 +107,7 @@ class UpgradeIT extends OwnOperatorsTestBase {
         commitTheOpenOperation();
         useCommand(released.resolve("bin/datamart"));
         approveTheHeldPlan();
+        goBack(released, Files.writeString(directory.resolve("keys.csv"), "id\n1\n"));
     }
 
     /** A restored table has another oid, so here the view is rightly recomputed once, to the same versions. */
@@ -233,6 +238,13 @@ class UpgradeIT extends OwnOperatorsTestBase {
                 .as("the replaced version")
                 .containsOnly("old");
 
+        assertThat(adp.lines(
+                        SCHEMA,
+                        "SELECT note, _change FROM $S.sales_changes(0) WHERE id = 2 ORDER BY _cn, _change DESC"))
+                .containsExactly("old insert", "old update_preimage", "new update_postimage");
+        assertThat(adp.lines(SCHEMA, "SELECT operation FROM $S.sales_commits ORDER BY cn"))
+                .containsExactly("sales-1", "sales-2", "open");
+
         commit(open("guarded-2", "LogicalTable", "guarded", "adp", "(2, 'new')"));
         assertRows("guarded", "1 old", "2 new");
     }
@@ -268,9 +280,9 @@ class UpgradeIT extends OwnOperatorsTestBase {
         namespace.annotate(namespace.table("held"), Annotations.APPROVE, planId("held"));
         namespace.awaitReason(namespace.table("held"), Reason.CONVERGED);
 
-        // These two show that the watch and the count would have noticed an earlier change.
+        // These two show that the watch and the log would have noticed an earlier change.
         eventually().until(() -> seen.contains("held Ready"));
-        assertThat(metric(operator, "datamart_ddl_seconds_count")).isPositive();
+        assertThat(statements()).anyMatch(HELPER.asPredicate().negate());
         assertThat(sandbox.sql("adp", "TABLE upgrade.held ORDER BY id")).isEqualTo("1\told\n2\told");
         assertRows("held", "1 old", "2 old");
         assertThat(RunningOperator.log(operator)).doesNotContain("ERROR");
@@ -278,9 +290,37 @@ class UpgradeIT extends OwnOperatorsTestBase {
 
     private void assertUndisturbed() {
         assertThat(seen).as("states since the takeover").containsExactlyInAnyOrderElementsOf(handedOver);
-        assertThat(metric(operator, "datamart_ddl_seconds_count"))
-                .as("DDL statements")
-                .isZero();
+        assertThat(statements()).as("DDL statements").isNotEmpty().allMatch(HELPER.asPredicate());
+    }
+
+    private List<String> statements() {
+        String log = RunningOperator.log(operator);
+        return Pattern.compile(" on [\\w-]+ \\([\\w.:]+\\): (.*)")
+                .matcher(log)
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+    }
+
+    /** As docs/upgrades.md tells it. */
+    private void goBack(Path released, Path keys) throws IOException {
+        sandbox.runProgram(
+                Path.of("bin/datamart"),
+                "id,note\n3,both\n",
+                List.of("load", "stock=-", "held:delete=" + keys, "--namespace", namespace.name()));
+        assertThat(adp.lines(SCHEMA, "SELECT DISTINCT format FROM $S._datamart_entities"))
+                .containsExactly("1");
+        kubectl("", "delete", "writeoperations", "--all", "--namespace", namespace.name());
+        sandbox.kill(operator);
+        install(released.resolve("helm"));
+        operator = start(release, RELEASED);
+
+        commit(open("stock-2", "SnapshotTable", "stock", "adp", "(4, 'back')"));
+        commit(open("sales-3", "LogicalTable", "sales", "adp", "(4, 'back')"));
+        assertRows("stock", "1 old", "2 loaded", "3 both", "4 back");
+        assertRows("held", "2 old");
+        eventually().untilAsserted(() -> assertRows("notes", "1 OLD", "2 NEW", "3 OPEN", "4 BACK"));
+        eventually().untilAsserted(() -> assertThat(states()).allMatch(state -> state.endsWith(" Ready")));
     }
 
     private <R extends EntityResource<?>> void watch(Class<R> kind) {

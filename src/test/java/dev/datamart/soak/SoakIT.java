@@ -58,6 +58,7 @@ class SoakIT {
             sales.declaredBy(EntityKind.SNAPSHOT_TABLE, schema, "stock").table("stock");
     private final Writer salesWriter = new Writer(namespace, sales, SEED + 1, new Writer.Listing() {});
     private final Writer stockWriter = new Writer(namespace, stock, SEED + 2, new StockListing());
+    private final JoinedTables joined = new JoinedTables(namespace);
     private final Random random = new Random(SEED + 3);
     private String stockDatasources = "[adg, adp]";
     private Runnable declareAgain = () -> {};
@@ -71,6 +72,8 @@ class SoakIT {
     void faultsLoseNothingAndLeaveNothing() throws Exception {
         namespace.datasources("adp", "adp-cold", "adqm", "adg");
         declare(NOTE, "");
+        joined.declare();
+        joined.writeOnce();
         namespace.apply(VIEW.formatted("big", "SELECT id, units FROM sales WHERE units > 4", "[adp, adqm]"));
         namespace.apply(
                 VIEW.formatted("total", "SELECT id % 2 AS id, sum(units) AS units FROM sales GROUP BY 1", "[adg]"));
@@ -83,11 +86,16 @@ class SoakIT {
         int logged = RunningOperator.log().length();
 
         Faults faults = new Faults(SEED, LENGTH);
-        ExecutorService threads = Threads.pool("soak", 4);
+        ExecutorService threads = Threads.pool("soak", 6);
         CompletableFuture<Void> striking = CompletableFuture.runAsync(faults, threads);
         CompletableFuture.allOf(Stream.concat(
                                 Stream.of(striking),
-                                Stream.<Runnable>of(salesWriter::writeOnce, stockWriter::writeOnce, this::edit)
+                                Stream.<Runnable>of(
+                                                salesWriter::writeOnce,
+                                                stockWriter::writeOnce,
+                                                joined::writeOnce,
+                                                joined::readOnce,
+                                                this::edit)
                                         .map(step -> CompletableFuture.runAsync(
                                                 () -> {
                                                     while (!striking.isDone()) {
@@ -106,11 +114,12 @@ class SoakIT {
                 .pollInterval(Duration.ofSeconds(2))
                 .until(Footprint::now, now -> now.isNear(start));
         System.out.printf(
-                "soak: %d kills, %d operations, upset by %s and %s; from %s to %s%n",
+                "soak: %d kills, %d operations, upset by %s and %s; %s; from %s to %s%n",
                 faults.killed().size(),
                 salesWriter.operations() + stockWriter.operations(),
                 salesWriter.upsets(),
                 stockWriter.upsets(),
+                joined,
                 start,
                 end);
         assertThat(RunningOperator.log().substring(logged))
@@ -201,6 +210,7 @@ class SoakIT {
         }
         Namespace.eventually().pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> {
             assertRows();
+            joined.assertWhole();
             assertThat(Stream.of(adp, cold, adqm, adg).flatMap(server -> server.tables(schema).stream()))
                     .noneMatch(table -> table.matches("_.*|.*_buffer.*|.*_staging_.*"));
             for (PostgresFixture server : List.of(adp, cold)) {

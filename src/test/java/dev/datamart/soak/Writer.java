@@ -205,7 +205,7 @@ final class Writer {
                         .formatted(table, third, values));
     }
 
-    private static WriteOperationStatus await(Resource<WriteOperation> write, Predicate<WriteOperation.Phase> wanted) {
+    static WriteOperationStatus await(Resource<WriteOperation> write, Predicate<WriteOperation.Phase> wanted) {
         return persistently().until(() -> write.require().getStatus(), status -> wanted.test(status.currentPhase()));
     }
 }

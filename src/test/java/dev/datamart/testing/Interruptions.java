@@ -20,8 +20,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Interrupts work at an exact point: after its n-th write to any engine, or after a named call on one datasource. */
 public final class Interruptions {
     private static final Set<Class<?>> WRAPPED = Set.of(Session.class, Sink.class);
-    private static final Set<String> WRITES =
-            Set.of("record", "release", "run", "commit", "open", "prepare", "apply", "discard", "append", "finish");
+    private static final Set<String> WRITES = Set.of(
+            "record", "release", "run", "commit", "open", "prepare", "apply", "publish", "discard", "append", "finish");
 
     private final Map<List<String>, Runnable> afterCalls = new ConcurrentHashMap<>();
     private final AtomicInteger writesLeft = new AtomicInteger();

@@ -2,6 +2,8 @@ package dev.datamart.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.datamart.commit.Revert;
+import dev.datamart.commit.TableHistory;
 import dev.datamart.commit.Writes;
 import dev.datamart.data.Row;
 import dev.datamart.data.Sink;
@@ -32,11 +34,14 @@ import dev.datamart.state.Owner;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Runs passes over real engines as the operator does, without Kubernetes. It keeps what a status would. */
 public final class Mart implements DatasourceLookup {
@@ -179,8 +184,55 @@ public final class Mart implements DatasourceLookup {
         return locks;
     }
 
-    public Writes writes(Spec spec) {
-        return new Writes(context(spec, Requests.NONE), installation, locks, Clock.systemUTC());
+    public Writes writes(Spec... specs) {
+        return new Writes(
+                Stream.of(specs).map(spec -> context(spec, Requests.NONE)).toList(),
+                installation,
+                locks,
+                Clock.systemUTC());
+    }
+
+    public TableHistory history(Spec spec) {
+        return new TableHistory(
+                context(spec, Requests.NONE),
+                new Owner(installation, spec.entity().id()));
+    }
+
+    /** Opens one write over these tables. */
+    public List<Operation> openAll(String uid, Operation.Mode mode, List<Spec> specs) {
+        return writes(specs.toArray(Spec[]::new))
+                .openAll(
+                        new Writes.Request(uid, "test", Collections.nCopies(specs.size(), new Writes.Load(mode, null))))
+                .stream()
+                .map(Writes.Opened::operation)
+                .toList();
+    }
+
+    /** Opens one write over these tables, fills each with its batch, and returns the cn. */
+    public long loadAll(Operation.Mode mode, List<Spec> specs, List<List<TextRow>> batches) {
+        List<Operation> opened = openAll(Spec.newSchema(), mode, specs);
+        IntStream.range(0, specs.size()).forEach(i -> load(specs.get(i), opened.get(i), batches.get(i)));
+        return opened.get(0).cn();
+    }
+
+    public Writes.Ending commitAll(long cn, List<Spec> specs) {
+        return writes(specs.toArray(Spec[]::new))
+                .commitAll(
+                        cn,
+                        Collections.nCopies(specs.size(), new Writes.Loaded(null, List.of())),
+                        "ann",
+                        "it's \"nightly\" \\ ё");
+    }
+
+    /** As the command does. */
+    public Writes.Ending revert(long cn, List<Spec> specs) {
+        specs.forEach(spec -> new Revert(history(spec), cn).check());
+        List<Operation> opened = openAll(Spec.newSchema(), Operation.Mode.MERGE, specs);
+        for (Operation operation : opened) {
+            Spec spec = specs.get(opened.indexOf(operation));
+            new Revert(history(spec), cn).load(replica(spec, operation.intake()), operation.cn());
+        }
+        return commitAll(opened.get(0).cn(), specs);
     }
 
     public TableReplica replica(Spec spec, String datasource) {

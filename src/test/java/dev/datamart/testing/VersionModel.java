@@ -1,5 +1,7 @@
 package dev.datamart.testing;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.datamart.data.RowVersion;
 import dev.datamart.model.Entity;
 import dev.datamart.state.Operation;
@@ -8,7 +10,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Versioned rows as the layout describes them, in memory. The key is the first column. */
 public final class VersionModel {
@@ -66,6 +70,32 @@ public final class VersionModel {
 
     public List<TextVersion> versions() {
         return List.copyOf(versions);
+    }
+
+    /** Each as its values, its cn and its kind. */
+    public List<List<String>> changes(long after, long upTo) {
+        List<List<String>> changes = new ArrayList<>();
+        for (long cn : versions.stream()
+                .flatMap(v -> Stream.of(v.from(), v.to() + 1))
+                .filter(cn -> cn > after && cn <= upTo)
+                .distinct()
+                .toList()) {
+            Set<String> before =
+                    asOf(cn - 1).stream().map(values -> values.get(0)).collect(toSet());
+            Set<String> afterwards =
+                    asOf(cn).stream().map(values -> values.get(0)).collect(toSet());
+            for (TextVersion version : versions) {
+                String key = version.values().get(0);
+                String kind = version.from() == cn
+                        ? before.contains(key) ? "update_postimage" : "insert"
+                        : afterwards.contains(key) ? "update_preimage" : "delete";
+                if (version.from() == cn || version.to() == cn - 1) {
+                    changes.add(Stream.concat(version.values().stream(), Stream.of(Long.toString(cn), kind))
+                            .toList());
+                }
+            }
+        }
+        return changes;
     }
 
     public List<List<String>> current() {

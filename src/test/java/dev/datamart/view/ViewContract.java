@@ -15,15 +15,18 @@ import dev.datamart.model.Requests;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.spi.Engine;
 import dev.datamart.state.Operation;
+import dev.datamart.testing.Batches;
 import dev.datamart.testing.Spec;
 import dev.datamart.testing.TextRow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -69,6 +72,42 @@ abstract class ViewContract {
                     .as(view.entity().table() + " on " + name)
                     .containsExactlyInAnyOrderElementsOf(direct);
         }
+    }
+
+    @Test
+    void viewWaitsForAViewThatLacksPartOfACommit() {
+        Spec lines = views.table("lines", Spec.logical("id BIGINT", "store INT32 required", "units INT32"));
+        Spec near = views.view("near", "SELECT id, units FROM lines", LOCAL, "id BIGINT", "units INT32");
+        Spec far = views.view("far", "SELECT id, units FROM near", LOCAL, "id BIGINT", "units INT32");
+        Spec joined = views.view(
+                "joined",
+                "SELECT id, s.units - f.units AS gap FROM sales s JOIN far f USING (id)",
+                LOCAL,
+                "id BIGINT",
+                "gap INT32");
+        List<Spec> both = List.of(sales, lines);
+        Consumer<String> commit = rows -> views.mart.commitAll(
+                views.mart.loadAll(MERGE, both, Collections.nCopies(2, Batches.upserts(rows))), both);
+        commit.accept("1|1|1");
+        List.of(near, far, joined).forEach(views::sync);
+
+        // A view that lags in a commit of its own table holds nothing up.
+        views.mart.write(lines, MERGE, Batches.upserts("2|1|1"));
+        views.mart.write(sales, MERGE, Batches.upserts("3|1|1"));
+        assertThat(views.sync(joined)).isPresent();
+
+        commit.accept("1|1|2");
+        for (Spec lagging : List.of(near, far)) {
+            assertThatThrownBy(() -> views.sync(joined))
+                    .hasMessageContaining("view far is yet to reflect a commit to lines");
+            views.sync(lagging);
+        }
+        views.mart.interruptions().after("main", "open", () -> commit.accept("1|1|3"));
+        assertThatThrownBy(() -> views.sync(joined)).hasMessageContaining("is yet to reflect");
+        List.of(near, far, joined).forEach(views::sync);
+
+        assertThat(source.lines(views.schema, "SELECT id, gap FROM $S.joined_actual"))
+                .containsExactly("1 0");
     }
 
     @Test

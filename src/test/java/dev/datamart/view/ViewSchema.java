@@ -48,7 +48,7 @@ public final class ViewSchema implements SiblingTables {
                 view.entity().table(),
                 dependencies.reads().stream().map(QueryStore.Read::table).toList());
         ViewSync.Standing standing = sync.standing(dependencies);
-        return standing.isCurrent() ? Optional.empty() : Optional.of(sync.sync(dependencies, standing, false));
+        return standing.isCurrent() ? Optional.empty() : Optional.of(sync.sync(dependencies, standing, false, false));
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.datamart.api.WriteOperation;
 import dev.datamart.api.validation.ApiObject;
 import dev.datamart.api.validation.Durations;
 import dev.datamart.api.validation.Items;
+import dev.datamart.api.validation.KeyedBy;
 import dev.datamart.api.validation.Limits;
 import dev.datamart.api.validation.OneOf;
 import dev.datamart.api.validation.Rules;
@@ -12,7 +13,6 @@ import dev.datamart.api.validation.Syntax;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
-import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
@@ -20,7 +20,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A write as a manifest declares it. */
 @ApiObject
-@ValidationRule(value = "self.table == oldSelf.table", fieldPath = ".table", message = Rules.IMMUTABLE)
+@ValidationRule(
+        value = "has(self.tables) || has(self.table)",
+        fieldPath = ".table",
+        message = "is required, unless spec.tables lists the tables")
+@ValidationRule(
+        value = "has(self.tables) || self.table == oldSelf.table",
+        fieldPath = ".table",
+        message = Rules.IMMUTABLE)
+@ValidationRule(
+        value =
+                "!has(self.tables) || !(has(self.table) || has(self.intake) || has(self.mode) || has(self.columns) || has(self.expectedRows))",
+        fieldPath = ".tables",
+        message = "takes the place of table, intake, mode, columns and expectedRows: give those in each entry")
+@ValidationRule(
+        value =
+                "!has(self.tables) || (has(oldSelf.tables) && self.tables.map(t, t.name) == oldSelf.tables.map(t, t.name))",
+        fieldPath = ".tables",
+        message = "must keep its entries and their order: put them back, or create another resource")
 @ValidationRule(
         value = "has(self.intake) == has(oldSelf.intake) && (!has(self.intake) || self.intake == oldSelf.intake)",
         fieldPath = ".intake",
@@ -42,8 +59,15 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".ttlAfterFinished",
         message = Durations.FIX)
 public record WriteOperationSpec(
-        @Required @JsonPropertyDescription("The table to write. Immutable.") @Nullable
+        @JsonPropertyDescription("The table to write, unless spec.tables lists several. Immutable.") @Nullable
         TableReference table,
+
+        @Size(min = 1, max = WriteOperation.MAX_TABLES)
+        @KeyedBy("name")
+        @JsonPropertyDescription(
+                "The tables to write in one commit, all of one schema. In place of table, intake, mode, columns and expectedRows.")
+        @Nullable
+        List<TableWriteSpec> tables,
 
         @Size(max = Limits.RESOURCE_NAME)
         @Pattern(Syntax.RESOURCE_NAME_FORM)
@@ -87,4 +111,16 @@ public record WriteOperationSpec(
         @Size(max = Limits.WORD)
         @JsonPropertyDescription("How long after its end this resource is deleted. Default: 24h.")
         @Nullable
-        String ttlAfterFinished) {}
+        String ttlAfterFinished,
+
+        @Size(max = Limits.RESOURCE_NAME)
+        @JsonPropertyDescription(
+                "Who writes, for the commit log. The operator does not verify it. Set it with spec.state at the latest.")
+        @Nullable
+        String author,
+
+        @Size(max = WriteOperation.MAX_COMMENT)
+        @JsonPropertyDescription(
+                "What the commit is for, for the commit log, which readers see. Set it with spec.state at the latest.")
+        @Nullable
+        String comment) {}

@@ -9,6 +9,7 @@ import dev.datamart.api.WriteOperation;
 import dev.datamart.api.validation.Choices;
 import dev.datamart.api.validation.KeyedBy;
 import dev.datamart.api.validation.Lists;
+import dev.datamart.model.EntityId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,26 +34,39 @@ public record WriteOperationStatus(
         @Nullable
         Long cn,
 
-        @JsonPropertyDescription("Where to load the rows, while it is open.") @Nullable
+        @JsonPropertyDescription("Where to load the rows, while a write to one table is open.") @Nullable
         Staging staging,
 
-        @JsonPropertyDescription("How many rows got a new version.") @Nullable
+        @JsonPropertyDescription("How many rows got a new version, in all tables.") @Nullable
         Long upserted,
 
-        @JsonPropertyDescription("How many current rows were deleted.") @Nullable
+        @JsonPropertyDescription("How many current rows were deleted, in all tables.") @Nullable
         Long deleted,
 
         @JsonPropertyDescription(
                 "The tables that it writes to, while it runs. With this it can end after their resource is deleted.")
         @Nullable
-        WriteTarget target)
+        WriteTarget target,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonPropertyDescription("Each of spec.tables, in their order.")
+        List<TableWriteStatus> tables)
         implements ResourceStatus {
     public static final WriteOperationStatus EMPTY =
-            new WriteOperationStatus(Api.UNOBSERVED, List.of(), null, null, null, null, null, null, null);
+            new WriteOperationStatus(Api.UNOBSERVED, List.of(), null, null, null, null, null, null, null, List.of());
 
     public WriteOperationStatus {
         observedGeneration = requireNonNullElse(observedGeneration, Api.UNOBSERVED);
         conditions = Lists.present(conditions);
+        tables = Lists.present(tables);
+    }
+
+    /** One for each of these tables. An earlier release wrote only the fields for a single one. */
+    public List<TableWriteStatus> tablesOf(List<EntityId> ids) {
+        return tables.isEmpty()
+                ? ids.stream()
+                        .map(id -> new TableWriteStatus(id.name(), staging, upserted, deleted, target))
+                        .toList()
+                : tables;
     }
 
     /** Queued until the operator says otherwise. */

@@ -3,12 +3,14 @@ package dev.datamart.cli.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.cli.console.CommandException;
+import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.File;
 import java.net.HttpURLConnection;
+import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -53,6 +55,22 @@ public final class ClusterOptions implements AutoCloseable {
 
     public String namespace() {
         return namespace != null ? namespace : requireNonNullElse(client().getNamespace(), "default");
+    }
+
+    /** Whom the API server takes this client for. Empty if it does not say, as before Kubernetes 1.28. */
+    public Optional<String> user() {
+        try {
+            String answer =
+                    client().raw("/apis/authentication.k8s.io/v1/selfsubjectreviews", "POST", new SelfSubjectReview());
+            return Optional.ofNullable(answer)
+                    .map(json -> client().getKubernetesSerialization()
+                            .unmarshal(json, SelfSubjectReview.class)
+                            .getStatus()
+                            .getUserInfo()
+                            .getUsername());
+        } catch (KubernetesClientException refused) {
+            return Optional.empty();
+        }
     }
 
     private Config config() {

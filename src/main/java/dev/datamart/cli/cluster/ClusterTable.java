@@ -3,6 +3,9 @@ package dev.datamart.cli.cluster;
 import dev.datamart.api.EntityResource;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.commit.ReplicaComparison;
+import dev.datamart.commit.TableHistory;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Policy;
 import dev.datamart.model.Requests;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.LastSeen;
@@ -19,9 +22,30 @@ public final class ClusterTable implements AutoCloseable {
 
     /** Takes {@code NAME} or {@code KIND/NAME}. */
     public ClusterTable(ClusterOptions cluster, String name) {
+        this(
+                cluster,
+                name,
+                new ClusterDatasources(cluster.client(), cluster.namespace(), datasource -> Optional.empty()));
+    }
+
+    private ClusterTable(ClusterOptions cluster, String name, ClusterDatasources sources) {
         this.cluster = cluster;
         this.resource = EntityName.find(cluster.client(), cluster.namespace(), name);
-        this.sources = new ClusterDatasources(cluster.client(), cluster.namespace(), datasource -> Optional.empty());
+        this.sources = sources;
+    }
+
+    /** Another table, on the connections of this one, which close with it. */
+    public ClusterTable beside(String name) {
+        return new ClusterTable(cluster, name, sources);
+    }
+
+    /** Only for a table whose bookkeeping the operator keeps. */
+    public TableHistory history() {
+        if (resource.id().kind() == EntityKind.PROXY_TABLE
+                || resource.policy().management() == Policy.Management.OBSERVE) {
+            throw new CommandException(resource.id() + " has no commits, since it is written directly");
+        }
+        return new TableHistory(context(), owner());
     }
 
     public EntityResource<?> resource() {

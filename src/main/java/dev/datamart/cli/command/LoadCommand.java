@@ -4,6 +4,7 @@ import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.status.WriteOperationStatus;
 import dev.datamart.cli.cluster.ClusterTable;
+import dev.datamart.cli.command.LoadArgument.Mode;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Deadline;
 import dev.datamart.cli.console.Exit;
@@ -11,7 +12,6 @@ import dev.datamart.cli.console.Input;
 import dev.datamart.cli.console.Output;
 import dev.datamart.cli.console.Progress;
 import dev.datamart.ingest.FileOptions;
-import dev.datamart.ingest.RowLayout.Purpose;
 import dev.datamart.ingest.parquet.ParquetPart;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.Policy;
@@ -19,6 +19,7 @@ import dev.datamart.replica.TableReplica;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -31,30 +32,38 @@ import picocli.CommandLine.Parameters;
 /** {@code datamart load}. */
 @Command(
         name = "load",
-        header = "Write the rows of a file or a query to a table.",
+        header = "Write the rows of files or a query to tables, in one commit.",
         description =
-                "Opens a WriteOperation, streams the file into it and commits it to every datasource of the table."
+                "Opens a WriteOperation, streams the files into it and commits them to every datasource of their tables."
                         + " After a bad value or Ctrl-C, nothing is committed. A ProxyTable is written directly.",
+        customSynopsis = {"datamart load TABLE [FILE] [OPTIONS]", "   or: datamart load TABLE[:MODE]=FILE... [OPTIONS]"
+        },
         sortOptions = false,
         footer = {
             "%nExamples:",
             "  datamart load trips trips.csv",
+            "  datamart load trips=trips.csv stations:replace=stations.csv --comment 'nightly 42'",
             "  datamart load trips cancelled.csv --delete",
             "  datamart load trips fares.parquet --patch",
             "  datamart load trips --from shop --query 'SELECT * FROM rides' --replace",
             "  datamart load snapshottable/stations stations.jsonl.gz --replace"
         })
 public final class LoadCommand extends Subcommand {
-    @Parameters(index = "0", paramLabel = "TABLE", description = "NAME or KIND/NAME of the resource.")
-    String target = "";
+    private record TableLoad(ClusterTable table, Mode mode, Loader loader) {
+        boolean isProxy() {
+            return table.resource().id().kind() == EntityKind.PROXY_TABLE;
+        }
+    }
 
     @Parameters(
-            index = "1",
-            arity = "0..1",
-            paramLabel = "FILE",
-            description = "CSV, TSV or JSON Lines, plain or gzip; Parquet, or a directory of it; - is standard input.")
-    @Nullable
-    String file;
+            arity = "1..*",
+            paramLabel = "ARGUMENT",
+            description = {
+                "TABLE is NAME or KIND/NAME of the resource.",
+                "FILE is CSV, TSV or JSON Lines, plain or gzip; Parquet, or a directory of it; - is standard input.",
+                "MODE is merge, replace, patch or delete, in place of the option."
+            })
+    List<String> words = List.of();
 
     @Option(names = "--from", paramLabel = "DATASOURCE", description = "Where --query runs.")
     @Nullable
@@ -92,18 +101,8 @@ public final class LoadCommand extends Subcommand {
     @Nullable
     Long expectedRows;
 
-    @Option(
-            names = "--intake",
-            paramLabel = "DATASOURCE",
-            description = "The datasource that this machine sends the rows to. Default: the table's first.")
-    @Nullable
-    String intake;
-
-    @Option(
-            names = "--timeout",
-            paramLabel = "DURATION",
-            description = "For the whole load, queueing included, such as 90s or 4h. Default: 1h.")
-    String timeout = "1h";
+    @Mixin
+    final WriteOptions write = new WriteOptions();
 
     @Mixin
     final Output output = new Output();
@@ -116,35 +115,77 @@ public final class LoadCommand extends Subcommand {
         if (Stream.of(delete, replace, patch).filter(given -> given).count() > 1) {
             throw new CommandException("give only one of --delete, --replace and --patch");
         }
-        if (allowEmpty && !replace) {
+        List<LoadArgument> arguments = LoadArgument.parse(
+                words, delete ? Mode.DELETE : replace ? Mode.REPLACE : patch ? Mode.PATCH : Mode.MERGE);
+        if (allowEmpty && arguments.stream().noneMatch(argument -> argument.mode() == Mode.REPLACE)) {
             throw new CommandException("--allow-empty goes only with --replace");
         }
-        if ((from == null) != (query == null) || (file == null) == (query == null)) {
+        if ((from == null) != (query == null) || (arguments.get(0).file() == null) == (query == null)) {
             throw new CommandException("give either a FILE, or --from and --query");
         }
-        Deadline deadline = Deadline.after(timeout);
-        LoadReport report;
-        // A file that is missing is reported before the cluster is asked anything.
-        try (RowSource given = file == null ? null : open(file);
-                ClusterTable table = new ClusterTable(datamart.cluster, target);
-                Progress progress = new Progress(datamart.terminal)) {
-            EntityResource<?> resource = table.resource();
-            refuseUnwritable(resource);
-            RowSource source = given != null
-                    ? given
-                    : QueryResult.of(
-                            table.datasource(Objects.requireNonNull(from)), Objects.requireNonNull(query), options);
-            Purpose purpose = delete ? Purpose.DELETE : patch ? Purpose.PATCH : Purpose.UPSERT;
-            Loader loader = new Loader(source, options, purpose, this::checkCount, deadline, progress);
-            report = resource.id().kind() == EntityKind.PROXY_TABLE
-                    ? insert(table, loader)
-                    : write(table, loader, deadline, progress);
-            if (!loader.ignored().isEmpty()) {
-                progress.say("Ignored the columns " + String.join(", ", loader.ignored()) + ".");
-            }
+        if (expectedRows != null && arguments.size() > 1) {
+            throw new CommandException("--expected-rows goes only with a single table");
         }
-        output.print(datamart.terminal, report, report::print);
+        Deadline deadline = Deadline.after(write.timeout);
+        List<RowSource> sources = new ArrayList<>();
+        List<LoadReport> reports;
+        try {
+            // A file that is missing is reported before the cluster is asked anything.
+            arguments.stream()
+                    .flatMap(argument -> Stream.ofNullable(argument.file()))
+                    .forEach(file -> sources.add(open(file)));
+            reports = load(arguments, sources, deadline);
+        } finally {
+            sources.forEach(RowSource::close);
+        }
+        output.print(
+                datamart.terminal,
+                LoadArgument.isList(words) ? reports : reports.get(0),
+                terminal -> reports.forEach(report -> report.print(terminal)));
         return Exit.SUCCESS;
+    }
+
+    private List<LoadReport> load(List<LoadArgument> arguments, List<RowSource> files, Deadline deadline) {
+        try (ClusterTable first =
+                        new ClusterTable(datamart.cluster, arguments.get(0).table());
+                Progress progress = new Progress(datamart.terminal)) {
+            List<TableLoad> loads = new ArrayList<>();
+            for (LoadArgument argument : arguments) {
+                ClusterTable table = loads.isEmpty() ? first : first.beside(argument.table());
+                if (loads.stream()
+                        .anyMatch(other -> other.table
+                                .resource()
+                                .id()
+                                .equals(table.resource().id()))) {
+                    throw new CommandException(
+                            table.resource().id() + " is given twice; a commit takes one file for each table");
+                }
+                RowSource source = files.isEmpty()
+                        ? QueryResult.of(
+                                table.datasource(Objects.requireNonNull(from)), Objects.requireNonNull(query), options)
+                        : files.get(loads.size());
+                loads.add(new TableLoad(
+                        table,
+                        argument.mode(),
+                        new Loader(
+                                source,
+                                options,
+                                argument.mode().purpose,
+                                rows -> checkCount(argument, rows),
+                                deadline,
+                                progress)));
+            }
+            List<LoadReport> reports = loads.size() == 1 && loads.get(0).isProxy()
+                    ? List.of(insert(loads.get(0)))
+                    : commit(loads, deadline, progress);
+            loads.stream()
+                    .filter(load -> !load.loader.ignored().isEmpty())
+                    .forEach(load -> progress.say("Ignored the columns " + String.join(", ", load.loader.ignored())
+                            + (loads.size() == 1
+                                    ? ""
+                                    : " for " + load.table.resource().id().name()) + "."));
+            return reports;
+        }
     }
 
     private RowSource open(String name) {
@@ -157,60 +198,68 @@ public final class LoadCommand extends Subcommand {
         }
     }
 
-    private LoadReport write(ClusterTable table, Loader loader, Deadline deadline, Progress progress) {
-        try (PendingWrite write = new PendingWrite(datamart.cluster, table.resource(), deadline, progress)) {
-            WriteOperationStatus opened = write.open(replace ? "Replace" : patch ? "Patch" : null, intake);
-            long cn = Objects.requireNonNull(opened.cn());
-            // Read only now, since the columns may change until the operation opens.
-            String datasource = Objects.requireNonNull(opened.staging()).datasource();
-            TableReplica replica =
-                    secret == null ? table.replica(datasource) : table.replicaAsWriter(datasource, secret);
-            Loader.Loaded loaded = loader.intoOperation(replica, cn, write::requireOpen);
-            return LoadReport.committed(table.resource().id(), write.name(), loaded.rows(), write.commit(loaded));
+    private List<LoadReport> commit(List<TableLoad> loads, Deadline deadline, Progress progress) {
+        for (TableLoad load : loads) {
+            if (load.isProxy()) {
+                throw new CommandException(
+                        load.table.resource().id() + " is written directly, and so cannot share a commit");
+            }
+        }
+        List<PendingWrite.Target> targets = loads.stream()
+                .map(load -> write.target(load.table.resource(), load.mode.ofOperation))
+                .toList();
+        try (PendingWrite pending = new PendingWrite(datamart.cluster, "load", targets, deadline, progress)) {
+            WriteOperationStatus opened = pending.open(write.comment);
+            List<Loader.Loaded> loaded = new ArrayList<>();
+            for (TableLoad load : loads) {
+                // Read only now, since the columns may change until the operation opens.
+                String datasource = Objects.requireNonNull(
+                                pending.tables(opened).get(loaded.size()).staging())
+                        .datasource();
+                TableReplica replica = secret == null
+                        ? load.table.replica(datasource)
+                        : load.table.replicaAsWriter(datasource, secret);
+                loaded.add(
+                        load.loader.intoOperation(replica, Objects.requireNonNull(opened.cn()), pending::requireOpen));
+            }
+            return pending.commit(loaded);
         }
     }
 
-    private LoadReport insert(ClusterTable table, Loader loader) {
-        TableReplica replica = table.replica(table.resource().datasourceNames().get(0));
-        return LoadReport.inserted(
-                table.resource().id(), loader.intoProxy(replica).rows());
-    }
-
-    private void refuseUnwritable(EntityResource<?> resource) {
-        EntityKind kind = resource.id().kind();
-        boolean proxy = kind == EntityKind.PROXY_TABLE;
-        List<String> datasources = resource.toEntity().datasources();
-        Policy.Management management = resource.policy().management();
-        if (kind == EntityKind.MATERIALIZED_VIEW) {
-            throw new CommandException(resource.id() + " is filled by its query; load the tables that it reads");
-        }
-        if (proxy ? management == Policy.Management.OBSERVE : management != Policy.Management.FULL) {
+    private LoadReport insert(TableLoad load) {
+        EntityResource<?> resource = load.table.resource();
+        if (resource.policy().management() == Policy.Management.OBSERVE) {
             throw new CommandException(resource.id() + " takes rows only under management: Full");
         }
-        if (proxy && (delete || replace || patch)) {
+        if (load.mode != Mode.MERGE) {
             throw new CommandException(
                     "rows are only added to a ProxyTable; change or delete them with the DBMS's own client");
         }
-        if (proxy && secret != null) {
+        if (secret != null) {
             throw new CommandException(
                     "--secret: a writer cannot tell who owns a ProxyTable's table; insert with the DBMS's own client");
         }
-        if (proxy && Annotations.paused(resource)) {
+        if (write.comment != null) {
+            throw new CommandException("--comment: a ProxyTable has no commits, and so no log");
+        }
+        if (Annotations.paused(resource)) {
             throw new CommandException(resource.id() + " is paused; remove the annotation " + Annotations.PAUSED);
         }
-        if (intake != null && !datasources.contains(intake)) {
-            throw new CommandException("--intake: " + resource.id() + " is not on " + intake + "; name one of "
-                    + String.join(", ", datasources));
-        }
+        write.checkIntake(resource);
+        return LoadReport.inserted(
+                resource.id(),
+                load.loader
+                        .intoProxy(load.table.replica(resource.datasourceNames().get(0)))
+                        .rows());
     }
 
-    private void checkCount(long rows) {
+    private void checkCount(LoadArgument argument, long rows) {
         if (expectedRows != null && rows != expectedRows) {
             throw new CommandException("the file has " + rows + " rows, but --expected-rows is " + expectedRows);
         }
-        if (replace && rows == 0 && !allowEmpty) {
-            throw new CommandException(
-                    "the file has no rows, so --replace would delete every row; give --allow-empty if that is meant");
+        if (argument.mode() == Mode.REPLACE && rows == 0 && !allowEmpty) {
+            throw new CommandException((LoadArgument.isList(words) ? argument.file() : "the file")
+                    + " has no rows, so --replace would delete every row; give --allow-empty if that is meant");
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.datamart.cli.command;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.datamart.api.status.WriteOperationStatus;
+import dev.datamart.api.status.TableWriteStatus;
 import dev.datamart.cli.console.Terminal;
 import dev.datamart.model.EntityId;
 import org.jspecify.annotations.Nullable;
@@ -21,14 +21,15 @@ record LoadReport(
         @Nullable Long cn,
         @Nullable Long upserted,
         @Nullable Long deleted) {
-    static LoadReport committed(EntityId table, String operation, long rows, WriteOperationStatus status) {
+    static LoadReport committed(
+            EntityId table, String operation, long rows, @Nullable Long cn, TableWriteStatus status) {
         return new LoadReport(
                 table.kind().label(),
                 table.namespace(),
                 table.name(),
                 rows,
                 operation,
-                status.cn(),
+                cn,
                 status.upserted(),
                 status.deleted());
     }

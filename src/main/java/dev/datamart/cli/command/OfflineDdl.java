@@ -90,7 +90,7 @@ record OfflineDdl(String type, String start, List<Part> parts) {
                     entity.id().toString(),
                     Stream.concat(
                                     steps.stream().map(Step::statement),
-                                    dialect.helpers(entity, placement).stream()
+                                    dialect.helpers(entity, placement, desired, desired.grants()).stream()
                                             .filter(helper -> entities.stream()
                                                     .noneMatch(other -> other.entity()
                                                                     .schema()

@@ -8,8 +8,11 @@ import dev.datamart.api.EntityResource;
 import dev.datamart.api.WriteOperation;
 import dev.datamart.api.WriteOperation.Phase;
 import dev.datamart.api.spec.TableReference;
+import dev.datamart.api.spec.TableWriteSpec;
 import dev.datamart.api.spec.WriteOperationSpec;
+import dev.datamart.api.status.TableWriteStatus;
 import dev.datamart.api.status.WriteOperationStatus;
+import dev.datamart.api.validation.Limits;
 import dev.datamart.cli.cluster.ClusterOptions;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Deadline;
@@ -23,12 +26,14 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The WriteOperation of one load. Closing it, or a signal, aborts it unless its commit has been asked for. */
+/** The WriteOperation of one command. Closing it, or a signal, aborts it unless its commit has been asked for. */
 final class PendingWrite implements AutoCloseable {
     private static final int TOO_MANY_REQUESTS = 429;
     private static final int MAX_TABLE_IN_NAME = 40;
@@ -36,6 +41,12 @@ final class PendingWrite implements AutoCloseable {
 
     /** Every operation waits for a moment, which is not worth a line. */
     private static final Duration QUIET_PERIOD = Duration.ofSeconds(2);
+
+    /** What is asked for one table. A null is the default. */
+    record Target(
+            EntityResource<?> table,
+            @Nullable String mode,
+            @Nullable String intake) {}
 
     private enum Stage {
         /** There is nothing to abort, or to warn of. */
@@ -45,6 +56,7 @@ final class PendingWrite implements AutoCloseable {
     }
 
     private final ClusterOptions cluster;
+    private final List<Target> targets;
     private final EntityResource<?> table;
     private final Deadline deadline;
     private final Progress progress;
@@ -53,14 +65,16 @@ final class PendingWrite implements AutoCloseable {
     private final Shutdown shutdown;
     private Stage stage = Stage.IDLE;
 
-    PendingWrite(ClusterOptions cluster, EntityResource<?> table, Deadline deadline, Progress progress) {
+    /** The first table gives the operation its labels and, with the verb, its name. */
+    PendingWrite(ClusterOptions cluster, String verb, List<Target> targets, Deadline deadline, Progress progress) {
         this.cluster = cluster;
-        this.table = table;
+        this.targets = List.copyOf(targets);
+        this.table = targets.get(0).table();
         this.deadline = deadline;
         this.progress = progress;
         // Not generateName: a request that is sent again would then make a second operation, which nobody ends.
         String stem = table.id().name().replace('.', '-');
-        this.name = StringUtils.left(stem, MAX_TABLE_IN_NAME) + "-load-"
+        this.name = StringUtils.left(stem, MAX_TABLE_IN_NAME) + "-" + verb + "-"
                 + UUID.randomUUID().toString().substring(0, 8);
         this.resource = cluster.client()
                 .resources(WriteOperation.class)
@@ -69,11 +83,13 @@ final class PendingWrite implements AutoCloseable {
         this.shutdown = new Shutdown(this::abortOrWarn);
     }
 
-    String name() {
-        return name;
+    /** Each table's part of a status, in the order of the targets. */
+    List<TableWriteStatus> tables(WriteOperationStatus status) {
+        return status.tablesOf(
+                targets.stream().map(target -> target.table().id()).toList());
     }
 
-    WriteOperationStatus open(@Nullable String mode, @Nullable String intake) {
+    WriteOperationStatus open(@Nullable String comment) {
         WriteOperation operation = new WriteOperation();
         // An installation with a selector needs the labels. The annotations keep Argo CD, which may track one of the
         // labels, from pruning the operation.
@@ -84,17 +100,32 @@ final class PendingWrite implements AutoCloseable {
                 .addToAnnotations("argocd.argoproj.io/compare-options", "IgnoreExtraneous")
                 .addToAnnotations("argocd.argoproj.io/sync-options", "Prune=false")
                 .build());
+        Optional<Target> only = Optional.of(targets.get(0)).filter(unused -> targets.size() == 1);
         operation.setSpec(new WriteOperationSpec(
-                new TableReference(table.getKind(), table.id().name()),
-                intake,
-                mode,
+                only.map(target ->
+                                new TableReference(table.getKind(), table.id().name()))
+                        .orElse(null),
+                only.isPresent()
+                        ? null
+                        : targets.stream().map(PendingWrite::entry).toList(),
+                only.map(Target::intake).orElse(null),
+                only.map(Target::mode).orElse(null),
                 null,
                 null,
                 null,
                 deadline.allowed(),
-                null));
+                null,
+                cluster.user()
+                        .map(user -> StringUtils.left(user, Limits.RESOURCE_NAME))
+                        .orElse(null),
+                comment));
         create(operation);
         return await(Phase.OPEN);
+    }
+
+    private static TableWriteSpec entry(Target target) {
+        return new TableWriteSpec(
+                target.table().getKind(), target.table().id().name(), target.intake(), target.mode(), null, null);
     }
 
     /** Throws if someone else has ended it. */
@@ -104,11 +135,19 @@ final class PendingWrite implements AutoCloseable {
         });
     }
 
-    WriteOperationStatus commit(Loader.Loaded loaded) {
+    List<LoadReport> commit(List<Loader.Loaded> loaded) {
         requireOpen();
         askToCommit(loaded);
         progress.show("Committing");
-        return await(Phase.COMMITTED);
+        WriteOperationStatus status = await(Phase.COMMITTED);
+        return IntStream.range(0, targets.size())
+                .mapToObj(i -> LoadReport.committed(
+                        targets.get(i).table().id(),
+                        name,
+                        loaded.get(i).rows(),
+                        status.cn(),
+                        tables(status).get(i)))
+                .toList();
     }
 
     @Override
@@ -128,11 +167,24 @@ final class PendingWrite implements AutoCloseable {
         }
     }
 
-    private synchronized void askToCommit(Loader.Loaded loaded) {
+    private synchronized void askToCommit(List<Loader.Loaded> loaded) {
         refuseAfterSignal();
         ObjectNode change = JsonNodeFactory.instance.objectNode();
-        ObjectNode spec = change.putObject("spec").put("state", "Commit").put("expectedRows", loaded.rows());
-        loaded.patched().forEach(column -> spec.withArray("columns").add(column));
+        ObjectNode spec = change.putObject("spec").put("state", "Commit");
+        for (int i = 0; i < targets.size(); i++) {
+            ObjectNode entry = spec;
+            if (targets.size() > 1) {
+                // A merge patch replaces a list whole.
+                entry = cluster.client()
+                        .getKubernetesSerialization()
+                        .convertValue(entry(targets.get(i)), ObjectNode.class);
+                spec.withArray("tables").add(entry);
+            }
+            entry.put("expectedRows", loaded.get(i).rows());
+            for (String column : loaded.get(i).patched()) {
+                entry.withArray("columns").add(column);
+            }
+        }
         patch(change.toString());
         stage = Stage.COMMITTING;
     }

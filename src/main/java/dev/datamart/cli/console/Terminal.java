@@ -47,6 +47,16 @@ public record Terminal(
         return ansi.enabled() ? style.on() + text + Ansi.Style.reset.on() : text;
     }
 
+    /** For a command that must not act unasked. Throws {@link CommandException} unless the answer is yes. */
+    public void requireConsent(String question) {
+        if (!interactive) {
+            throw new CommandException("nothing was written; there is no terminal on which to ask, so give --yes");
+        }
+        if (!confirms(question)) {
+            throw new CommandException("nothing was written");
+        }
+    }
+
     public boolean confirms(String question) {
         out.flush();
         err.print(question + " [y/N] ");

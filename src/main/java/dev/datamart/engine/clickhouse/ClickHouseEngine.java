@@ -54,7 +54,7 @@ final class ClickHouseEngine implements Engine {
                 new ClickHouseStaging(shards),
                 new ClickHouseValidator(shards),
                 new ClickHouseVersions(shards),
-                new ClickHouseOperationLog(shards),
+                new ClickHouseOperationLog(shards, token),
                 new ClickHouseProxyWriter(shards));
     }
 

@@ -33,6 +33,15 @@ public record Structure(List<PhysicalTable> tables, List<PhysicalView> views, Li
                 .toList();
     }
 
+    /** Those of the roles that have a grant on the object. */
+    public List<String> granted(String object, List<String> roles) {
+        return roles.stream()
+                .filter(role -> grants.stream()
+                        .anyMatch(grant ->
+                                grant.object().equals(object) && grant.role().equals(role)))
+                .toList();
+    }
+
     /** The part made of these tables and views. */
     public Structure only(Collection<String> names) {
         return new Structure(

@@ -26,6 +26,14 @@ public final class TableNames {
         return table + "_as_of";
     }
 
+    public static String changes(String table) {
+        return table + "_changes";
+    }
+
+    public static String commits(String table) {
+        return table + "_commits";
+    }
+
     public static String cold(String table, String sourceAlias) {
         return table + COLD + sourceAlias;
     }

@@ -135,9 +135,18 @@ abstract class TableReconciler<R extends EntityResource<?>> extends ResourceReco
         SchemaReconciler schema = new SchemaReconciler(installation.id(), installation.locks());
         AtomicReference<String> activity = new AtomicReference<>();
         ReconcileListener listener = new ReconcileListener() {
+            private boolean helpers;
+
+            @Override
+            public void onlyHelpersFollow() {
+                helpers = true;
+            }
+
             @Override
             public void starting(String datasource, Step step) {
-                activity.set("Running statements on " + datasource);
+                if (!helpers) {
+                    activity.set("Running statements on " + datasource);
+                }
             }
 
             @Override

@@ -39,6 +39,7 @@ import java.util.stream.Stream;
 @ControllerConfiguration(name = "viewsync")
 final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncReconciler.Syncs> {
     private static final int SLOTS = 2;
+    private static final Duration OVERDUE = Duration.ofMinutes(1);
 
     /** What one view's earlier syncs left to remember. */
     static final class Syncs {
@@ -135,15 +136,24 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
             throw new BlockedException(Problem.of(Reason.APPLYING, "a change of the view's tables goes first"));
         }
 
+        Instant previous = syncs.lastBegun;
         syncs.lastBegun = Instant.now();
+        boolean overdue = syncs.behindSince
+                .filter(since -> since.plus(OVERDUE).isBefore(Instant.now()))
+                .isPresent();
         try {
-            ViewSync.Result result = sync.sync(dependencies, standing, forced);
+            ViewSync.Result result = sync.sync(dependencies, standing, forced, overdue);
             metrics.synced(Duration.between(syncs.lastBegun, Instant.now()), result.fromChanges());
             syncs.behindSince = Optional.empty();
             view.writer().update(status -> SyncReport.synced(resource, status, result, asked));
             tables.wake(view);
             return UpdateControl.noUpdate();
         } catch (BlockedException blocked) {
+            if (blocked.problem().reason() == Reason.WAITING_FOR_VIEW) {
+                // It syncs as soon as that view has, before the next commit can come between.
+                syncs.lastBegun = previous;
+                throw blocked;
+            }
             metrics.syncFailed();
             if (blocked.problem().reason() == Reason.INVALID_SPEC) {
                 syncs.failedFor = Optional.of(standing.wanted());

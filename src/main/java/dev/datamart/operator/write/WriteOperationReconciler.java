@@ -1,6 +1,6 @@
 package dev.datamart.operator.write;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
@@ -9,10 +9,12 @@ import dev.datamart.api.WriteOperation.Phase;
 import dev.datamart.api.WriteOperation.State;
 import dev.datamart.api.status.Staging;
 import dev.datamart.api.status.WriteOperationStatus;
+import dev.datamart.api.status.WriteTarget;
 import dev.datamart.commit.Writes;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
+import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
@@ -30,6 +32,7 @@ import dev.datamart.operator.table.TableDeleted;
 import dev.datamart.operator.table.TableReconciled;
 import dev.datamart.operator.table.Tables;
 import dev.datamart.replica.TableContext;
+import dev.datamart.state.CommitInfo;
 import dev.datamart.state.Operation;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
@@ -43,14 +46,17 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a WriteOperation through its phases. Those of one table open in the order in which they were created. */
+/** Takes a WriteOperation through its phases. Those that share a table open in the order in which they were created. */
 @Singleton
 @ControllerConfiguration(name = "writeoperation")
 final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, WriteReport> {
@@ -82,12 +88,12 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             Long cn = write.status().cn();
             return cn == null ? begin(write, context) : proceed(write, resource, cn);
         } catch (BadBatchException | InvalidSpecException never) {
-            write.end(Phase.FAILED, String.valueOf(never.getMessage()), null);
+            write.end(Phase.FAILED, String.valueOf(never.getMessage()));
             return at(Instant.now());
         } catch (BlockedException blocked) {
             if (resource.isMarkedForDeletion()
                     && (resource.state() != State.COMMIT
-                            || tables.get(resource.table()).isEmpty())) {
+                            || existing(write).count() < write.tables().size())) {
                 // What it leaves behind is cleared up as an orphan once the table can be reached.
                 return resource.hasFinalizer(ClusterWriter.FINALIZER)
                         ? setFinalizer(context, false)
@@ -95,12 +101,12 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             }
             if (write.waiting(blocked.problem().toString()) && write.status().currentPhase() == Phase.COMMITTING) {
                 // If it is stuck past its commit point, the table's status must say so.
-                tables.get(resource.table()).ifPresent(tables::wake);
+                existing(write).forEach(tables::wake);
             }
             throw new RetryLater();
         } finally {
             if (write.hasEnded()) {
-                wakeTableAndOperations(resource.table());
+                write.tables().forEach(this::wakeTableAndOperations);
             }
         }
     }
@@ -108,7 +114,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
     private UpdateControl<WriteOperation> begin(WriteReport write, Context<WriteOperation> context) {
         WriteOperation resource = context.getPrimaryResource();
         if (resource.isMarkedForDeletion() || resource.state() == State.ABORT) {
-            write.end(Phase.ABORTED, "Aborted before it opened", null);
+            write.end(Phase.ABORTED, "Aborted before it opened");
             return at(Instant.now());
         }
         if (resource.state() == State.COMMIT) {
@@ -122,31 +128,48 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             // It keeps a deletion from overtaking a commit.
             return setFinalizer(context, true);
         }
-        ManagedTable table = tables.get(resource.table())
-                .orElseThrow(() -> new BlockedException(Problem.of(
-                        Reason.WAITING_FOR_SOURCE,
-                        "there is no " + resource.table() + "; create it, or correct spec.table")));
-        TableContext target = tables.forWriting(table, table.resource());
-        write.target(target.entity());
+        List<TableContext> targets =
+                write.tables().stream().map(this::forWriting).toList();
+        targets.forEach(target -> write.target(target.entity()));
+        Writes writes = writes(targets);
         String uid = resource.getMetadata().getUid();
-        if (table.unfinished().stream().noneMatch(begun -> begun.uid().equals(uid))) {
-            awaitTurn(write, table);
+        if (existing(write)
+                .flatMap(table -> table.unfinished().stream())
+                .noneMatch(begun -> begun.uid().equals(uid))) {
+            existing(write).forEach(table -> awaitTurn(write, table));
         }
-        Writes.Opened opened = writes(target)
-                .open(new Writes.Request(
-                        uid,
-                        resource.getMetadata().getName(),
-                        switch (resource.mode()) {
-                            case MERGE -> Operation.Mode.MERGE;
-                            case REPLACE -> Operation.Mode.REPLACE;
-                            case PATCH -> Operation.Mode.CHANGES;
-                        },
-                        resource.getSpec().intake()));
-        write.open(opened.operation().cn(), new Staging(opened.operation().intake(), opened.loadTable()));
-        wakeNext(resource.table());
-        return at(deadline(timeout, opened.operation().cn()));
+        List<Writes.Opened> opened = writes.openAll(new Writes.Request(
+                uid,
+                resource.getMetadata().getName(),
+                resource.tables().stream()
+                        .map(table -> new Writes.Load(mode(table.mode()), table.intake()))
+                        .toList()));
+        long cn = opened.get(0).operation().cn();
+        write.open(
+                cn,
+                opened.stream()
+                        .map(each -> new Staging(each.operation().intake(), each.loadTable()))
+                        .toList());
+        write.tables().forEach(this::wakeNext);
+        return at(deadline(timeout, cn));
     }
 
+    private static Operation.Mode mode(WriteOperation.Mode asked) {
+        return switch (asked) {
+            case MERGE -> Operation.Mode.MERGE;
+            case REPLACE -> Operation.Mode.REPLACE;
+            case PATCH -> Operation.Mode.CHANGES;
+        };
+    }
+
+    private TableContext forWriting(EntityId id) {
+        ManagedTable table = tables.get(id)
+                .orElseThrow(() -> new BlockedException(Problem.of(
+                        Reason.WAITING_FOR_SOURCE, "there is no " + id + "; create it, or correct spec.table")));
+        return tables.forWriting(table, table.resource());
+    }
+
+    /** The oldest of all is first in each of its tables, so the queues have no cycle and nobody is overtaken for ever. */
     private void awaitTurn(WriteReport write, ManagedTable table) {
         if (table.waitsForWrites()) {
             throw new BlockedException(
@@ -158,32 +181,34 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
     }
 
     private UpdateControl<WriteOperation> proceed(WriteReport write, WriteOperation resource, long cn) {
-        Optional<String> unwanted = reasonToAbort(resource, cn);
+        Optional<String> unwanted = resource.tables().stream()
+                .flatMap(table -> reasonToAbort(resource, table, cn).stream())
+                .findFirst();
         if (unwanted.isPresent()) {
             abandon(write, cn, unwanted.get());
         } else if (resource.state() == State.COMMIT) {
             commit(write, resource, cn);
         } else {
-            write.open(cn, requireNonNull(write.status().staging()));
+            write.open(cn, write.staging());
             return at(deadline(resource.timeout(), cn));
         }
-        tables.get(resource.table()).ifPresent(this::warnOfStrayRows);
+        existing(write).forEach(this::warnOfStrayRows);
         return at(Instant.now());
     }
 
-    private Optional<String> reasonToAbort(WriteOperation resource, long cn) {
-        Optional<EntityResource<?>> table = tables.get(resource.table()).map(ManagedTable::resource);
+    private Optional<String> reasonToAbort(WriteOperation resource, WriteOperation.TableWrite asked, long cn) {
+        Optional<EntityResource<?>> table = tables.get(asked.table()).map(ManagedTable::resource);
         if (table.filter(found -> !found.isMarkedForDeletion()).isEmpty()) {
-            return Optional.of("Aborted because " + resource.table() + " was deleted");
+            return Optional.of("Aborted because " + asked.table() + " was deleted");
         }
         if (table.get().policy().management() != Policy.Management.FULL) {
-            return Optional.of("Aborted because " + resource.table() + " is no longer under management: Full");
+            return Optional.of("Aborted because " + asked.table() + " is no longer under management: Full");
         }
         if (resource.state() == State.COMMIT) {
             // Without its columns, a patch would be taken for whole rows.
             return Optional.of(
                             "Aborted because spec.columns must list the given columns for mode: Patch, and only for that")
-                    .filter(unused -> resource.patched().isEmpty() == (resource.mode() == WriteOperation.Mode.PATCH));
+                    .filter(unused -> asked.patched().isEmpty() == (asked.mode() == WriteOperation.Mode.PATCH));
         }
         if (resource.state() == State.ABORT || resource.isMarkedForDeletion()) {
             return Optional.of("Aborted by its writer");
@@ -196,12 +221,20 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         // This comes first: for as long as the status says Open, no commit can have begun.
         write.committing();
         AtomicReference<String> activity = new AtomicReference<>();
-        TableContext target = target(write).reportingTo(activity::set);
+        List<TableContext> targets = targets(write).stream()
+                .map(target -> target.reportingTo(doing -> activity.set(
+                        write.tables().size() == 1
+                                ? doing
+                                : target.entity().id().name() + ": " + doing)))
+                .toList();
+        List<Writes.Loaded> loaded = resource.tables().stream()
+                .map(table -> new Writes.Loaded(table.expectedRows(), table.patched()))
+                .toList();
         long start = System.nanoTime();
-        Operation ended;
+        Writes.Ending ended;
         try (ProgressTimer unused =
                 new ProgressTimer(() -> Optional.ofNullable(activity.get()).ifPresent(write::waiting))) {
-            ended = writes(target).commit(cn, resource.getSpec().expectedRows(), resource.patched());
+            ended = writes(targets).commitAll(cn, loaded, resource.author(), resource.comment());
         }
         metrics.committed(Duration.ofNanos(System.nanoTime() - start));
         write.ended(ended);
@@ -209,34 +242,35 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
 
     private void abandon(WriteReport write, long cn, String why) {
         try {
-            write.ended(writes(target(write)).abandon(cn, why));
+            write.ended(writes(targets(write)).abandonAll(cn, why));
         } catch (BadBatchException tablesGone) {
-            write.end(Phase.ABORTED, why, null);
+            write.end(Phase.ABORTED, why);
         } catch (BlockedException blocked) {
             if (write.status().currentPhase() != Phase.OPEN) {
                 throw blocked;
             }
-            // Nothing can commit it any more. Its load table is dropped once the table can be reached.
-            write.end(Phase.ABORTED, why, null);
+            // Nothing can commit it any more. Its load tables are dropped once they can be reached.
+            write.end(Phase.ABORTED, why);
         }
     }
 
+    private List<TableContext> targets(WriteReport write) {
+        List<TableContext> targets = write.tables().stream()
+                .map(id -> forEnding(id, write.target(id)))
+                .toList();
+        targets.forEach(target -> write.target(target.entity()));
+        return targets;
+    }
+
     /** An operation that has opened waits for a table that is paused or diverged, but not for a usable resource. */
-    private TableContext target(WriteReport write) {
-        EntityId id = write.resource().table();
-        Optional<ManagedTable> table = tables.get(id);
+    private TableContext forEnding(EntityId id, Optional<WriteTarget> known) {
         try {
-            ManagedTable found = table.orElseThrow(
-                    () -> new BlockedException(Problem.of(Reason.WAITING_FOR_SOURCE, "there is no " + id)));
-            TableContext context = tables.forWriting(found, found.resource());
-            write.target(context.entity());
-            return context;
+            return forWriting(id);
         } catch (BlockedException blocked) {
-            boolean held = table.filter(
-                            found -> Annotations.paused(found.resource()) || found.reason() == Reason.DIVERGED)
+            boolean held = tables.get(id)
+                    .filter(found -> Annotations.paused(found.resource()) || found.reason() == Reason.DIVERGED)
                     .isPresent();
-            return write.target()
-                    .filter(unused -> !held)
+            return known.filter(unused -> !held)
                     .map(target -> tables.withoutResource(id, target))
                     .orElseThrow(() -> blocked);
         }
@@ -270,14 +304,31 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             if (running(table.id())
                     .noneMatch(write -> write.resource().getMetadata().getUid().equals(operation.uid()))) {
                 try {
-                    writes(tables.forWriting(table, table.resource()))
-                            .abandon(operation.cn(), "its WriteOperation has ended or is gone");
-                    tables.wake(table);
+                    abandonOrphan(table, operation);
                 } catch (BlockedException | BadBatchException notNow) {
                     throw new RetryLater();
                 }
             }
         }
+    }
+
+    private void abandonOrphan(ManagedTable table, Operation operation) {
+        TableContext own = tables.forWriting(table, table.resource());
+        List<TableContext> all = new ArrayList<>(List.of(own));
+        for (CommitInfo.Member member : operation.info().others()) {
+            Entity other = member.beside(own.entity());
+            // Another resource may have taken the table over.
+            EntityId id = tables.get(other.id())
+                    .or(() -> tables.named(other, other.table())
+                            .filter(heir ->
+                                    !Collections.disjoint(heir.resource().datasourceNames(), other.datasources()))
+                            .findFirst())
+                    .map(ManagedTable::id)
+                    .orElse(other.id());
+            all.add(forEnding(id, Optional.of(WriteTarget.of(other))));
+        }
+        writes(all).abandon(operation.cn(), "its WriteOperation has ended or is gone");
+        all.forEach(each -> tables.get(each.entity().id()).ifPresent(tables::wake));
     }
 
     void onDeleted(@Observes TableDeleted event) {
@@ -287,14 +338,14 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
     @Override
     protected void deleted(WriteReport write) {
         if (!write.hasEnded()) {
-            wakeTableAndOperations(write.resource().table());
+            write.tables().forEach(this::wakeTableAndOperations);
         }
     }
 
     private void warnOfStrayRows(ManagedTable table) {
         try {
             List<String> datasources =
-                    writes(tables.forWriting(table, table.resource())).withStrayRows();
+                    writes(List.of(tables.forWriting(table, table.resource()))).withStrayRows();
             if (!datasources.isEmpty()) {
                 table.writer()
                         .event(
@@ -322,12 +373,26 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         next(table).ifPresent(write -> wake(ResourceID.fromResource(write.resource())));
     }
 
-    /** The oldest that is yet to open. */
+    /** The oldest that is yet to open, unless another of its tables is missing or takes no writes. */
     private Optional<WriteReport> next(EntityId table) {
         return running(table)
                 .filter(write ->
                         write.status().cn() == null && !write.resource().isMarkedForDeletion())
+                .filter(write -> write.tables().stream().allMatch(id -> id.equals(table) || takesWrites(id)))
                 .min(BY_AGE);
+    }
+
+    private boolean takesWrites(EntityId table) {
+        try {
+            forWriting(table);
+            return true;
+        } catch (BlockedException | InvalidSpecException notNow) {
+            return false;
+        }
+    }
+
+    private Stream<ManagedTable> existing(WriteReport write) {
+        return write.tables().stream().flatMap(id -> tables.get(id).stream());
     }
 
     private Stream<WriteReport> running(EntityId table) {
@@ -337,8 +402,8 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
                 .filter(write -> !write.hasEnded());
     }
 
-    private Writes writes(TableContext table) {
-        return new Writes(table, installation.id(), installation.locks(), Clock.systemUTC());
+    private Writes writes(List<TableContext> targets) {
+        return new Writes(targets, installation.id(), installation.locks(), Clock.systemUTC());
     }
 
     private static Instant deadline(Duration timeout, long cn) {
@@ -348,7 +413,11 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
     @Override
     public List<EventSource<?, WriteOperation>> prepareEventSources(EventSourceContext<WriteOperation> context) {
         context.getPrimaryCache()
-                .addIndexer(BY_TABLE, write -> List.of(write.table().toString()));
+                .addIndexer(
+                        BY_TABLE,
+                        write -> write.tableIds().stream()
+                                .map(EntityId::toString)
+                                .toList());
         return super.prepareEventSources(context);
     }
 
@@ -365,9 +434,11 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
 
     @Override
     protected Bulkheads.Bulkhead bulkhead(WriteReport write) {
-        return tables.get(write.resource().table())
-                .filter(unused -> !write.hasEnded())
-                .map(table -> table.bulkhead("write", SLOTS))
-                .orElse(Bulkheads.UNLIMITED);
+        Set<String> datasources = existing(write)
+                .flatMap(table -> table.resource().datasourceNames().stream())
+                .collect(toSet());
+        return write.hasEnded() || datasources.isEmpty()
+                ? Bulkheads.UNLIMITED
+                : new Bulkheads.Bulkhead("write", write.resource().getMetadata().getNamespace(), datasources, SLOTS);
     }
 }

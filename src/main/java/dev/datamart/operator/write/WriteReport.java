@@ -1,34 +1,50 @@
 package dev.datamart.operator.write;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.datamart.api.WriteOperation;
 import dev.datamart.api.WriteOperation.Phase;
 import dev.datamart.api.status.Staging;
 import dev.datamart.api.status.Statuses;
+import dev.datamart.api.status.TableWriteStatus;
 import dev.datamart.api.status.WriteOperationStatus;
 import dev.datamart.api.status.WriteTarget;
+import dev.datamart.commit.Writes;
 import dev.datamart.model.Entity;
+import dev.datamart.model.EntityId;
 import dev.datamart.operator.runtime.Conditions;
 import dev.datamart.operator.runtime.Metrics;
 import dev.datamart.operator.runtime.StatusWriter;
 import dev.datamart.state.Operation;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One WriteOperation, and what its status says. */
+/** One WriteOperation, and what its status says. Lists are in the order of its tables. */
 final class WriteReport {
+
     private static final String FINISHED = "Finished";
 
     private final StatusWriter<WriteOperation, WriteOperationStatus> writer;
     private final Metrics metrics;
-    private volatile @Nullable WriteTarget target;
+    private final List<EntityId> tables;
+    private final Map<EntityId, WriteTarget> targets = new ConcurrentHashMap<>();
 
     WriteReport(StatusWriter<WriteOperation, WriteOperationStatus> writer, Metrics metrics) {
         this.writer = writer;
         this.metrics = metrics;
-        this.target = writer.status().target();
+        this.tables = writer.resource().tableIds();
+        List<TableWriteStatus> known = writer.status().tablesOf(tables);
+        for (int i = 0; i < known.size(); i++) {
+            WriteTarget target = known.get(i).target();
+            if (target != null) {
+                targets.put(tables.get(i), target);
+            }
+        }
     }
 
     StatusWriter<WriteOperation, WriteOperationStatus> writer() {
@@ -43,14 +59,18 @@ final class WriteReport {
         return writer.status();
     }
 
+    List<EntityId> tables() {
+        return tables;
+    }
+
     /** Empty before it opens. */
-    Optional<WriteTarget> target() {
-        return Optional.ofNullable(target);
+    Optional<WriteTarget> target(EntityId table) {
+        return Optional.ofNullable(targets.get(table));
     }
 
     /** It is written with the next status. */
     void target(Entity table) {
-        target = WriteTarget.of(table);
+        targets.put(table.id(), WriteTarget.of(table));
     }
 
     boolean hasEnded() {
@@ -66,51 +86,92 @@ final class WriteReport {
     /** Returns whether that is news. */
     boolean waiting(String why) {
         WriteOperationStatus now = status();
-        tell(now.currentPhase(), why, now.cn(), now.staging(), null);
+        tell(now.currentPhase(), why, now.cn(), staging(), Map.of());
         return !status().equals(now);
     }
 
-    void open(long cn, Staging staging) {
-        tell(
-                Phase.OPEN,
-                "Load " + staging.table() + " on " + staging.datasource() + ", then set spec.state to Commit",
-                cn,
-                staging,
-                null);
+    /** Empty unless it is open. */
+    List<Staging> staging() {
+        return status().tablesOf(tables).stream()
+                .flatMap(table -> Stream.ofNullable(table.staging()))
+                .toList();
+    }
+
+    void open(long cn, List<Staging> staging) {
+        String what = staging.size() == 1
+                ? staging.get(0).table() + " on " + staging.get(0).datasource()
+                : "the tables that status.tables names";
+        tell(Phase.OPEN, "Load " + what + ", then set spec.state to Commit", cn, staging, Map.of());
     }
 
     void committing() {
         if (status().currentPhase() != Phase.COMMITTING) {
-            tell(Phase.COMMITTING, "Checking the batch and applying it on every datasource", status().cn(), null, null);
+            tell(
+                    Phase.COMMITTING,
+                    "Checking the batch and applying it on every datasource",
+                    status().cn(),
+                    List.of(),
+                    Map.of());
         }
     }
 
-    void ended(Operation operation) {
-        Operation.Counts counts = operation.counts();
-        switch (operation.phase()) {
-            case COMMITTED ->
-                end(
-                        Phase.COMMITTED,
-                        counts.upserted() + " rows upserted and " + counts.deleted() + " deleted on "
-                                + String.join(", ", operation.datasources()),
-                        counts);
-            case ABORTED -> end(Phase.ABORTED, operation.message(), null);
-            default -> end(Phase.FAILED, operation.message() + ". Nothing was written", null);
+    void ended(Writes.Ending ending) {
+        Operation whole = ending.whole();
+        switch (whole.phase()) {
+            case COMMITTED -> committed(ending);
+            case ABORTED -> end(Phase.ABORTED, whole.message());
+            default -> end(Phase.FAILED, whole.message() + ". Nothing was written");
         }
     }
 
-    void end(Phase phase, String message, Operation.@Nullable Counts counts) {
-        tell(phase, message, status().cn(), null, counts);
-        metrics.wrote(phase, requireNonNullElse(counts, Operation.Counts.NONE));
+    void end(Phase phase, String message) {
+        end(phase, message, Map.of());
+    }
+
+    private void committed(Writes.Ending ending) {
+        Map<EntityId, Operation.Counts> counts = new HashMap<>();
+        List<String> sentences = new ArrayList<>();
+        for (EntityId id : tables) {
+            Optional<Operation> done = target(id)
+                    .map(target -> ending.tables().get(target.table()))
+                    .filter(operation -> operation.phase() == Operation.Phase.COMMITTED);
+            done.ifPresent(operation -> counts.put(id, operation.counts()));
+            sentences.add((tables.size() == 1 ? "" : id.name() + ": ")
+                    + done.map(operation -> operation.counts().upserted() + " rows upserted and "
+                                    + operation.counts().deleted() + " deleted on "
+                                    + String.join(", ", operation.datasources()))
+                            .orElse("it was dropped or restored meanwhile"));
+        }
+        end(Phase.COMMITTED, String.join("; ", sentences), counts);
+    }
+
+    private void end(Phase phase, String message, Map<EntityId, Operation.Counts> counts) {
+        tell(phase, message, status().cn(), List.of(), counts);
+        metrics.wrote(phase, total(counts).orElse(Operation.Counts.NONE));
         writer.event(phase == Phase.FAILED, phase.label(), message);
+    }
+
+    private static Optional<Operation.Counts> total(Map<EntityId, Operation.Counts> counts) {
+        return counts.values().stream().reduce(Operation.Counts::plus);
     }
 
     private void tell(
             Phase phase,
             String message,
             @Nullable Long cn,
-            @Nullable Staging staging,
-            Operation.@Nullable Counts counts) {
+            List<Staging> staging,
+            Map<EntityId, Operation.Counts> counts) {
+        List<TableWriteStatus> each = new ArrayList<>();
+        for (EntityId id : tables) {
+            Optional<Operation.Counts> own = Optional.ofNullable(counts.get(id));
+            each.add(new TableWriteStatus(
+                    id.name(),
+                    staging.isEmpty() ? null : staging.get(each.size()),
+                    own.map(Operation.Counts::upserted).orElse(null),
+                    own.map(Operation.Counts::deleted).orElse(null),
+                    phase.isFinal() ? null : targets.get(id)));
+        }
+        Optional<TableWriteStatus> only = Optional.of(each.get(0)).filter(unused -> each.size() == 1);
         long generation = resource().getMetadata().getGeneration();
         writer.update(old -> new WriteOperationStatus(
                 generation,
@@ -122,9 +183,10 @@ final class WriteReport {
                 phase.label(),
                 Statuses.cut(message, 4000),
                 cn,
-                staging,
-                counts == null ? null : counts.upserted(),
-                counts == null ? null : counts.deleted(),
-                phase.isFinal() ? null : target));
+                only.map(TableWriteStatus::staging).orElse(null),
+                total(counts).map(Operation.Counts::upserted).orElse(null),
+                total(counts).map(Operation.Counts::deleted).orElse(null),
+                only.map(TableWriteStatus::target).orElse(null),
+                resource().getSpec().tables() == null ? List.of() : each));
     }
 }

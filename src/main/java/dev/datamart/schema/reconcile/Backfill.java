@@ -7,6 +7,7 @@ import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
+import dev.datamart.replica.CommitLog;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableReplicas;
@@ -48,6 +49,9 @@ final class Backfill {
             return;
         }
         copy(context, donor, targets);
+        CommitLog.pages(donor)
+                .forEach(page -> targets.forEach(
+                        target -> target.run(store -> store.log().append(page))));
         // A retention Job may have taken history while it was read.
         TableState.Progress progress = new TableState.Progress(
                 donor.token().lastCn(),

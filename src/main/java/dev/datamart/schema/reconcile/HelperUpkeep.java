@@ -2,6 +2,8 @@ package dev.datamart.schema.reconcile;
 
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.Helper;
+import dev.datamart.model.physical.TableNames;
+import dev.datamart.plan.Probe;
 import dev.datamart.plan.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +19,18 @@ record HelperUpkeep(Entity entity, NodeState nodeState) {
 
     /** For each helper that differs, the steps that make, replace or remove it. */
     List<List<Step>> work() {
-        List<Helper> desired = nodeState.source().dialect().helpers(entity, nodeState.placement());
+        List<Helper> desired = nodeState
+                .source()
+                .dialect()
+                .helpers(
+                        entity,
+                        nodeState.placement(),
+                        nodeState.catalog().structure(),
+                        nodeState
+                                .catalog()
+                                .state(entity.table())
+                                .map(state -> state.ownedObjects().grants())
+                                .orElse(List.of()));
         List<Helper> own =
                 nodeState.catalog().helpers().stream().filter(this::isOwn).toList();
         List<List<Step>> work = new ArrayList<>();
@@ -35,9 +48,15 @@ record HelperUpkeep(Entity entity, NodeState nodeState) {
         return found.table().equals(entity.table());
     }
 
-    private static List<Step> steps(Stream<Helper> helpers) {
-        return helpers.flatMap(helper -> helper.statements().stream())
-                .map(Step::of)
-                .toList();
+    private List<Step> steps(Stream<Helper> helpers) {
+        return helpers.flatMap(this::steps).toList();
+    }
+
+    private Stream<Step> steps(Helper helper) {
+        boolean online = !helper.online().isEmpty()
+                && nodeState.node().finds(entity.schema(), new Probe.AnyRow(TableNames.actual(entity.table())));
+        return online
+                ? helper.online().stream().map(statement -> Step.of(statement).in(Step.Mode.BACKGROUND))
+                : helper.statements().stream().map(Step::of);
     }
 }

@@ -11,6 +11,7 @@ import dev.datamart.state.TableState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,24 +68,25 @@ final class PlanExecutor {
 
     /** Makes as many as it can, and returns why the others were refused. */
     List<EngineException> runGrants() {
-        return runEach(steps(Step.Mode.GRANT).stream().map(List::of).toList());
+        return runEach(steps(Step.Mode.GRANT).stream().map(List::of).toList(), Set.of());
     }
 
-    /** As {@link #runGrants}. A datasource that the spec no longer lists keeps its helpers with its tables. */
+    /** As {@link #runGrants}, where a lock is a refusal too. A datasource that the spec no longer lists keeps its helpers with its tables. */
     List<EngineException> runHelpers() {
         return plan.nodeState().placement().hot()
-                ? runEach(new HelperUpkeep(entity, plan.nodeState()).work())
+                ? runEach(new HelperUpkeep(entity, plan.nodeState()).work(), Set.of(EngineException.Kind.LOCK_TIMEOUT))
                 : List.of();
     }
 
-    private List<EngineException> runEach(List<List<Step>> groups) {
+    private List<EngineException> runEach(List<List<Step>> groups, Set<EngineException.Kind> alsoRefusals) {
         List<EngineException> refusals = new ArrayList<>();
         for (List<Step> group : groups) {
             try {
                 runLater(group);
             } catch (EngineException failure) {
                 if (failure.kind() != EngineException.Kind.REJECTED
-                        && failure.kind() != EngineException.Kind.PERMISSION_DENIED) {
+                        && failure.kind() != EngineException.Kind.PERMISSION_DENIED
+                        && !alsoRefusals.contains(failure.kind())) {
                     throw failure;
                 }
                 refusals.add(failure);

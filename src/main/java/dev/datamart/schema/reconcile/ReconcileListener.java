@@ -9,5 +9,8 @@ public interface ReconcileListener {
 
     default void starting(String datasource, Step step) {}
 
+    /** The statements from here on are those of helpers, during which a table that is Ready stays so. */
+    default void onlyHelpersFollow() {}
+
     default void finished(String datasource, Duration took) {}
 }

@@ -124,6 +124,7 @@ final class ReconcileRun {
             return false;
         }
         helpersKept = true;
+        listener.onlyHelpersFollow();
         Map<String, Integer> before = Map.copyOf(statements);
         for (NodePlan nodePlan : planner.nodePlans()) {
             guarded(

@@ -1,15 +1,20 @@
 package dev.datamart.spi.data;
 
 import dev.datamart.state.format.OperationRow;
+import java.util.List;
 import java.util.Optional;
 
-/**
- * How past operations and retention runs ended.
- */
+/** How past operations and retention runs ended. */
 public interface OperationLog {
 
-    /** Writes the row to {@link OperationRow#TABLE} in place of its earlier entry, and forgets those past {@link OperationRow#KEPT}. */
-    void append(OperationRow row);
+    /**
+     * Writes rows of one sort to {@link OperationRow#TABLE} in place of their earlier entries, and forgets those of that sort
+     * below the first one's {@link OperationRow#keepFrom}.
+     */
+    void append(List<OperationRow> rows);
 
     Optional<OperationRow> find(long cn);
+
+    /** The newest entries of committed operations up to a cn, newest first. Needs no fence. */
+    List<OperationRow> commits(long upTo, int limit);
 }

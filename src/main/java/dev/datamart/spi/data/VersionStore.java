@@ -2,10 +2,12 @@ package dev.datamart.spi.data;
 
 import dev.datamart.data.Checksum;
 import dev.datamart.data.Receiver;
+import dev.datamart.data.RowChange;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.state.FencingToken;
-import dev.datamart.state.Operation;
+import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * The versions of a table: what operations add to, and what backfills and checks read.
@@ -14,13 +16,27 @@ public interface VersionStore {
 
     /**
      * Closes the current versions of the staged keys at {@code cn - 1}, and gives the upserts new ones. Where the DBMS can,
-     * the same transaction records the cn as the state's last; the caller does so anyway afterwards, on every node.
-     * It fails, rather than apply nothing, if what was staged is gone.
+     * one transaction does that for all the batches, and records the cn as their states' last. It fails, rather than
+     * apply nothing, if what was staged is gone.
+     *
+     * @param batches of one commit, for any tables of this schema and datasource, in the order in which to lock them
      */
-    void apply(Operation operation);
+    void apply(List<StagedBatch> batches);
+
+    /**
+     * For a DBMS whose readers go by the recorded cn: records it for all these applied batches at once, on each node. The
+     * caller records it afterwards wherever it is still missing.
+     */
+    default void publish(List<StagedBatch> batches) {}
 
     /** Streams every version, with those in {@link FencingToken#ownColdTable}. Needs no fence. */
     void scan(Receiver<RowVersion> versions);
+
+    /**
+     * Streams the changes of the commits with {@code after < cn <= upTo}, by cn and with old values before new ones, from the
+     * versions that {@link #scan} would give. Only for a kind that keeps history. Needs no fence.
+     */
+    void changes(long after, long upTo, Consumer<RowChange> changes);
 
     /** Replaces all that the entity has here with these versions, leaving out any that its own cold table already holds. */
     Sink<RowVersion> refill();

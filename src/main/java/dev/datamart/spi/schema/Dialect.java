@@ -1,6 +1,7 @@
 package dev.datamart.spi.schema;
 
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.Grant;
 import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.Placement;
@@ -29,8 +30,13 @@ public interface Dialect extends StoredTypes {
      */
     List<Step> steps(Migration migration);
 
-    /** The views and functions that the entity should have beside its layout. They are made once the layout is in place. */
-    default List<Helper> helpers(Entity entity, Placement placement) {
+    /**
+     * What the entity should have beside its layout. They are made once the layout is in place.
+     *
+     * @param present that layout as it really is, with the grants that could be made
+     * @param made the grants that the operator owns
+     */
+    default List<Helper> helpers(Entity entity, Placement placement, Structure present, List<Grant> made) {
         return List.of();
     }
 

@@ -1,16 +1,21 @@
 package dev.datamart.state.format;
 
+import dev.datamart.state.FencingToken;
 import dev.datamart.state.Operation;
 import dev.datamart.state.RetentionProgress;
 import java.time.Duration;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The stored form of an {@link Operation} or a {@link RetentionProgress}: the columns of {@code _datamart_operations}, in snake case. */
 public record OperationRow(String tableName, long cn, int format, String phase, String state) {
     public static final String TABLE = "_datamart_operations";
 
-    /** How far behind a new entry the log keeps older ones, in microseconds like a cn. */
-    public static final long KEPT = Duration.ofDays(30).toSeconds() * 1_000_000;
+    /** The phase of the entries that make up a table's commit log. */
+    public static final String COMMITTED = "COMMITTED";
+
+    /** How far behind a new entry the log keeps older ones at least, in microseconds like a cn. */
+    private static final long KEPT = Duration.ofDays(30).toSeconds() * 1_000_000;
 
     private static final String RUN = "RETENTION";
 
@@ -18,17 +23,31 @@ public record OperationRow(String tableName, long cn, int format, String phase, 
 
     public static OperationRow of(String table, Operation operation) {
         return new OperationRow(
-                table,
-                operation.cn(),
-                TableStateRow.FORMAT,
-                operation.phase().name(),
-                StoredJson.write(StoredOperation.of(operation)));
+                table, operation.cn(), 1, operation.phase().name(), StoredJson.write(StoredOperation.of(operation)));
     }
 
     public static OperationRow of(String table, RetentionProgress run) {
         StoredRun stored = new StoredRun(
                 run.began(), run.cooled(), run.deleted(), run.unknownAge(), run.finished(), run.failure());
-        return new OperationRow(table, run.began(), TableStateRow.FORMAT, RUN, StoredJson.write(stored));
+        return new OperationRow(table, run.began(), 1, RUN, StoredJson.write(stored));
+    }
+
+    public boolean isCommit() {
+        return phase.equals(COMMITTED);
+    }
+
+    /** The cn below which entries of this one's sort, commits or the rest, may go. A commit's stays while its history does. */
+    public long keepFrom(FencingToken token) {
+        if (!isCommit() || !token.entity().kind().keepsHistory()) {
+            return cn - KEPT;
+        }
+        // History that was only cooled to another datasource still exists.
+        return token.states().values().stream()
+                .flatMap(state -> Stream.ofNullable(state.applied()))
+                .flatMap(applied -> applied.deleteAfter().stream())
+                .map(expiry -> Math.min(token.historyFrom(), cn - Math.max(KEPT, expiry.millis() * 1000)))
+                .min(Long::compare)
+                .orElse(0L);
     }
 
     public Operation toOperation() {

@@ -3,11 +3,14 @@ package dev.datamart.state.format;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.datamart.model.EntityKind;
+import dev.datamart.state.CommitInfo;
 import dev.datamart.state.Operation;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON of an {@link Operation}. */
+/** The JSON of an {@link Operation}. The views {@code t_commits} look into it. */
 record StoredOperation(
         long cn,
         String uid,
@@ -21,8 +24,52 @@ record StoredOperation(
         String message,
 
         @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
-        List<String> patched) {
-    record StoredCounts(long loaded, long upserted, long deleted) {}
+        List<String> patched,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+        String author,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+        String comment,
+
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long time,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+        List<StoredMember> others) {
+    record StoredCounts(long loaded, long upserted, long deleted) {
+
+        static StoredCounts of(Operation.Counts c) {
+            return new StoredCounts(c.loaded(), c.upserted(), c.deleted());
+        }
+
+        Operation.Counts read() {
+            return new Operation.Counts(loaded, upserted, deleted);
+        }
+    }
+
+    record StoredMember(
+            String kind,
+            String name,
+            String table,
+            List<String> datasources,
+            boolean keepDeleted,
+            StoredCounts counts) {
+
+        static StoredMember of(CommitInfo.Member m) {
+            return new StoredMember(
+                    m.kind().label(),
+                    m.name(),
+                    m.table(),
+                    m.datasources(),
+                    m.keepDeleted(),
+                    StoredCounts.of(m.counts()));
+        }
+
+        CommitInfo.Member read() {
+            return new CommitInfo.Member(
+                    EntityKind.ofLabel(kind), name, table, datasources, keepDeleted, counts.read());
+        }
+    }
 
     static StoredOperation of(Operation o) {
         return new StoredOperation(
@@ -34,10 +81,13 @@ record StoredOperation(
                 o.datasources(),
                 o.phase().name(),
                 o.expectedRows(),
-                new StoredCounts(
-                        o.counts().loaded(), o.counts().upserted(), o.counts().deleted()),
+                StoredCounts.of(o.counts()),
                 o.message(),
-                o.patched());
+                o.patched(),
+                o.info().author(),
+                o.info().comment(),
+                o.info().time() == 0 ? null : o.info().time(),
+                o.info().others().stream().map(StoredMember::of).toList());
     }
 
     Operation read() {
@@ -50,8 +100,16 @@ record StoredOperation(
                 datasources,
                 Operation.Phase.valueOf(phase),
                 expectedRows,
-                new Operation.Counts(counts.loaded, counts.upserted, counts.deleted),
+                counts.read(),
                 message,
-                requireNonNullElse(patched, List.of()));
+                requireNonNullElse(patched, List.of()),
+                new CommitInfo(
+                        requireNonNullElse(author, ""),
+                        requireNonNullElse(comment, ""),
+                        requireNonNullElse(time, 0L),
+                        Stream.ofNullable(others)
+                                .flatMap(List::stream)
+                                .map(StoredMember::read)
+                                .toList()));
     }
 }

@@ -2,6 +2,7 @@ package dev.datamart.state.format;
 
 import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
+import dev.datamart.state.Operation;
 import dev.datamart.state.Owner;
 import dev.datamart.state.TableState;
 
@@ -18,13 +19,14 @@ public record TableStateRow(
         long historyFrom,
         String state) {
     public static final String TABLE = "_datamart_entities";
-    public static final int FORMAT = 1;
+    /** The latest that this release reads. A row says the earliest that can honour all it holds. */
+    public static final int FORMAT = 2;
 
     public static TableStateRow of(TableState state) {
         EntityId resource = state.owner().resource();
         return new TableStateRow(
                 state.table(),
-                FORMAT,
+                isBeyondFormat1(state) ? 2 : 1,
                 state.owner().installation(),
                 resource.kind().label(),
                 resource.namespace(),
@@ -43,5 +45,16 @@ public record TableStateRow(
                 format,
                 "the row of " + TABLE + " for " + tableName,
                 stored -> stored.read(tableName, owner, epoch, new TableState.Progress(lastCn, historyFrom)));
+    }
+
+    private static boolean isBeyondFormat1(TableState state) {
+        return (state.applied() != null && !state.applied().shape().isInFormat1())
+                || state.writes().unfinished().stream().anyMatch(TableStateRow::isBeyondFormat1);
+    }
+
+    /** Format 1 would end one table of a commit alone, and take a patch that is still to be prepared for whole rows. */
+    private static boolean isBeyondFormat1(Operation operation) {
+        return !operation.info().others().isEmpty()
+                || (operation.isPatch() && operation.phase() == Operation.Phase.COMMITTING);
     }
 }

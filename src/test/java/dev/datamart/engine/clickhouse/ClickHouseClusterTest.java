@@ -142,7 +142,9 @@ class ClickHouseClusterTest implements OnEngine {
                             List.of("sales"),
                             List.of("sales_actual"),
                             List.of("sales_actual_shard"),
-                            List.of("sales_as_of"));
+                            List.of("sales_as_of"),
+                            List.of("sales_changes"),
+                            List.of("sales_commits"));
             assertThat(Stream.concat(engine.nodes().stream(), cluster.engine().nodes().stream())
                             .map(node -> node.probe().identity()))
                     .doesNotHaveDuplicates();
@@ -323,6 +325,8 @@ class ClickHouseClusterTest implements OnEngine {
             assertThat(asReader.query("SELECT id FROM shown.sales")).hasSize(4);
             assertThat(asReader.query("SELECT id FROM shown.sales_as_of(ts = '2200-01-01 00:00:00')"))
                     .hasSize(4);
+            assertThatThrownBy(() -> asReader.query("SELECT id FROM shown.sales_changes(from_cn = 0, to_cn = 1)"))
+                    .hasMessageContaining("sales_changes");
             assertThat(grantsTo("bi", mart, spec))
                     .containsExactlyInAnyOrder("sales", "sales_as_of", "sales_actual_shard");
         }
@@ -405,7 +409,7 @@ class ClickHouseClusterTest implements OnEngine {
         assertThat(cluster.everywhere(
                         spec.schema(),
                         "SELECT create_table_query FROM system.tables WHERE database = '$S' AND engine = 'View'"))
-                .hasSize(2)
+                .hasSize(4)
                 .allMatch(definition ->
                         definition.contains("DEFINER = " + own.login().username() + " "));
         mart.assertQuiet(spec);

@@ -119,7 +119,7 @@ public interface ExpiryContract extends OnRows {
         TableReplica replica = mart.replica(spec, "main");
         RetentionProgress last = new RetentionProgress(daysAgo(0), 2, 1, 0, true, "");
         for (RetentionProgress run : List.of(new RetentionProgress(last.began(), 1, 0, 0, false, ""), last)) {
-            replica.run(store -> store.log().append(OperationRow.of("sales", run)));
+            replica.run(store -> store.log().append(List.of(OperationRow.of("sales", run))));
         }
         assertThat(fixture()
                         .engine()

@@ -59,7 +59,10 @@ public interface OwnershipContract extends OnEngine {
         Mart mart = mart();
         Mart.expect(Reason.NOT_ADOPTED, mart.converge(spec));
         Mart.expect(Reason.CONVERGED, mart.delete(spec));
-        mart.assertQuiet(spec.adopting());
+        mart.ready(spec.adopting());
+        assertThat(mart.statements())
+                .as("only the view on the new bookkeeping")
+                .allMatch(statement -> statement.contains("sales_commits"));
         mart.assertQuiet(spec);
         assertRows(spec, SchemaCases.rows("1|2026-01-31"));
     }
@@ -80,7 +83,11 @@ public interface OwnershipContract extends OnEngine {
         assertThat(fixture().describe(spec.schema())).isEqualTo(theirs);
 
         mart.ready(spec.management(Policy.Management.SCHEMA).adopting());
-        assertThat(mart.statements()).noneMatch(statement -> statement.matches("(?is)(alter|drop|create) table.*"));
+        assertThat(mart.statements())
+                .noneMatch(statement ->
+                        statement.matches("(?is)(alter|drop|create) table (?!.* MODIFY COMMENT 'datamart helper).*"));
+        mart.ready(spec);
+        assertThat(mart.statements()).allMatch(statement -> statement.contains("_datamart_closed_sales"));
         mart.assertQuiet(spec);
         assertThat(fixture().describe(spec.schema())).containsAll(theirs);
         assertRows(spec, SchemaCases.rows("1|x"));

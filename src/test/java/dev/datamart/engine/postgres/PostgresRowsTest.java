@@ -12,6 +12,7 @@ import dev.datamart.model.EntityKind;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.spi.Engine;
 import dev.datamart.spi.connect.EngineSettings;
+import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.Operation;
 import dev.datamart.testing.Batches;
@@ -59,7 +60,8 @@ class PostgresRowsTest implements RowsContract, LoadContract, AsOfContract {
         mart.ready(spec);
         Operation operation = mart.load(spec, Operation.Mode.MERGE, Batches.upserts("1|a;1|a"));
         TableReplica replica = mart.replica(spec, "main");
-        assertThatThrownBy(() -> replica.run(store -> store.versions().apply(operation)))
+        assertThatThrownBy(() -> replica.run(
+                        store -> store.versions().apply(List.of(new StagedBatch(replica.token(), operation)))))
                 .hasMessageContaining("does not exist");
         Operation prepared =
                 operation.applying(replica.get(store -> store.staging().prepare(operation)));
@@ -67,7 +69,8 @@ class PostgresRowsTest implements RowsContract, LoadContract, AsOfContract {
         Sandbox.shared().kill("adp");
         Sandbox.shared().start("adp");
         mart.probeAgain();
-        mart.replica(spec, "main").run(store -> store.versions().apply(prepared));
+        TableReplica again = mart.replica(spec, "main");
+        again.run(store -> store.versions().apply(List.of(new StagedBatch(again.token(), prepared))));
 
         assertThat(fixture().rows(spec)).isEqualTo(SchemaCases.rows("1|a"));
     }

@@ -94,7 +94,9 @@ class ViewsAndGrantsTest {
         sql("REVOKE SELECT ON $S.sales FROM $S_writer");
 
         assertThat(mart.ready(shared).work().repaired()).isTrue();
-        assertThat(privileges()).as("on the view and its table").containsExactly("writer SELECT", "writer SELECT");
+        assertThat(privileges())
+                .as("on the view, its table and its log")
+                .containsExactly("writer SELECT", "writer SELECT", "writer SELECT");
     }
 
     @Test

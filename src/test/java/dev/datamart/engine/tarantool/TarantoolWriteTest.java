@@ -22,6 +22,7 @@ import dev.datamart.model.RetentionRule;
 import dev.datamart.spi.Engine;
 import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.spi.connect.Login;
+import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.TableStore;
 import dev.datamart.spi.schema.Scope;
 import dev.datamart.state.FencingToken;
@@ -114,19 +115,22 @@ class TarantoolWriteTest {
     void applyStopsAtTheFirstTransactionAfterTheStateChangesAndFailsWithoutItsRows() {
         Spec spec = names();
         Operation open = mart.load(spec, MERGE, rows(0, MANY, "a"));
-        TableStore store = server.engine().table(mart.replica(spec, "main").token());
+        FencingToken token = mart.replica(spec, "main").token();
+        TableStore store = server.engine().table(token);
         Operation operation = open.applying(store.staging().prepare(open));
         server.lua("""
                 local actual, entities = ...
                 box.space[actual]:on_replace(function(_, new)
                     if new.id == 1500 then box.space[entities]:update('sales', {{'+', 'history_from', 1}}) end
                 end)""", TarantoolFixture.space(spec), spec.schema() + "___datamart_entities");
-        assertThatThrownBy(() -> store.versions().apply(operation)).hasMessageContaining("changed meanwhile");
+        assertThatThrownBy(() -> store.versions().apply(List.of(new StagedBatch(token, operation))))
+                .hasMessageContaining("changed meanwhile");
         assertThat(server.rows(spec)).hasSize(2000);
 
         FencingToken fresh = mart.replica(spec, "main").token();
         server.engine().table(fresh).staging().discard(operation);
-        assertThatThrownBy(() -> server.engine().table(fresh).versions().apply(operation))
+        assertThatThrownBy(
+                        () -> server.engine().table(fresh).versions().apply(List.of(new StagedBatch(fresh, operation))))
                 .hasMessageContaining("staged rows are gone");
     }
 

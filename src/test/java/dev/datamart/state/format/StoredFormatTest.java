@@ -17,6 +17,7 @@ import dev.datamart.model.type.LogicalType;
 import dev.datamart.plan.Approval;
 import dev.datamart.plan.OwnedObjects;
 import dev.datamart.state.AppliedSchema;
+import dev.datamart.state.CommitInfo;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Owner;
 import dev.datamart.state.RetentionProgress;
@@ -44,7 +45,8 @@ class StoredFormatTest {
             3L,
             new Operation.Counts(3, 2, 1),
             "",
-            List.of());
+            List.of(),
+            CommitInfo.NONE);
     private static final Shape SHAPE = Spec.logical("id BIGINT", "price DECIMAL(8,2) required from:cost #text =1.50")
             .indexes("by_price price")
             .described("Sales")

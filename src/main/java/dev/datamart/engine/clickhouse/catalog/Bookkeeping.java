@@ -10,6 +10,8 @@ import dev.datamart.state.format.TableStateRow;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** The statements on a database's {@code _datamart} tables. They are never replicated: each node records its own state. */
@@ -74,34 +76,67 @@ public final class Bookkeeping {
                 .findFirst();
     }
 
-    public static String log(String database, OperationRow row) {
-        return "INSERT INTO %s (table_name, cn, format, phase, state) VALUES (%s, %d, %d, %s, %s)"
+    public static String log(String database, List<OperationRow> rows) {
+        return "INSERT INTO %s (table_name, cn, format, phase, state) VALUES %s"
                 .formatted(
                         Sql.name(database, OPERATIONS),
-                        Sql.literal(row.tableName()),
-                        row.cn(),
-                        row.format(),
-                        Sql.literal(row.phase()),
-                        Sql.literal(row.state()));
+                        rows.stream()
+                                .map(row -> "(%s, %s, %s, %s, %s)"
+                                        .formatted(
+                                                Sql.literal(row.tableName()),
+                                                row.cn(),
+                                                row.format(),
+                                                Sql.literal(row.phase()),
+                                                Sql.literal(row.state())))
+                                .collect(joining(", ")));
     }
 
-    /** The mutation that removes entries which are too far behind this one, if there are any. */
-    public static Optional<String> forgetting(ConnectionPool connections, String database, OperationRow row) {
+    /** The mutation that removes the entries of this one's sort below a cn, if there are any. */
+    public static Optional<String> forgetting(
+            ConnectionPool connections, String database, OperationRow row, long keepFrom) {
         String log = Sql.name(database, OPERATIONS);
-        String old =
-                " WHERE table_name = " + Sql.literal(row.tableName()) + " AND cn < " + (row.cn() - OperationRow.KEPT);
+        String old = " WHERE table_name = %s AND cn < %s AND phase %s '%s'"
+                .formatted(Sql.literal(row.tableName()), keepFrom, row.isCommit() ? "=" : "!=", OperationRow.COMMITTED);
         return connections.query("SELECT 1 FROM " + log + old + " LIMIT 1").stream()
                 .findAny()
                 .map(any -> "ALTER TABLE " + log + " DELETE" + old);
     }
 
-    public static Optional<OperationRow> logged(ConnectionPool connections, String database, String table, long cn) {
+    /** Takes the rest of the query: a condition, and what may follow it. */
+    public static List<OperationRow> logged(
+            ConnectionPool connections, String database, String table, String condition) {
         return connections
-                .query("SELECT format, phase, state FROM %s FINAL WHERE table_name = %s AND cn = %d"
-                        .formatted(Sql.name(database, OPERATIONS), Sql.literal(table), cn))
+                .query("SELECT cn, format, phase, state FROM %s FINAL WHERE table_name = %s AND %s"
+                        .formatted(Sql.name(database, OPERATIONS), Sql.literal(table), condition))
                 .stream()
-                .findFirst()
-                .map(row -> new OperationRow(table, cn, Integer.parseInt(row.get(0)), row.get(1), row.get(2)));
+                .map(row -> new OperationRow(
+                        table, Long.parseLong(row.get(0)), Integer.parseInt(row.get(1)), row.get(2), row.get(3)))
+                .toList();
+    }
+
+    /** Records a cn as the last of all these states in one part, or throws if any is no longer as it is held. */
+    public static void publish(ConnectionPool connections, String database, List<TableState> held, long cn) {
+        String rows = "%s FINAL WHERE (table_name, epoch, JSONExtractString(state, 'actor'), last_cn) IN (%s)";
+        Function<ToLongFunction<TableState>, String> having = lastCn -> rows.formatted(
+                Sql.name(database, TableStateRow.TABLE),
+                held.stream()
+                        .map(state -> "(%s, %s, %s, %s)"
+                                .formatted(
+                                        Sql.literal(state.table()),
+                                        state.epoch(),
+                                        Sql.literal(state.actor()),
+                                        lastCn.applyAsLong(state)))
+                        .collect(joining(", ")));
+        connections.execute("INSERT INTO %1$s (%2$s) SELECT %3$s FROM %4$s AND (SELECT count() FROM %4$s) = %5$s"
+                .formatted(
+                        Sql.name(database, TableStateRow.TABLE),
+                        COLUMNS,
+                        COLUMNS.replace("last_cn", Long.toString(cn)),
+                        having.apply(state -> state.progress().lastCn()),
+                        held.size()));
+        if (connections.query("SELECT 1 FROM " + having.apply(state -> cn)).size() != held.size()) {
+            throw TableState.changedMeanwhile();
+        }
     }
 
     /** The server itself tests that the state is still the one held, so a statement that arrives late writes nothing. */

@@ -3,26 +3,48 @@ package dev.datamart.engine.clickhouse.data;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.spi.data.OperationLog;
+import dev.datamart.state.FencingToken;
 import dev.datamart.state.format.OperationRow;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** The table {@code _datamart_operations}, which every node keeps for itself. */
-public record ClickHouseOperationLog(Shards shards) implements OperationLog {
+public record ClickHouseOperationLog(Shards shards, FencingToken token) implements OperationLog {
 
     @Override
-    public void append(OperationRow row) {
+    public void append(List<OperationRow> rows) {
         for (ConnectionPool node : shards.nodes()) {
-            shards.run(node, Bookkeeping.log(shards.database(), row));
-            Bookkeeping.forgetting(node, shards.database(), row).ifPresent(statement -> shards.run(node, statement));
+            shards.run(node, Bookkeeping.log(shards.database(), rows));
+            Bookkeeping.forgetting(
+                            node, shards.database(), rows.get(0), rows.get(0).keepFrom(token))
+                    .ifPresent(statement -> shards.run(node, statement));
         }
     }
 
     @Override
     public Optional<OperationRow> find(long cn) {
-        return shards.nodes().stream()
-                .flatMap(node -> Bookkeeping.logged(
-                        node, shards.database(), shards.entity().table(), cn)
-                        .stream())
-                .findFirst();
+        return logged("cn = " + cn).stream().findFirst();
+    }
+
+    @Override
+    public List<OperationRow> commits(long upTo, int limit) {
+        return logged("cn <= %s AND phase = '%s' ORDER BY cn DESC LIMIT %s"
+                        .formatted(upTo, OperationRow.COMMITTED, limit))
+                .stream()
+                .limit(limit)
+                .toList();
+    }
+
+    /** From all nodes, since one that joined later lacks the earlier entries. */
+    private List<OperationRow> logged(String condition) {
+        SortedMap<Long, OperationRow> byCn = new TreeMap<>(Comparator.reverseOrder());
+        shards.nodes()
+                .forEach(node -> Bookkeeping.logged(
+                                node, shards.database(), shards.entity().table(), condition)
+                        .forEach(row -> byCn.putIfAbsent(row.cn(), row)));
+        return List.copyOf(byCn.values());
     }
 }

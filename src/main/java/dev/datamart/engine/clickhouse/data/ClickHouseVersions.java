@@ -1,23 +1,52 @@
 package dev.datamart.engine.clickhouse.data;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.datamart.data.Checksum;
 import dev.datamart.data.Receiver;
+import dev.datamart.data.RowChange;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
+import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
+import dev.datamart.engine.clickhouse.client.ConnectionPool;
+import dev.datamart.engine.clickhouse.client.Sql;
+import dev.datamart.engine.clickhouse.ddl.ClickHouseHelpers;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseLayout;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.SystemColumns;
+import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
-import dev.datamart.state.Operation;
+import dev.datamart.state.TableState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The versions on all shards. No step is atomic, so readers go by the cn that each node's state records. */
 public record ClickHouseVersions(Shards shards) implements VersionStore {
 
     @Override
-    public void apply(Operation operation) {
-        new Merge(shards, operation).apply();
+    public void apply(List<StagedBatch> batches) {
+        for (StagedBatch batch : batches) {
+            new Merge(
+                            Shards.held(shards.topology(), shards.abilities(), shards.nodes(), batch.token()),
+                            batch.operation())
+                    .apply();
+        }
+    }
+
+    @Override
+    public void publish(List<StagedBatch> batches) {
+        long cn = batches.get(0).operation().cn();
+        for (ConnectionPool node : shards.nodes()) {
+            List<TableState> behind = batches.stream()
+                    .map(batch -> requireNonNull(
+                            batch.token().states().get(node.endpoint().toString())))
+                    .filter(state -> state.progress().lastCn() < cn)
+                    .toList();
+            if (!behind.isEmpty()) {
+                Bookkeeping.publish(node, shards.database(), behind, cn);
+            }
+        }
     }
 
     @Override
@@ -30,6 +59,24 @@ public record ClickHouseVersions(Shards shards) implements VersionStore {
                         versions,
                         (values, row) -> new RowVersion(
                                 values, row.getLong("sys_from"), row.getLong("sys_to"), row.getBoolean("_deleted")));
+    }
+
+    @Override
+    public void changes(long after, long upTo, Consumer<RowChange> changes) {
+        caughtUp();
+        String query = ClickHouseHelpers.changes(
+                shards.shape(),
+                Sql.names(shards.shape().columnNames()),
+                shards.all(shards.actual()),
+                Long.toString(after),
+                Long.toString(upTo));
+        new RowReader(shards, shards.shape())
+                .read(
+                        "_cn, _change",
+                        "(" + query + " ORDER BY _cn, _change IN ('insert', 'update_postimage'))",
+                        Receiver.of(changes),
+                        (values, row) -> new RowChange(
+                                values, row.getLong("_cn"), RowChange.Kind.ofLabel(row.getString("_change"))));
     }
 
     @Override

@@ -5,6 +5,8 @@ import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.Grant;
+import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.PhysicalView;
 import dev.datamart.model.physical.Placement;
@@ -72,6 +74,26 @@ public record ClickHouseDialect(Topology topology, Abilities abilities, Optional
         steps.addAll(shard.indexBuilds());
         steps.sort(Comparator.comparing(step -> step.mode() == Step.Mode.BACKGROUND));
         return steps;
+    }
+
+    @Override
+    public List<Helper> helpers(Entity entity, Placement placement, Structure present, List<Grant> made) {
+        // A role that is missing, or a user of the server's configuration files, takes no grant and must not cost the
+        // others theirs.
+        List<String> readers = present
+                .granted(entity.table(), placement.access().everyone())
+                .stream()
+                .filter(role -> made.stream().anyMatch(grant -> grant.role().equals(role)))
+                .toList();
+        return views(entity).stream()
+                .limit(1)
+                .flatMap(view -> new ClickHouseHelpers(
+                                topology.database(entity.schema()),
+                                entity,
+                                view.outputs(entity.shape().columns()),
+                                readers)
+                        .all().stream())
+                .toList();
     }
 
     @Override

@@ -39,6 +39,16 @@ final class CommittedCn {
         return ofState("least(" + ASKED + ", " + CN + ") - (" + guards + ")", database, table);
     }
 
+    /** For the parameters {@code from_cn} and {@code to_cn}. */
+    static String forChanges(String database, String table) {
+        return ofState(
+                "least({to_cn:Int64}, " + CN
+                        + ") - throwIf(max(history_from) > 0 AND {from_cn:Int64} < max(history_from),"
+                        + " 'the history of this table does not reach back to from_cn; read the table again')",
+                database,
+                table);
+    }
+
     private static String ofState(String expression, String database, String table) {
         return "(SELECT %s FROM %s FINAL WHERE table_name = %s)"
                 .formatted(expression, Sql.name(database, TableStateRow.TABLE), Sql.literal(table));

@@ -1,5 +1,7 @@
 package dev.datamart.engine.postgres.catalog;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.engine.postgres.Flavour;
 import dev.datamart.engine.postgres.client.ConnectionPool;
 import dev.datamart.engine.postgres.client.Sql;
@@ -145,26 +147,34 @@ public final class Bookkeeping {
                         Sql.literal(row.state()));
     }
 
-    public static String log(String schema, OperationRow row) {
+    public static String log(String schema, List<OperationRow> rows, long keepFrom) {
+        OperationRow first = rows.get(0);
         return """
-                DELETE FROM %1$s WHERE table_name = %2$s AND (cn = %3$s OR cn < %4$s);
-                INSERT INTO %1$s (table_name, cn, format, phase, state) VALUES (%2$s, %3$s, %5$s, %6$s, %7$s)""".formatted(
+                DELETE FROM %1$s%2$s AND (cn IN (%3$s) OR (cn < %4$s AND phase %5$s '%6$s'));
+                INSERT INTO %1$s (table_name, cn, format, phase, state) VALUES %7$s""".formatted(
                         Sql.name(schema, OPERATIONS),
-                        Sql.literal(row.tableName()),
-                        row.cn(),
-                        row.cn() - OperationRow.KEPT,
-                        row.format(),
-                        Sql.literal(row.phase()),
-                        Sql.literal(row.state()));
+                        where(first.tableName()),
+                        rows.stream().map(row -> Long.toString(row.cn())).collect(joining(", ")),
+                        keepFrom,
+                        first.isCommit() ? "=" : "<>",
+                        OperationRow.COMMITTED,
+                        rows.stream()
+                                .map(row -> "(%s, %s, %s, %s, %s)"
+                                        .formatted(
+                                                Sql.literal(row.tableName()),
+                                                row.cn(),
+                                                row.format(),
+                                                Sql.literal(row.phase()),
+                                                Sql.literal(row.state())))
+                                .collect(joining(", ")));
     }
 
-    public static Optional<OperationRow> logged(Transaction transaction, String schema, String table, long cn) {
-        String sql =
-                "SELECT format, phase, state FROM " + Sql.name(schema, OPERATIONS) + where(table) + " AND cn = " + cn;
-        return transaction
-                .query(sql, row -> new OperationRow(table, cn, row.getInt(1), row.getString(2), row.getString(3)))
-                .stream()
-                .findFirst();
+    /** Takes the rest of the query: a condition, and what may follow it. */
+    public static List<OperationRow> logged(Transaction transaction, String schema, String table, String condition) {
+        String sql = "SELECT cn, format, phase, state FROM " + Sql.name(schema, OPERATIONS) + where(table) + " AND "
+                + condition;
+        return transaction.query(
+                sql, row -> new OperationRow(table, row.getLong(1), row.getInt(2), row.getString(3), row.getString(4)));
     }
 
     public static String release(String schema, String table) {

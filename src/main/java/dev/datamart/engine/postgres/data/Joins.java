@@ -13,6 +13,10 @@ public final class Joins {
     static final String BY_READING =
             "SET LOCAL enable_nestloop = off; SET LOCAL enable_hashjoin = on; SET LOCAL enable_mergejoin = on";
 
+    /** An earlier table of the same commit may have made its own choice. */
+    private static final String AS_PLANNED =
+            "SET LOCAL enable_nestloop TO DEFAULT; SET LOCAL enable_hashjoin TO DEFAULT; SET LOCAL enable_mergejoin TO DEFAULT";
+
     private record Sizes(long worthReading, long table) {}
 
     private Joins() {}
@@ -37,9 +41,7 @@ public final class Joins {
                             Sql.name(tables.shape().primaryKey().get(0)));
         }
         // A partitioned table has no size, and is left to the planner.
-        if (sizes.table() > 0) {
-            transaction.execute(BY_READING);
-        }
+        transaction.execute(sizes.table() > 0 ? BY_READING : AS_PLANNED);
         return tables.sameKey() + " AND a.sys_to IS NULL";
     }
 }

@@ -5,23 +5,34 @@ import dev.datamart.engine.postgres.client.ConnectionPool;
 import dev.datamart.spi.data.OperationLog;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.format.OperationRow;
+import java.util.List;
 import java.util.Optional;
 
 /** The table {@code _datamart_operations}. */
 public record PostgresOperationLog(ConnectionPool connections, FencingToken token) implements OperationLog {
 
     @Override
-    public void append(OperationRow row) {
+    public void append(List<OperationRow> rows) {
         Bookkeeping.change(
                 connections,
                 token,
-                transaction ->
-                        transaction.execute(Bookkeeping.log(token.entity().schema(), row)));
+                transaction -> transaction.execute(Bookkeeping.log(
+                        token.entity().schema(), rows, rows.get(0).keepFrom(token))));
     }
 
     @Override
     public Optional<OperationRow> find(long cn) {
+        return logged("cn = " + cn).stream().findFirst();
+    }
+
+    @Override
+    public List<OperationRow> commits(long upTo, int limit) {
+        return logged(
+                "cn <= %s AND phase = '%s' ORDER BY cn DESC LIMIT %s".formatted(upTo, OperationRow.COMMITTED, limit));
+    }
+
+    private List<OperationRow> logged(String condition) {
         return connections.read(transaction -> Bookkeeping.logged(
-                transaction, token.entity().schema(), token.entity().table(), cn));
+                transaction, token.entity().schema(), token.entity().table(), condition));
     }
 }

@@ -4,16 +4,21 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.data.Checksum;
 import dev.datamart.data.Receiver;
+import dev.datamart.data.RowChange;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.client.ConnectionPool;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.engine.postgres.ddl.ChangeFeed;
+import dev.datamart.model.physical.TableNames;
+import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
 import dev.datamart.state.FencingToken;
-import dev.datamart.state.Operation;
 import dev.datamart.state.TableState;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The versions in {@code t_actual} and in the cold table beside it. */
@@ -21,22 +26,55 @@ public record PostgresVersions(ConnectionPool connections, FencingToken token, E
         implements VersionStore {
 
     @Override
-    public void apply(Operation operation) {
-        long cn = operation.cn();
-        Bookkeeping.change(connections, token, transaction -> {
-            if (token.lastCn() < cn) {
-                StagingTable.requireWhole(transaction, tables, operation);
-                Merge.run(transaction, tables, cn);
-                TableState state = token.states().values().iterator().next();
-                transaction.execute(Bookkeeping.record(token.entity().schema(), state.committed(cn)));
+    public void apply(List<StagedBatch> batches) {
+        try (Transaction transaction = connections.begin(Transaction.Isolation.LATEST)) {
+            batches.forEach(batch -> Bookkeeping.fence(transaction, batch.token()));
+            for (StagedBatch batch : batches) {
+                EntityTables own = new EntityTables(batch.token().entity());
+                StagingTable.requireWhole(transaction, own, batch.operation());
+                Merge.run(transaction, own, batch.operation().cn());
             }
-        });
+            // Last, because on Greenplum this locks the bookkeeping of the whole schema.
+            for (StagedBatch batch : batches) {
+                TableState state = batch.token().states().values().iterator().next();
+                transaction.execute(Bookkeeping.record(
+                        token.entity().schema(),
+                        state.committed(batch.operation().cn())));
+            }
+            transaction.commit();
+        }
     }
 
     @Override
     public void scan(Receiver<RowVersion> versions) {
         try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
             CopyRows.versions(tables.shape()).read(transaction, versions("true"), versions);
+        }
+    }
+
+    /** A change travels in the columns of a version, with the position of its kind as {@code sys_to}. */
+    @Override
+    public void changes(long after, long upTo, Consumer<RowChange> changes) {
+        List<RowChange.Kind> kinds = List.of(RowChange.Kind.values());
+        List<String> from = Stream.concat(
+                        Stream.of(TableNames.actual(token.entity().table())), token.ownColdTable().stream())
+                .toList();
+        String query =
+                "SELECT %s, _cn AS sys_from, CASE _change%s END AS sys_to, 0 AS sys_op FROM (%s) c ORDER BY sys_from, sys_to"
+                        .formatted(
+                                Sql.names(tables.shape().columnNames()),
+                                kinds.stream()
+                                        .map(kind -> " WHEN '" + kind.label() + "' THEN " + kinds.indexOf(kind))
+                                        .collect(joining()),
+                                ChangeFeed.query(
+                                        token.entity(), from, Long.toString(after), Long.toString(upTo), "true"));
+        try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
+            CopyRows.versions(tables.shape())
+                    .read(
+                            transaction,
+                            query,
+                            Receiver.of(row -> changes.accept(
+                                    new RowChange(row.values(), row.from(), kinds.get((int) row.to())))));
         }
     }
 

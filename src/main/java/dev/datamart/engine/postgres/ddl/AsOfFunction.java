@@ -170,6 +170,10 @@ public final class AsOfFunction {
                 anywhere.apply("v.sys_from < " + timed),
                 anywhere.apply("(v.sys_from >= %1$s AND v.sys_from <= cn) OR (v.sys_to >= %1$s AND v.sys_to < cn)"
                         .formatted(timed)));
+        return withQualifiedOperators(body);
+    }
+
+    static String withQualifiedOperators(String body) {
         return OPERATORS.matcher(body).replaceAll(" OPERATOR(pg_catalog.$1) ");
     }
 }

@@ -5,6 +5,8 @@ import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
+import dev.datamart.model.physical.Grant;
+import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.Placement;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.model.physical.TableNames;
@@ -29,6 +31,11 @@ public record PostgresDialect(Flavour flavour) implements Dialect {
     @Override
     public Structure layout(Entity entity, Placement placement, Structure existing) {
         return new PostgresLayout(entity, placement, existing, flavour).structure();
+    }
+
+    @Override
+    public List<Helper> helpers(Entity entity, Placement placement, Structure present, List<Grant> made) {
+        return new PostgresHelpers(entity, placement, present, flavour).all();
     }
 
     @Override

@@ -70,7 +70,7 @@ public final class PostgresLayout {
             views.add(new PhysicalView(
                     entity.table(), shape.columnNames(), ReadView.definition(entity.table(), shape.columnNames())));
             if (entity.kind() == EntityKind.LOGICAL_TABLE) {
-                views.add(AsOfFunction.desired(entity, versionTables()));
+                views.add(AsOfFunction.desired(entity, versionTables(entity, placement)));
             }
         }
         placement.coldSources().forEach(source -> tables.add(cold(source)));
@@ -78,7 +78,7 @@ public final class PostgresLayout {
     }
 
     /** The tables that hold this datasource's own versions. */
-    private List<String> versionTables() {
+    static List<String> versionTables(Entity entity, Placement placement) {
         return Stream.concat(
                         Stream.of(TableNames.actual(entity.table())),
                         placement.coldSources().stream()
@@ -165,7 +165,7 @@ public final class PostgresLayout {
             if (entity.kind() == EntityKind.LOGICAL_TABLE) {
                 // The function is inlined, so it reads with its caller's rights.
                 grants.add(new Grant(TableNames.asOf(entity.table()), role, "EXECUTE"));
-                versionTables().forEach(table -> grants.add(new Grant(table, role, "SELECT")));
+                versionTables(entity, placement).forEach(table -> grants.add(new Grant(table, role, "SELECT")));
             }
         }
         if (entity.kind() == EntityKind.PROXY_TABLE) {

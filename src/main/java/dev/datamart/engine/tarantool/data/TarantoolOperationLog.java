@@ -1,23 +1,24 @@
 package dev.datamart.engine.tarantool.data;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.engine.tarantool.client.Json;
+import dev.datamart.engine.tarantool.client.Script;
 import dev.datamart.spi.data.OperationLog;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.format.OperationRow;
+import java.util.List;
 import java.util.Optional;
 
 /** The space {@code _datamart_operations} of each replica set. */
 public record TarantoolOperationLog(ReplicaSets sets, FencingToken token) implements OperationLog {
 
     @Override
-    public void append(OperationRow row) {
+    public void append(List<OperationRow> rows) {
         for (TableSpaces spaces : sets.onEachReplicaSet(token)) {
-            spaces.change(
-                    "log_operation",
-                    Json.object()
-                            .put("operations", spaces.names().space(OperationRow.TABLE))
-                            .put("keep_from", Math.max(row.cn() - OperationRow.KEPT, 0))
-                            .set("row", Json.ofRow(row)));
+            ObjectNode request =
+                    request(spaces).put("keep_from", Math.max(rows.get(0).keepFrom(token), 0));
+            rows.forEach(row -> request.withArray("rows").add(Json.ofRow(row)));
+            spaces.change("log_operations", request);
         }
     }
 
@@ -27,5 +28,22 @@ public record TarantoolOperationLog(ReplicaSets sets, FencingToken token) implem
                 .flatMap(spaces -> spaces.row(OperationRow.TABLE, token.entity().table(), cn).stream())
                 .findFirst()
                 .map(Json::toOperationRow);
+    }
+
+    @Override
+    public List<OperationRow> commits(long upTo, int limit) {
+        TableSpaces spaces = sets.onEachReplicaSet(token).get(0);
+        ObjectNode request = request(spaces)
+                .put("table", token.entity().table())
+                .put("up_to", upTo)
+                .put("limit", limit);
+        return spaces.unfenced(Script.ROWS, "logged_commits", request)
+                .valueStream()
+                .map(row -> Json.toOperationRow((ObjectNode) row))
+                .toList();
+    }
+
+    private static ObjectNode request(TableSpaces spaces) {
+        return Json.object().put("operations", spaces.names().space(OperationRow.TABLE));
     }
 }

@@ -10,29 +10,34 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.data.Checksum;
 import dev.datamart.data.Extent;
 import dev.datamart.data.Receiver;
+import dev.datamart.data.RowChange;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.tarantool.client.Json;
 import dev.datamart.engine.tarantool.client.Script;
+import dev.datamart.error.EngineException;
+import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.Operation;
+import dev.datamart.state.format.TableStateRow;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The versions in {@code t_actual} and {@code t_history}, changed in bounded transactions. */
 public record TarantoolVersions(ReplicaSets sets, FencingToken token, RowCodec codec) implements VersionStore {
 
     @Override
-    public void apply(Operation operation) {
-        TableSpaces spaces = sets.only(token);
-        spaces.change(
-                "apply",
-                spaces.spacesOf(operation.cn())
-                        .request()
-                        .put(
-                                "count",
-                                operation.counts().upserted()
-                                        + operation.counts().deleted()));
+    public void apply(List<StagedBatch> batches) {
+        for (StagedBatch batch : batches) {
+            TableSpaces spaces = sets.only(batch.token());
+            Operation.Counts counts = batch.operation().counts();
+            spaces.change(
+                    "apply",
+                    spaces.spacesOf(batch.operation().cn())
+                            .request()
+                            .put("count", counts.upserted() + counts.deleted()));
+        }
     }
 
     @Override
@@ -44,6 +49,29 @@ public record TarantoolVersions(ReplicaSets sets, FencingToken token, RowCodec c
                 .orElseThrow());
         for (TableSpaces spaces : all) {
             spaces.ownSpaces().forEach(space -> spaces.read(space, tuple -> versions.accept(codec.version(tuple))));
+        }
+    }
+
+    /** There is no snapshot, and a commit moves versions from one space to the other, so none may cross the reading. */
+    @Override
+    public void changes(long after, long upTo, Consumer<RowChange> changes) {
+        List<TableSpaces> all = sets.onEachReplicaSet(token);
+        all.forEach(this::requireNoCommit);
+        new ChangeReader(all, codec).read(after, upTo, changes);
+        all.forEach(this::requireNoCommit);
+    }
+
+    private void requireNoCommit(TableSpaces spaces) {
+        boolean quiet = spaces.row(TableStateRow.TABLE, token.entity().table())
+                .map(row -> Json.toRow(row).toState())
+                .filter(state -> state.progress().lastCn() == token.lastCn())
+                .filter(state -> state.writes().unfinished().stream()
+                        .noneMatch(operation ->
+                                operation.phase() == Operation.Phase.APPLYING && operation.cn() > token.lastCn()))
+                .isPresent();
+        if (!quiet) {
+            throw new EngineException(
+                    EngineException.Kind.LOCK_TIMEOUT, "the table was written while its changes were read; try again");
         }
     }
 

@@ -1,8 +1,9 @@
 -- Every row is a kind, a table and five texts. One statement, so that a reading is one round trip.
 -- A view that runs with another user's rights breaks when that user goes, so it is shown as a different view.
-SELECT 'table', name, engine, engine_full, sorting_key, comment,
-       as_select || if(engine = 'View' AND trim(BOTH '`' FROM extract(create_table_query, ' DEFINER = (.*?) SQL SECURITY '))
-                       NOT IN ('', currentUser(), currentUser() || ':definer'), ' of another definer', '')
+SELECT 'table', name, engine, engine_full, sorting_key,
+       comment || if(another_definer AND startsWith(comment, 'datamart helper of '), '0', ''),
+       as_select || if((engine = 'View' AND trim(BOTH '`' FROM extract(create_table_query, ' DEFINER = (.*?) SQL SECURITY '))
+                        NOT IN ('', currentUser(), currentUser() || ':definer')) AS another_definer, ' of another definer', '')
 FROM system.tables WHERE database = ${database} AND (${name} OR name = '_datamart_entities')
 UNION ALL
 SELECT 'column', table, name, type, default_kind, default_expression, concat(toString(position), ' ', comment)

@@ -27,7 +27,7 @@ SELECT c.relname, x.relname, i.indisprimary, i.indisvalid, i.indkey::text,
 FROM pg_class c
 JOIN pg_index i ON i.indrelid = c.oid
 JOIN pg_class x ON x.oid = i.indexrelid
-WHERE ${relations};
+WHERE substr(x.relname, 1, 17) <> '_datamart_closed_' AND ${relations};
 
 -- What each view reads.
 SELECT c.relname, t.relname || '.' || a.attname
@@ -89,6 +89,13 @@ SELECT c.relname::text, d.description, format('VIEW %I.%I', ${schema}::name, c.r
 FROM pg_class c
 JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
 WHERE c.relkind = 'v' AND d.description LIKE 'datamart helper of %' AND ${relations}
+UNION ALL
+SELECT x.relname::text, d.description, format('INDEX %I.%I', ${schema}::name, x.relname)
+FROM pg_class c
+JOIN pg_index i ON i.indrelid = c.oid
+JOIN pg_class x ON x.oid = i.indexrelid
+JOIN pg_description d ON d.objoid = x.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
+WHERE d.description LIKE 'datamart helper of %' AND ${relations}
 UNION ALL
 SELECT p.proname || '(' || oidvectortypes(p.proargtypes) || ')', d.description,
        format('FUNCTION %I.%I(%s)', ${schema}::name, p.proname, oidvectortypes(p.proargtypes))

@@ -19,15 +19,29 @@ function bookkeeping.record(row)
     call.transaction(function() store(call.space(call.guard.entities), row) end)
 end
 
-function bookkeeping.log_operation(request)
+local function is_commit(row)
+    return row.phase == 'COMMITTED'
+end
+
+function bookkeeping.log_operations(request)
     call.transaction(function()
         local operations, name = call.space(request.operations), call.guard.table
-        store(operations, request.row)
-        for _, row in ipairs(operations:select(name, {limit = 1000})) do
-            if row.cn >= request.keep_from then break end
-            operations:delete({name, row.cn})
+        for _, row in ipairs(request.rows) do store(operations, row) end
+        -- From the newest down, since the oldest entries may all be of the other sort.
+        for _, row in ipairs(operations:select({name, request.keep_from}, {iterator = 'LT', limit = 1000})) do
+            if row.table_name ~= name then break end
+            if is_commit(row) == is_commit(request.rows[1]) then operations:delete({name, row.cn}) end
         end
     end)
+end
+
+function bookkeeping.logged_commits(request)
+    local found = {}
+    for _, row in call.space(request.operations):pairs({request.table, request.up_to}, {iterator = 'LE'}) do
+        if row.table_name ~= request.table or #found == request.limit then break end
+        if is_commit(row) then table.insert(found, row:tomap({names_only = true})) end
+    end
+    return found
 end
 
 function bookkeeping.release(request)

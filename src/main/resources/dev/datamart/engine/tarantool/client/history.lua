@@ -1,19 +1,19 @@
--- Finds and deletes closed versions by sys_to, which a request bounds with from and before.
-local call = (...).call
+-- Finds and deletes versions by the commits that opened and closed them. A request bounds sys_to with from and before.
+local call, tuples = (...).call, (...).tuples
 local fiber = require('fiber')
 local history = {}
-local BATCH = 1000
+local BATCH, PAGE, PAGE_BYTES = 1000, 20000, 1024 * 1024
 
-local function index_by_end(space)
-    local at = call.position(call.format(space), 'sys_to')
+local function index_on(space, field)
+    local at = call.position(call.format(space), field)
     for _, row in ipairs(box.space._index:select(space.id)) do
         local index = space.index[row[2]]
         if index.type == 'TREE' and index.parts[1].fieldno == at then return index end
     end
 end
 
-local function by_end(space)
-    return index_by_end(space) or call.outdated('the index of ' .. space.name .. ' on sys_to')
+local function by(space, field)
+    return index_on(space, field) or call.outdated('the index of ' .. space.name .. ' on ' .. field)
 end
 
 local function within(tuple, request)
@@ -26,7 +26,7 @@ function history.count_closed(request)
     -- The plan that asks may be the one that is to make the space or its index.
     local space = box.space[request.space]
     if space == nil then return 0 end
-    local index, count, seen = index_by_end(space), 0, 0
+    local index, count, seen = index_on(space, 'sys_to'), 0, 0
     for _, tuple in (index or space):pairs(index and request.from, {iterator = 'GE'}) do
         local counts = within(tuple, request)
         if index and not counts then break end
@@ -37,7 +37,7 @@ function history.count_closed(request)
 end
 
 function history.newest_closed(request)
-    local last = by_end(call.space(request.space)):select(request.before, {iterator = 'LT', limit = 1})[1]
+    local last = by(call.space(request.space), 'sys_to'):select(request.before, {iterator = 'LT', limit = 1})[1]
     return last ~= nil and within(last, request) and tonumber(last.sys_to)
 end
 
@@ -47,7 +47,7 @@ function history.expire(request)
         local before = deleted
         call.transaction(function()
             local limit = math.min(BATCH, request.limit - deleted)
-            for _, tuple in ipairs(by_end(space):select(request.from, {iterator = 'GE', limit = limit})) do
+            for _, tuple in ipairs(by(space, 'sys_to'):select(request.from, {iterator = 'GE', limit = limit})) do
                 if not within(tuple, request) then break end
                 space:delete(call.key(space, tuple))
                 deleted = deleted + 1
@@ -55,6 +55,36 @@ function history.expire(request)
         end)
     until deleted == before or deleted == request.limit
     return deleted
+end
+
+-- The least value of a field from request.from on.
+function history.least(request)
+    local space = call.space(request.space)
+    local first = by(space, request.field):select(request.from, {iterator = 'GE', limit = 1})[1]
+    return first ~= nil and first[request.field] ~= nil and tonumber(first[request.field])
+end
+
+local function has_predecessor(closed, space, tuple, cn)
+    local key = call.key(space, tuple)
+    table.remove(key)
+    for _, earlier in closed.index[0]:pairs(key, {iterator = 'REQ'}) do
+        if earlier.sys_from < cn then return earlier.sys_to == cn - 1 end
+    end
+    return false
+end
+
+-- A page of the versions that have one value in a field, and whether each took the place of another. An index that is
+-- not unique can only be resumed by counting.
+function history.versions_at(request)
+    local space, closed = call.space(request.space), call.space(request.history)
+    local page, replaces, bytes = {}, {}, 0
+    for i, tuple in ipairs(by(space, request.field):select(request.value, {offset = request.offset, limit = PAGE})) do
+        if bytes >= PAGE_BYTES then break end
+        page[i], bytes = tuple, bytes + call.size(tuple)
+        replaces[i] = request.field == 'sys_from' and has_predecessor(closed, space, tuple, request.value)
+    end
+    tuples.send(page)
+    return {fields = tuples.names(space), replaces = replaces}
 end
 
 return history

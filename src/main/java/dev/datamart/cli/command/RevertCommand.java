@@ -1,0 +1,110 @@
+package dev.datamart.cli.command;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.datamart.api.status.WriteOperationStatus;
+import dev.datamart.cli.cluster.ClusterTable;
+import dev.datamart.cli.console.CommandException;
+import dev.datamart.cli.console.Deadline;
+import dev.datamart.cli.console.Exit;
+import dev.datamart.cli.console.Output;
+import dev.datamart.cli.console.Progress;
+import dev.datamart.commit.Revert;
+import dev.datamart.error.BlockedException;
+import dev.datamart.replica.TableReplica;
+import dev.datamart.state.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code datamart revert}. */
+@Command(
+        name = "revert",
+        header = "Undo a commit in all of its tables, as a new commit.",
+        description =
+                "Shows the counts and asks. Refuses if later commits have changed the same rows, or if the history is gone.",
+        sortOptions = false,
+        footer = {
+            "%nExamples:",
+            "  datamart revert trips --cn 1767225600000000",
+            "  datamart revert trips --cn 1767225600000000 --yes --comment 'wrong file'"
+        })
+public final class RevertCommand extends Subcommand {
+
+    @Parameters(paramLabel = "TABLE", description = "NAME or KIND/NAME of any table of the commit.")
+    String target = "";
+
+    @Option(names = "--cn", required = true, paramLabel = "CN", description = "The commit, as datamart log lists it.")
+    long cn;
+
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask.")
+    boolean yes;
+
+    @Mixin
+    final WriteOptions write = new WriteOptions();
+
+    @Mixin
+    final Output output = new Output();
+
+    @Override
+    public Integer call() {
+        Deadline deadline = Deadline.after(write.timeout);
+        List<LoadReport> reports;
+        try (ClusterTable first = new ClusterTable(datamart.cluster, target);
+                Progress progress = new Progress(datamart.terminal)) {
+            Operation commit = first.history()
+                    .commit(cn)
+                    .orElseThrow(() -> new CommandException(first.resource().id() + " has no commit " + cn
+                            + "; 'datamart log " + target + "' lists them"));
+            List<ClusterTable> tables = Stream.concat(
+                            Stream.of(first),
+                            commit.info().others().stream()
+                                    .map(other -> first.beside(other.kind().label() + "/" + other.name())))
+                    .toList();
+            List<PendingWrite.Target> targets = tables.stream()
+                    .map(table -> write.target(table.resource(), null))
+                    .toList();
+            tables.stream().map(this::preview).toList().forEach(progress::say);
+            if (!yes) {
+                datamart.terminal.requireConsent("Revert commit " + cn + "?");
+            }
+            try (PendingWrite pending = new PendingWrite(datamart.cluster, "revert", targets, deadline, progress)) {
+                reports = undo(tables, pending);
+            }
+        }
+        output.print(datamart.terminal, reports, terminal -> reports.forEach(report -> report.print(terminal)));
+        return Exit.SUCCESS;
+    }
+
+    private String preview(ClusterTable table) {
+        Operation.Counts counts = new Revert(table.history(), cn).check();
+        return table.resource().id() + ": " + counts.upserted() + " rows to restore, " + counts.deleted()
+                + " to delete";
+    }
+
+    private List<LoadReport> undo(List<ClusterTable> tables, PendingWrite pending) {
+        WriteOperationStatus opened =
+                pending.open("Revert " + cn + (write.comment == null ? "" : ": " + write.comment));
+        List<Loader.Loaded> loaded = new ArrayList<>();
+        for (ClusterTable table : tables) {
+            TableReplica intake = table.replica(
+                    requireNonNull(pending.tables(opened).get(loaded.size()).staging())
+                            .datasource());
+            try {
+                loaded.add(new Loader.Loaded(
+                        new Revert(table.history(), cn).load(intake, requireNonNull(opened.cn())), List.of()));
+            } catch (BlockedException blocked) {
+                // If the operation has ended, report that, not the failed write to its dropped load table.
+                pending.requireOpen();
+                throw blocked;
+            }
+        }
+        return pending.commit(loaded);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.datamart.commit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.data.Row;
+import dev.datamart.data.RowChange;
+import dev.datamart.data.Sink;
+import dev.datamart.error.BadBatchException;
+import dev.datamart.error.BlockedException;
+import dev.datamart.model.Column;
+import dev.datamart.model.Digest;
+import dev.datamart.model.Shape;
+import dev.datamart.model.type.Datum;
+import dev.datamart.replica.TableReplica;
+import dev.datamart.state.Operation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Undoes one commit in one table, by loading its old rows and deleting the keys that it added. What it finds is final only
+ * while an operation is open on the table, which keeps other commits out.
+ */
+public record Revert(TableHistory history, long cn) {
+
+    private static final int NAMED_KEYS = 10;
+
+    /** Returns what the undoing would upsert and delete. Throws {@link BlockedException} if the commit cannot be undone. */
+    public Operation.Counts check() {
+        return read(history.shape(), row -> {});
+    }
+
+    /** Checks again, and fills the load table of an open operation. Returns the number of rows. */
+    public long load(TableReplica intake, long operationCn) {
+        try (Sink<Row> sink = intake.sink(store -> store.staging().load(operationCn))) {
+            long rows = read(intake.token().entity().shape(), sink::accept).loaded();
+            sink.finish();
+            return rows;
+        }
+    }
+
+    private Operation.Counts read(Shape shape, Consumer<Row> rows) {
+        Operation.Counts logged = history.commit(cn)
+                .orElseThrow(() -> history.refusal("has no commit " + cn + " in its log"))
+                .counts();
+        Map<RowChange.Kind, Long> found = new EnumMap<>(RowChange.Kind.class);
+        // Eight bytes for a key, whatever its size. Two keys with one hash could only cause a refusal.
+        LongStream.Builder keys = LongStream.builder();
+        history.changes(shape, cn - 1, cn, change -> {
+            found.merge(change.kind(), 1L, Long::sum);
+            if (change.kind() != RowChange.Kind.UPDATE_POSTIMAGE) {
+                keys.add(hash(shape, change));
+                rows.accept(
+                        change.kind().isOld()
+                                ? new Row(change.values(), false)
+                                : new Row(onlyKey(shape, change), true));
+            }
+        });
+        long inserted = found.getOrDefault(RowChange.Kind.INSERT, 0L);
+        long updated = found.getOrDefault(RowChange.Kind.UPDATE_PREIMAGE, 0L);
+        long deleted = found.getOrDefault(RowChange.Kind.DELETE, 0L);
+        if (inserted + updated != logged.upserted() || deleted != logged.deleted()) {
+            throw history.refusal("no longer has all the versions that commit " + cn + " opened and closed");
+        }
+        refuseLaterChanges(shape, keys.build().sorted().toArray());
+        return new Operation.Counts(inserted + updated + deleted, updated + deleted, inserted);
+    }
+
+    private void refuseLaterChanges(Shape shape, long[] keys) {
+        BitSet changed = new BitSet();
+        List<String> named = new ArrayList<>();
+        history.changes(shape, cn, Long.MAX_VALUE, change -> {
+            int at = Arrays.binarySearch(keys, hash(shape, change));
+            if (at >= 0 && !changed.get(at)) {
+                changed.set(at);
+                if (named.size() < NAMED_KEYS) {
+                    named.add(BadBatchException.key(shape, key(shape, change)) + " by cn " + change.cn());
+                }
+            }
+        });
+        if (!named.isEmpty()) {
+            int more = changed.cardinality() - named.size();
+            throw history.refusal("has rows of commit " + cn + " that later commits have changed: "
+                    + String.join(", ", named) + (more > 0 ? " and " + more + " more" : ""));
+        }
+    }
+
+    private static long hash(Shape shape, RowChange change) {
+        return Digest.number(key(shape, change).stream().collect(joining("\0")));
+    }
+
+    private static List<@Nullable String> key(Shape shape, RowChange change) {
+        List<@Nullable String> key = new ArrayList<>();
+        for (String name : shape.primaryKey()) {
+            Column column = shape.column(name).orElseThrow();
+            key.add(requireNonNull(change.values().get(shape.columns().indexOf(column)))
+                    .text(column.type()));
+        }
+        return key;
+    }
+
+    private static List<@Nullable Datum> onlyKey(Shape shape, RowChange change) {
+        List<@Nullable Datum> values = new ArrayList<>();
+        for (Column column : shape.columns()) {
+            values.add(
+                    shape.primaryKey().contains(column.name()) ? change.values().get(values.size()) : null);
+        }
+        return values;
+    }
+}

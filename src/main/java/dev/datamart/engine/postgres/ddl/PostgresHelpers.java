@@ -1,0 +1,97 @@
+package dev.datamart.engine.postgres.ddl;
+
+import dev.datamart.engine.postgres.Flavour;
+import dev.datamart.engine.postgres.client.Sql;
+import dev.datamart.model.Digest;
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Policy;
+import dev.datamart.model.physical.Helper;
+import dev.datamart.model.physical.PhysicalTable;
+import dev.datamart.model.physical.Placement;
+import dev.datamart.model.physical.Structure;
+import dev.datamart.model.physical.TableNames;
+import dev.datamart.state.format.OperationRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/** The commit log and the change feed of one entity. */
+record PostgresHelpers(Entity entity, Placement placement, Structure present, Flavour flavour) {
+
+    List<Helper> all() {
+        List<Helper> helpers = new ArrayList<>();
+        if (entity.kind() == EntityKind.LOGICAL_TABLE || entity.kind() == EntityKind.SNAPSHOT_TABLE) {
+            helpers.add(commits());
+        }
+        if (entity.kind() == EntityKind.LOGICAL_TABLE) {
+            PhysicalTable actual =
+                    present.table(TableNames.actual(entity.table())).orElseThrow();
+            helpers.add(ChangeFeed.guard(entity));
+            helpers.add(
+                    ChangeFeed.function(entity, actual, PostgresLayout.versionTables(entity, placement), readers()));
+            if (!placement.findsClosed() && entity.policy().management() != Policy.Management.SCHEMA) {
+                helpers.add(closedIndex(actual));
+            }
+        }
+        return helpers;
+    }
+
+    /** Takes the object as COMMENT names it, and the roles as GRANT does. */
+    static Helper helper(
+            Entity entity, String name, String object, String privilege, List<String> roles, String create) {
+        return Helper.desired(
+                entity.table(),
+                name,
+                comment -> Stream.concat(
+                                Stream.of(create, comment(object, comment)),
+                                roles.stream()
+                                        .map(role -> "GRANT %s ON %s TO %s"
+                                                .formatted(privilege, object.replaceFirst("^VIEW ", ""), role)))
+                        .toList());
+    }
+
+    private static String comment(String object, String text) {
+        return "COMMENT ON " + object + " IS " + Sql.literal(text);
+    }
+
+    /** A role that is missing must not keep a helper from the others. */
+    private List<String> readers() {
+        return present.granted(entity.table(), placement.access().everyone());
+    }
+
+    /** The barrier keeps a reader's own functions from seeing the entries of other tables. */
+    private Helper commits() {
+        String name = TableNames.commits(entity.table());
+        String view = "VIEW " + Sql.name(entity.schema(), name);
+        return helper(
+                entity, name, view, "SELECT", readers().stream().map(Sql::name).toList(), """
+                CREATE %s WITH (security_barrier) AS
+                SELECT cn, timestamptz 'epoch' + coalesce((entry ->> 'time')::bigint, cn) * interval '1 microsecond' AS time,
+                       entry ->> 'author' AS author, entry ->> 'comment' AS comment, entry ->> 'name' AS operation,
+                       CASE entry ->> 'mode' WHEN 'CHANGES' THEN 'Patch' ELSE initcap(entry ->> 'mode') END AS mode,
+                       (entry #>> '{counts,upserted}')::bigint AS upserted, (entry #>> '{counts,deleted}')::bigint AS deleted,
+                       ARRAY(SELECT other ->> 'table' FROM json_array_elements(entry -> 'others') other) AS other_tables
+                FROM (SELECT cn, state::json AS entry FROM %s WHERE table_name = %s AND phase = '%s') log""".formatted(
+                                view,
+                                Sql.name(entity.schema(), OperationRow.TABLE),
+                                Sql.literal(entity.table()),
+                                OperationRow.COMMITTED));
+    }
+
+    /** For a layout that has no such index. {@code catalog.sql} knows it by its name, even while a failed build leaves it invalid. */
+    private Helper closedIndex(PhysicalTable actual) {
+        String name = Digest.shorten("_datamart_closed_" + entity.table(), PostgresLayout.MAX_NAME);
+        String index = Sql.name(entity.schema(), name);
+        BiFunction<String, String, List<String>> statements = (how, comment) -> List.of(
+                "DROP INDEX " + how + "IF EXISTS " + index,
+                "CREATE INDEX %s%s ON %s (sys_to) WHERE sys_to IS NOT NULL"
+                        .formatted(how, Sql.name(name), Sql.name(entity.schema(), actual.name())),
+                comment("INDEX " + index, comment));
+        Helper plain = Helper.desired(entity.table(), name, comment -> statements.apply("", comment));
+        return flavour.scansBesideWriters() && !actual.storage().equals(PostgresLayout.PARTITIONED)
+                ? plain.online(comment -> statements.apply("CONCURRENTLY ", comment))
+                : plain;
+    }
+}

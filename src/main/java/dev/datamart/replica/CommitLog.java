@@ -1,0 +1,51 @@
+package dev.datamart.replica;
+
+import dev.datamart.state.Operation;
+import dev.datamart.state.format.OperationRow;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads the commits that a table's copy has had, newest first and only as far as the caller goes. */
+public final class CommitLog {
+
+    private static final int PAGE = 200;
+
+    private CommitLog() {}
+
+    /** With those that are past their commit point but not yet logged. */
+    public static Stream<Operation> of(TableReplica replica) {
+        List<Operation> ending = TableReplicas.unfinished(List.of(replica)).stream()
+                .filter(operation ->
+                        operation.phase() == Operation.Phase.APPLYING || operation.phase() == Operation.Phase.COMMITTED)
+                .sorted(Comparator.comparingLong(Operation::cn).reversed())
+                .toList();
+        return Stream.concat(
+                ending.stream(),
+                pages(replica)
+                        .flatMap(List::stream)
+                        .filter(row -> ending.stream().noneMatch(operation -> operation.cn() == row.cn()))
+                        .map(OperationRow::toOperation));
+    }
+
+    public static Optional<Operation> find(TableReplica replica, long cn) {
+        return replica.get(store -> store.log().find(cn))
+                .filter(OperationRow::isCommit)
+                .map(OperationRow::toOperation);
+    }
+
+    /** The entries as they are stored. */
+    public static Stream<List<OperationRow>> pages(TableReplica replica) {
+        return Stream.iterate(
+                page(replica, Long.MAX_VALUE),
+                page -> !page.isEmpty(),
+                page -> page.size() < PAGE
+                        ? List.of()
+                        : page(replica, page.get(PAGE - 1).cn() - 1));
+    }
+
+    private static List<OperationRow> page(TableReplica replica, long upTo) {
+        return replica.get(store -> store.log().commits(upTo, PAGE));
+    }
+}
