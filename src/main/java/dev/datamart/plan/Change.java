@@ -27,6 +27,7 @@ public sealed interface Change {
                 || this instanceof DropColumn
                 || this instanceof RenameColumn
                 || this instanceof ChangeType
+                || this instanceof FillNulls
                 || this instanceof Redistribute
                 || this instanceof ChangeStorage);
     }
@@ -68,6 +69,14 @@ public sealed interface Change {
 
     /** The column must become as nullable as it is given here. */
     record SetNullable(String object, PhysicalColumn column) implements Change {}
+
+    /** Before the column becomes required, every version in which it is NULL gets its declared default. */
+    record FillNulls(String object, PhysicalColumn column) implements Change {
+        @Override
+        public List<Hazard> hazards() {
+            return List.of(new Hazard(Hazard.Kind.FILLS_NULLS, object, column.name()));
+        }
+    }
 
     /** The column must get the default given here, or none. Existing rows stay as they are. */
     record SetDefault(String object, PhysicalColumn column) implements Change {}

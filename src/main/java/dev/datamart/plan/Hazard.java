@@ -14,7 +14,8 @@ public record Hazard(Kind kind, String table, String column) {
         MAY_LOSE_PRECISION("MayLosePrecision", false),
         REWRITES_TABLE("RewritesTable", true),
         BLOCKS_WRITERS("BlocksWriters", true),
-        BREAKS_DEPENDENTS("BreaksDependents", false);
+        BREAKS_DEPENDENTS("BreaksDependents", false),
+        FILLS_NULLS("FillsNulls", false);
 
         private final String label;
         private final boolean needsRows;

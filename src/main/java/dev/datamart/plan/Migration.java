@@ -28,6 +28,17 @@ public record Migration(
                 attachments);
     }
 
+    /** With a change that makes up for what a check has found. */
+    public Migration mending(Check failed, Change remedy) {
+        return new Migration(
+                entity,
+                desired,
+                observed,
+                Stream.concat(changes.stream(), Stream.of(remedy)).toList(),
+                checks.stream().filter(check -> !check.equals(failed)).toList(),
+                attachments);
+    }
+
     public Migration with(Attachments found) {
         return new Migration(entity, desired, observed, changes, checks, found);
     }

@@ -58,6 +58,9 @@ public interface Node {
     /** Whether the table has such a row. It may read the whole table. */
     boolean finds(String schema, Probe probe);
 
+    /** How many rows or versions a reader of the table finds like that. It reads the whole table. */
+    long count(String schema, Probe.AnyNull nulls);
+
     /** Makes the schema and its bookkeeping if they are missing, and takes the entity's lock where the DBMS has one. */
     Session lock(String schema, String table);
 

@@ -11,6 +11,7 @@ import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.engine.tarantool.TarantoolFixture;
 import dev.datamart.model.Reason;
 import dev.datamart.model.Requests;
+import dev.datamart.plan.Plan;
 import dev.datamart.schema.reconcile.Outcome;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Owner;
@@ -18,6 +19,7 @@ import dev.datamart.testing.Batches;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
 import dev.datamart.testing.TextRow;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -268,6 +270,43 @@ class TypesAndRulesTest {
                     .allSatisfy(time ->
                             assertThat(time).isBetween(start, Instant.now().plusSeconds(1)));
         });
+    }
+
+    @Test
+    void nullsAreCountedAndOnceApprovedFilledEverywhereAcrossCrashes() {
+        String cold = fixtures.containsKey("adb") ? "adb" : "adp";
+        Spec loose = Spec.logical("id BIGINT", "note VARCHAR")
+                .on("adp", "adqm", "adg")
+                .cooling("adp", cold);
+        mart.ready(loose);
+        commit(loose, "adp", Operation.Mode.MERGE, Batches.upserts("1|NULL;2|NULL;3|NULL"));
+        commit(loose, "adp", Operation.Mode.MERGE, Batches.upserts("1|a;2|b"));
+        mart.retain(loose, Instant.now().plus(Duration.ofDays(100)), soFar -> true);
+        Spec spec = loose.columns("id BIGINT", "note VARCHAR required =none");
+
+        Plan plan = Mart.expect(Reason.AWAITING_APPROVAL, mart.converge(spec)).plan();
+        assertThat(plan.steps())
+                .extracting(entry -> entry.datasource() + " " + entry.step().statement())
+                .contains(
+                        "adp -- rows of sales_actual whose NULL in note becomes the default: 1",
+                        cold + " -- rows of sales_history_adp whose NULL in note becomes the default: 2",
+                        "adg -- rows of sales_history whose NULL in note becomes the default: 2");
+        int writes = 6;
+        while (mart.crashesAfter(writes, () -> mart.approve(spec, plan.id()))) {
+            writes += 3;
+        }
+
+        mart.assertQuiet(spec);
+        assertThat(writes).isGreaterThan(9);
+        for (String name : List.of("adqm", "adg")) {
+            assertThat(fixtures.get(name).versions(spec))
+                    .extracting(version -> version.values().get(1))
+                    .containsExactlyInAnyOrder("a", "b", "none", "none", "none");
+        }
+        assertThat(fixtures.get("adp").rows(spec))
+                .containsExactlyInAnyOrderElementsOf(SchemaCases.rows("1|a;2|b;3|none"));
+        assertThat(((PostgresFixture) fixtures.get(cold)).lines(spec.schema(), "SELECT note FROM $S.sales_history_adp"))
+                .containsExactly("none", "none");
     }
 
     @ParameterizedTest

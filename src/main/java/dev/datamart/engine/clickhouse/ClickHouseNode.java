@@ -160,6 +160,11 @@ final class ClickHouseNode implements Node {
     }
 
     @Override
+    public long count(String schema, Probe.AnyNull nulls) {
+        return RowProbes.count(connections, topology.database(schema), nulls);
+    }
+
+    @Override
     public Session lock(String schema, String table) {
         return new ClickHouseSession(connections, cluster, topology.database(schema), schema, table);
     }

@@ -186,6 +186,11 @@ public final class PostgresEngine implements Engine, Node {
     }
 
     @Override
+    public long count(String schema, Probe.AnyNull nulls) {
+        return connections.read(transaction -> RowProbes.count(transaction, schema, nulls));
+    }
+
+    @Override
     public Session lock(String schema, String table) {
         return new PostgresSession(connections.begin(Transaction.Isolation.LATEST), reader, schema, table);
     }

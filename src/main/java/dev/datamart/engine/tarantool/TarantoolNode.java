@@ -128,6 +128,11 @@ public final class TarantoolNode implements Node {
     }
 
     @Override
+    public long count(String schema, Probe.AnyNull nulls) {
+        return ask(Script.PROBES, RowProbes.count(names(schema), nulls)).asLong();
+    }
+
+    @Override
     public Session lock(String schema, String table) {
         return new TarantoolSession(client, names(schema), table, settings.lockTimeout());
     }

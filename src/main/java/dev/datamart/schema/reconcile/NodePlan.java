@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  * What to do for one entity on one node.
  *
  * @param state under which to do it
- * @param warnings steps that run nothing, and say what the others cost those who built on the tables, or which rules change
+ * @param warnings steps that run nothing, and say what the others cost those who built on the tables, and what no statement shows
  */
 record NodePlan(NodeState nodeState, TableState state, Migration migration, List<Step> steps, List<Step> warnings) {
 
@@ -48,7 +48,8 @@ record NodePlan(NodeState nodeState, TableState state, Migration migration, List
                 catalog.leftovers());
         Migration migration = StructureDiff.of(
                 entity, nodeState.desired(), observed, nodeState.source().dialect());
-        migration = migration.with(new Attachments(nodeState.node().attachments(migration)));
+        NullFill fill = NullFill.of(migration, nodeState);
+        migration = fill.migration().with(new Attachments(nodeState.node().attachments(migration)));
         Map<String, Boolean> filled = new HashMap<>();
         Predicate<String> isFilled = table ->
                 filled.computeIfAbsent(table, name -> nodeState.node().finds(entity.schema(), new Probe.AnyRow(name)));
@@ -66,9 +67,8 @@ record NodePlan(NodeState nodeState, TableState state, Migration migration, List
                 state,
                 migration.checking(nodeState.source().dialect().checks(migration)),
                 steps,
-                Stream.concat(
-                                migration.attachments().warnings(migration).stream(),
-                                new RuleDiff(migration).notices().stream())
+                Stream.of(migration.attachments().warnings(migration), new RuleDiff(migration).notices(), fill.counts())
+                        .flatMap(List::stream)
                         .toList());
     }
 

@@ -16,6 +16,7 @@ import dev.datamart.model.Column;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
+import dev.datamart.plan.Hazard;
 import dev.datamart.spi.Driver;
 import dev.datamart.spi.Engine;
 import dev.datamart.spi.connect.EngineSettings;
@@ -446,6 +447,7 @@ public final class ClickHouseFixture implements RowsFixture {
                         differences.put("everything on a " + kind.label(), hazards(DELETES_DATA, REWRITES_TABLE)));
         // Every length is a String.
         differences.put("VARCHAR to VARCHAR(5)", hazards());
+        differences.put("fill nulls", hazards(Hazard.Kind.FILLS_NULLS, REWRITES_TABLE));
         differences.put("widen array", hazards());
         differences.put("DATE to TIMESTAMP", refused("add a new column"));
         differences.put("widen key", refused("cannot change the type of key column"));

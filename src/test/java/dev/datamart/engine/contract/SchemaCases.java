@@ -9,6 +9,7 @@ import static dev.datamart.plan.Hazard.Kind.REWRITES_TABLE;
 
 import dev.datamart.engine.contract.SchemaCase.Expected;
 import dev.datamart.model.EntityKind;
+import dev.datamart.plan.Hazard;
 import dev.datamart.testing.Spec;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -167,7 +168,15 @@ public final class SchemaCases {
 
     private void attributes() {
         edit("require", "a BIGINT", "1|5", "a BIGINT required", "1|5", SAFE);
-        edit("require with nulls", "a BIGINT", "1|5;2|NULL", "a BIGINT required =1", "", refused("holds NULLs"));
+        edit("require with nulls", "a BIGINT", "1|5;2|NULL", "a BIGINT required", "", refused("A default fills them"));
+        edit(
+                "fill nulls",
+                "a BIGINT, b BYTES, c DATE",
+                "1|5|NULL|NULL;2|NULL|\\x01|2000-01-01",
+                "d BIGINT required from:a =1, b BYTES required =\\x00ff, c DATE required =2026-01-31",
+                "1|5|\\x00ff|2026-01-31;2|1|\\x01|2000-01-01",
+                hazards(Hazard.Kind.FILLS_NULLS));
+        edit("fill nulls of a new type", "a INT32", "1|NULL", "a BIGINT required =1", "", refused("holds NULLs"));
         edit("allow nulls", "a BIGINT required", "1|5", "a BIGINT", "1|5", SAFE);
         edit("set default", "a BIGINT", "1|NULL", "a BIGINT =3", "1|NULL", SAFE);
         edit("change default", "a VARCHAR =x", "1|y", "a VARCHAR =it's", "1|y", SAFE);

@@ -6,6 +6,7 @@ import static dev.datamart.plan.Hazard.Kind.REWRITES_TABLE;
 
 import dev.datamart.engine.contract.SchemaCase;
 import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.plan.Hazard;
 import dev.datamart.testing.Server;
 import dev.datamart.testing.Settings;
 import java.net.URI;
@@ -75,6 +76,7 @@ public final class GreenplumFixture extends PostgresFixture {
                         "rename and require",
                         "require indexed column")
                 .forEach(name -> differences.put(name, hazards(BLOCKS_WRITERS)));
+        differences.put("fill nulls", hazards(Hazard.Kind.FILLS_NULLS, BLOCKS_WRITERS));
         differences.put("redistribute", hazards(REWRITES_TABLE, BLOCKS_WRITERS));
         return differences;
     }

@@ -56,6 +56,20 @@ public final class RowProbes {
                                         .isEmpty()));
     }
 
+    /** A table of versions also stores the rows that cancel one another. */
+    public static long count(ConnectionPool connections, String database, Probe.AnyNull nulls) {
+        boolean collapses = !connections
+                .query("SELECT 1 FROM system.tables WHERE database = %s AND name = %s AND engine LIKE '%%Collapsing%%'"
+                        .formatted(Sql.literal(database), Sql.literal(nulls.table())))
+                .isEmpty();
+        return Long.parseLong(connections
+                .queryLong("SELECT count() FROM %s%s WHERE %s IS NULL"
+                        .formatted(
+                                Sql.name(database, nulls.table()), collapses ? " FINAL" : "", Sql.name(nulls.column())))
+                .get(0)
+                .get(0));
+    }
+
     /** What follows a condition, to keep one row of each group that has these values more than once. */
     public static String repeats(List<String> columns) {
         return columns.stream()

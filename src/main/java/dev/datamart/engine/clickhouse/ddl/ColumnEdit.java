@@ -1,5 +1,7 @@
 package dev.datamart.engine.clickhouse.ddl;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalTable;
@@ -22,7 +24,7 @@ public record ColumnEdit(String database, PhysicalTable table, PhysicalColumn fr
         return !from.type().equals(to.type()) || from.nullable() != to.nullable();
     }
 
-    List<Step> steps(List<Change.ChangeType> typeChanges) {
+    List<Step> steps(List<Change.ChangeType> typeChanges, List<Change.FillNulls> fills) {
         if (!retypes() && Objects.equals(from.defaultValue(), to.defaultValue())) {
             return List.of();
         }
@@ -45,6 +47,13 @@ public record ColumnEdit(String database, PhysicalTable table, PhysicalColumn fr
                     steps.add(alter("UPDATE %1$s = round(%1$s, %2$d) WHERE 1".formatted(column, scale))
                             .with(hazards));
                 }
+            }
+        }
+        for (Change.FillNulls fill : fills) {
+            if (fill.column().name().equals(to.name())) {
+                String value = Defaults.sql(to.type(), requireNonNull(to.defaultValue()));
+                steps.add(alter("UPDATE %1$s = %2$s WHERE isNull(%1$s)".formatted(column, value))
+                        .with(fill.hazards()));
             }
         }
         Step removeDefault = alter("MODIFY COLUMN " + column + " REMOVE DEFAULT");

@@ -61,6 +61,7 @@ final class TableSteps {
     boolean outdatesQueuedRows() {
         return !all(Change.DropColumn.class).isEmpty()
                 || !all(Change.RenameColumn.class).isEmpty()
+                || !all(Change.FillNulls.class).isEmpty()
                 || !guards().isEmpty()
                 || !all(Change.ChangeType.class).stream()
                         .allMatch(change ->
@@ -104,7 +105,7 @@ final class TableSteps {
         for (Change.RenameColumn rename : all(Change.RenameColumn.class)) {
             steps.add(alter("RENAME COLUMN IF EXISTS " + Sql.name(rename.from()) + " TO " + Sql.name(rename.to())));
         }
-        edits.forEach(edit -> steps.addAll(edit.steps(all(Change.ChangeType.class))));
+        edits.forEach(edit -> steps.addAll(edit.steps(all(Change.ChangeType.class), all(Change.FillNulls.class))));
         List<String> actions = new ArrayList<>();
         all(Change.AddColumn.class).forEach(add -> actions.add(addColumn(add.column())));
         for (Change.CommentColumn change : all(Change.CommentColumn.class)) {

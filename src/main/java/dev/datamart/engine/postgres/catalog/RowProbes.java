@@ -27,6 +27,13 @@ public final class RowProbes {
         }
     }
 
+    public static long count(Transaction transaction, String schema, Probe.AnyNull nulls) {
+        return transaction.queryOne(
+                "SELECT count(*) FROM %s WHERE %s IS NULL"
+                        .formatted(Sql.name(schema, nulls.table()), Sql.name(nulls.column())),
+                row -> row.getLong(1));
+    }
+
     public static String sql(String schema, Probe probe) {
         String condition = "true";
         if (probe instanceof Probe.AnyNull nulls) {

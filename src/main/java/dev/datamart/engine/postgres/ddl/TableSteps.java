@@ -1,5 +1,6 @@
 package dev.datamart.engine.postgres.ddl;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.postgres.Flavour;
@@ -73,6 +74,7 @@ public final class TableSteps {
         steps.addAll(Restorations.after(migration, name, Attachment.Edit.RETYPE, this::retypedName));
         each(Change.AddColumn.class, steps, this::addColumn);
         each(Change.SetDefault.class, steps, set -> alter(setDefault(set.column())));
+        fillNulls().filter(fill -> !flavour.trustsChecks()).ifPresent(steps::add);
         each(Change.SetNullable.class, steps, set -> setNullable(set.column()));
         newlyChecked().forEach(column -> steps.add(alter("ADD " + check(column) + " NOT VALID")));
         steps.addAll(surrounding.after());
@@ -103,6 +105,7 @@ public final class TableSteps {
     /** The statements that read the whole table, under locks that let readers go on, and on PostgreSQL writers too. */
     List<Step> afterwards() {
         List<Step> steps = new ArrayList<>();
+        fillNulls().filter(fill -> flavour.trustsChecks()).ifPresent(fill -> steps.add(fill.in(Step.Mode.APART)));
         for (Change.SetNullable set : migration.all(Change.SetNullable.class, name)) {
             if (!set.column().nullable() && flavour.trustsChecks()) {
                 // With a validated check in place, SET NOT NULL does not read the table under its exclusive lock.
@@ -119,6 +122,27 @@ public final class TableSteps {
                     add -> createIndex(add.index(), "CONCURRENTLY ").in(Step.Mode.BACKGROUND));
         }
         return steps;
+    }
+
+    /** One statement for all columns, since each row that it writes must pass the checks of all. */
+    private Optional<Step> fillNulls() {
+        List<Change.FillNulls> fills = migration.all(Change.FillNulls.class, name);
+        List<String> values = new ArrayList<>();
+        List<String> nulls = new ArrayList<>();
+        for (Change.FillNulls fill : fills) {
+            String column = Sql.name(fill.column().name());
+            values.add("%1$s = coalesce(%1$s, %2$s)"
+                    .formatted(
+                            column,
+                            PostgresDefaults.sql(requireNonNull(fill.column().defaultValue()))));
+            nulls.add(column + " IS NULL");
+        }
+        return Optional.of(Step.of("UPDATE %s SET %s WHERE %s"
+                                .formatted(qualified, String.join(", ", values), String.join(" OR ", nulls)))
+                        .with(fills.stream()
+                                .flatMap(fill -> fill.hazards().stream())
+                                .toList()))
+                .filter(step -> !fills.isEmpty());
     }
 
     private Step validate(String constraint) {

@@ -50,6 +50,12 @@ public final class RowProbes {
         return new Call("any_tuple", request);
     }
 
+    public static Call count(SpaceNames names, Probe.AnyNull nulls) {
+        return new Call(
+                "count_nulls",
+                Json.object().put("space", names.space(nulls.table())).put("field", nulls.column()));
+    }
+
     private static Call misfit(ObjectNode request, String field, Conversion conversion, FieldType to) {
         return new Call("any_misfit", request.put("field", field).set("cast", Casts.of(conversion, to)));
     }

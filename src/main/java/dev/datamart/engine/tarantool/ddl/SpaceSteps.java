@@ -57,6 +57,13 @@ final class SpaceSteps {
                 .filter(change -> !Casts.rewrites(change.conversion()))
                 .forEach(this::noteType);
         all(Change.AddColumn.class).forEach(add -> add(add.column()));
+        for (Change.FillNulls fill : all(Change.FillNulls.class)) {
+            ObjectNode request = space().put("field", fill.column().name());
+            steps.add(step(
+                            "fill_nulls",
+                            request.put("value", storedDefault(fill.column()).orElseThrow()))
+                    .with(fill.hazards()));
+        }
         all(Change.SetNullable.class).forEach(set -> setNullable(set.column()));
         all(Change.AddIndex.class)
                 .forEach(add -> steps.add(
@@ -123,13 +130,17 @@ final class SpaceSteps {
                 .with(change.hazards()));
     }
 
-    private void add(PhysicalColumn column) {
-        Optional<String> value = migration
+    private Optional<String> storedDefault(PhysicalColumn column) {
+        return migration
                 .entity()
                 .shape()
                 .column(column.name())
                 .flatMap(declared ->
                         Optional.ofNullable(declared.defaultValue()).map(text -> Casts.stored(declared.type(), text)));
+    }
+
+    private void add(PhysicalColumn column) {
+        Optional<String> value = storedDefault(column);
         Field field = Field.of(column);
         steps.add(step(
                         "add_field",

@@ -38,6 +38,12 @@ function probes.any_null(request)
     return any(request, function(value) return value == nil end)
 end
 
+function probes.count_nulls(request)
+    local count = 0
+    any(request, function(value) count = count + (value == nil and 1 or 0) end)
+    return count
+end
+
 function probes.any_misfit(request)
     return any(request, function(value) return value ~= nil and values.cast(value, request.cast) == nil end)
 end

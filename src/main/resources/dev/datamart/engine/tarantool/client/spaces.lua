@@ -53,13 +53,24 @@ function spaces.fill_field(request)
     local space = call.space(request.space)
     local field, at = call.field(space, call.format(space), request.field)
     if field.backfill == nil then return end
-    local append = values.appender(at, field.type, field.backfill)
+    local append = values.setter(at, field.type, field.backfill)
     call.walk(space, function(tuples)
         for _, tuple in ipairs(tuples) do
             if #tuple < at then space:replace(append(tuple)) end
         end
     end)
     edit_format(space, function(format) call.field(space, format, request.field).backfill = nil end)
+end
+
+function spaces.fill_nulls(request)
+    local space = call.space(request.space)
+    local field, at = call.field(space, call.format(space), request.field)
+    local fill = values.setter(at, field.type, request.value)
+    call.walk(space, function(tuples)
+        for _, tuple in ipairs(tuples) do
+            if tuple[at] == nil then space:replace(fill(tuple)) end
+        end
+    end)
 end
 
 function spaces.add_field(request)

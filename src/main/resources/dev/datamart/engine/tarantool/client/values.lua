@@ -78,23 +78,23 @@ function values.parse(field_type, text)
 end
 
 -- Before 3.0 Lua has no value for bytes, so the update is written in MessagePack and given to the C API.
-local function append_raw(tuple, raw)
-    local update = '\x91\x93' .. msgpack.encode('!') .. msgpack.encode(-1) .. raw
+local function update_raw(tuple, at, raw)
+    local update = '\x91\x93' .. msgpack.encode('=') .. msgpack.encode(at) .. raw
     local start = ffi.cast('const char *', update)
     local result = ffi.C.box_tuple_update(tuple, start, start + #update)
     if result == nil then box.error() end
     return (box.tuple.bless or box.internal.tuple.bless)(result)
 end
 
--- A function that gives a short tuple this value at this position, and NULL in the fields between. Bytes, and the
+-- A function that gives a tuple this value at this position, and a short one NULL in the fields between. Bytes, and the
 -- MessagePack of an array, are given in hexadecimal.
-function values.appender(at, field_type, text)
+function values.setter(at, field_type, text)
     return function(tuple)
         local longer = box.tuple.new(tuple)
-        while #longer < at - 1 do longer = longer:update({{'!', -1, box.NULL}}) end
-        if field_type == 'varbinary' then return append_raw(longer, string.fromhex(('c6%08x'):format(#text / 2) .. text)) end
-        if field_type == 'array' then return append_raw(longer, string.fromhex(text)) end
-        return longer:update({{'!', -1, PARSERS[field_type](text)}})
+        while #longer < at do longer = longer:update({{'!', -1, box.NULL}}) end
+        if field_type == 'varbinary' then return update_raw(longer, at, string.fromhex(('c6%08x'):format(#text / 2) .. text)) end
+        if field_type == 'array' then return update_raw(longer, at, string.fromhex(text)) end
+        return longer:update({{'=', at, values.parse(field_type, text)}})
     end
 end
 
