@@ -96,9 +96,9 @@ spec:
                       maxLength: 64
                       x-kubernetes-int-or-string: true
                     name:
-                      description: "The column's name, folded to lower case. Except in a ProxyTable, the layout reserves sys_from, sys_to, sys_op, sys_close_date, sign and bucket_id."
+                      description: "The column's name, folded to lower case unless a ProxyTable has it in double quotes. Except in a ProxyTable, the layout reserves sys_from, sys_to, sys_op, sys_close_date, sign and bucket_id."
                       maxLength: 128
-                      pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                       type: "string"
                     nativeType:
                       description: "What the column is stored as, for each DBMS. The type field still says how values travel, and as VARCHAR any native type can. Default: the layout's own type."
@@ -122,7 +122,7 @@ spec:
                     renamedFrom:
                       description: "The column's former name, or a list of them with the latest first, so that it is renamed with its data. Without this, a new name means one column dropped and another added."
                       maxLength: 128
-                      pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                       x-kubernetes-preserve-unknown-fields: true
                     type:
                       description: "BOOLEAN, SMALLINT, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL(p,s), VARCHAR, VARCHAR(n), UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, JSON, BYTES, or an array such as VARCHAR[], in any case. INT, INTEGER and INT64 mean BIGINT; TEXT and LINK mean VARCHAR; CHAR(n) means VARCHAR(n). SQL's other spellings work too, such as REAL, INT4, JSONB and TIMESTAMP WITH TIME ZONE. A DECIMAL has up to 38 digits."
@@ -174,7 +174,7 @@ spec:
                 description: "The key columns that decide a row's shard or segment. Default: the whole key; without a key, rows are spread at random."
                 items:
                   maxLength: 128
-                  pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                  pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                   type: "string"
                 maxItems: 32
                 type: "array"
@@ -188,7 +188,7 @@ spec:
                 description: "Columns, no longer declared, that may be dropped with their data without further approval. Default: none."
                 items:
                   maxLength: 128
-                  pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                  pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                   type: "string"
                 maxItems: 1000
                 type: "array"
@@ -200,7 +200,7 @@ spec:
                       description: "The declared columns to index, in order. None may be JSON or an array."
                       items:
                         maxLength: 128
-                        pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                        pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                         type: "string"
                       maxItems: 32
                       minItems: 1
@@ -208,7 +208,7 @@ spec:
                     name:
                       description: "The index's name, unique within the table and folded to lower case."
                       maxLength: 128
-                      pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                       type: "string"
                     unique:
                       description: "Whether two current rows with the same values in these columns are refused. A row with NULL in one of them equals no other. Default: false."
@@ -233,7 +233,7 @@ spec:
                 description: "The columns that identify a row, in order. None may be JSON or BYTES. Only a ProxyTable that is not on Tarantool can do without."
                 items:
                   maxLength: 128
-                  pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                  pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                   type: "string"
                 maxItems: 32
                 minItems: 1
@@ -267,7 +267,7 @@ spec:
               tableName:
                 description: "The name that the physical tables' names start with, folded to lower case. Immutable. Default: the resource's name with - and . as _."
                 maxLength: 128
-                pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                 type: "string"
             required:
             - "columns"

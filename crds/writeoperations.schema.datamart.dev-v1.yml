@@ -57,7 +57,7 @@ spec:
                 description: "For a Patch, the columns that its rows give. Set it with spec.state at the latest."
                 items:
                   maxLength: 128
-                  pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                  pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                   type: "string"
                 maxItems: 1000
                 minItems: 1
@@ -116,7 +116,7 @@ spec:
                       description: "As spec.columns, for this table."
                       items:
                         maxLength: 128
-                        pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                        pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                         type: "string"
                       maxItems: 1000
                       minItems: 1

@@ -90,7 +90,8 @@ public final class RowLayout {
 
     /** In any case, and with any spacing as long as that leaves one column: {@code Station ID} is {@code station_id}. */
     Optional<Integer> find(String name) {
-        Integer position = exact.get(name.strip().toLowerCase(Locale.ROOT));
+        Integer position =
+                exact.getOrDefault(name.strip(), exact.get(name.strip().toLowerCase(Locale.ROOT)));
         if (position != null) {
             return Optional.of(position);
         }

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A validated table declaration of any of the four kinds. All identifiers are in lower case. */
+/** A validated table declaration of any of the four kinds. Only a proxy table's names can have upper case. */
 public record Entity(
         EntityId id,
         String schema,

@@ -87,10 +87,9 @@ final class TableDiff {
         if (old.nullable() != column.nullable()) {
             changes.add(new Change.SetNullable(table, column));
             if (!column.nullable()) {
-                checks.add(
-                        new Check(
-                                new Probe.AnyNull(table, old.name()),
-        place(column) + " holds NULLs, so it cannot become required; give those rows a value, closed"
+                checks.add(new Check(
+                        new Probe.AnyNull(table, old.name()),
+                        place(column) + " holds NULLs, so it cannot become required; give those rows a value, closed"
                                 + " versions included, or keep it nullable"));
             }
         }

@@ -84,7 +84,9 @@ final class CrdCompatibility {
                 case "enum" -> choices(place, before, after);
                 case "x-kubernetes-validations" -> rules(place, was, is);
                 case "pattern", "format", "multipleOf", "exclusiveMinimum", "exclusiveMaximum" -> {
-                    if (!after.isMissingNode()) {
+                    // A further alternative of a pattern only admits more.
+                    if (!after.isMissingNode()
+                            && !(before.isTextual() && after.asText().startsWith(before.asText() + "|"))) {
                         unchanged(place, keyword, before, after);
                     }
                 }

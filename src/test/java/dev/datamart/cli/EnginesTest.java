@@ -194,14 +194,14 @@ class EnginesTest {
                 CREATE SCHEMA $S;
                 CREATE TABLE $S.log_ (id int PRIMARY KEY, at timestamptz DEFAULT now() + '1 day', mail text);
                 CREATE UNIQUE INDEX log__mail_key ON $S.log_ (lower(mail));
-                CREATE TABLE $S.mixed ("Name" text);
+                CREATE TABLE $S.mixed ("Full name" text);
                 CREATE TABLE $S.half_actual (id int8, sys_from int8, sys_to int8, sys_op int4, PRIMARY KEY (id, sys_from));
                 CREATE VIEW $S.recent AS SELECT id FROM $S.log_""");
         ImportedSchema found = imported(mart("adp"), schema, "adp");
         assertThat(found.entities()).extracting(Entity::table).containsExactly("log_");
         assertThat(String.join("\n", found.leftOut()))
                 .contains(
-                        "mixed on adp: column \"Name\"",
+                        "mixed on adp: column \"Full name\"",
                         "half_actual on adp: the layout also needs a table half_staging",
                         "the default of at",
                         "index log__mail_key",

@@ -54,9 +54,18 @@ class TakeOverTest {
         Map<String, Spec> specs = takenOver(mart, found);
 
         assertThat(specs)
-                .containsOnlyKeys("accounts", "buyers", "jobs", "order_lines", "payments", "tariffs", "titles");
+                .containsOnlyKeys(
+                        "BlogPost",
+                        "_migrations",
+                        "accounts",
+                        "buyers",
+                        "jobs",
+                        "order_lines",
+                        "payments",
+                        "tariffs",
+                        "titles");
         assertThat(found.leftOut())
-                .allMatch(line -> line.matches(".*(the default of id|index titles_words|a partition).*"));
+                .allMatch(line -> line.matches(".*(the default of [iI]d|index titles_words|a partition).*"));
         assertThat(Stream.of("titles", "jobs", "accounts")
                         .map(table ->
                                 ResourceJson.manifest(specs.get(table).entity()).toString())
@@ -80,6 +89,14 @@ class TakeOverTest {
         mart.ready(edited(specs.get("jobs"), "state", column -> column.withNativeType(Dbms.POSTGRESQL, "text")));
         mart.ready(edited(
                 specs.get("order_lines"), "amount", column -> column.withRules(new ValueRules("1", null, List.of()))));
+        Spec post = specs.get("BlogPost").indexes().approval(Policy.Approval.NEVER);
+        mart.ready(post.columns(
+                "Id BIGINT",
+                "createdAt TIMESTAMP required {postgresql:timestamp(3)} function",
+                "author VARCHAR from:authorId"));
+        assertThat(post.entity().id().name()).isEqualTo("blog-post");
+        assertThat(server.lines(schema, "SELECT pg_typeof(\"Id\"), author FROM $S.\"BlogPost\""))
+                .containsExactly("bigint a");
         assertThat(server.lines(schema, """
                 WITH added AS (INSERT INTO $S.titles (name) VALUES ('Emma') RETURNING audience, words)
                 SELECT added.*, t.note, pg_typeof(j.state), j.state, l.amount FROM added, $S.titles t, $S.jobs j, $S.order_lines l""")).containsExactly("teens 'emma':1 {new} text NEW 2");

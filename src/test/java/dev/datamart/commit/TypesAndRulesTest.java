@@ -9,6 +9,7 @@ import dev.datamart.engine.contract.SchemaCases;
 import dev.datamart.engine.greenplum.GreenplumFixture;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.engine.tarantool.TarantoolFixture;
+import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
 import dev.datamart.model.Requests;
 import dev.datamart.plan.Plan;
@@ -193,6 +194,12 @@ class TypesAndRulesTest {
             assertThat(patch.counts().upserted()).as(patch.message()).isOne();
         }
         assertEqualEverywhere(spec, 1);
+        String cooled = fixtures.containsKey("adb") ? "adb" : "adp";
+        mart.ready(spec.cooling(cooled, "adp").approval(Policy.Approval.NEVER));
+        mart.retain(spec.cooling(cooled, "adp"), Instant.now().plus(Duration.ofDays(100)), soFar -> true);
+        assertThat(PostgresFixture.of("adp").lines(spec.schema(), "SELECT id FROM $S.sales_history_" + cooled))
+                .hasSize(fixtures.size() + 1)
+                .contains(TWO);
     }
 
     @ParameterizedTest
@@ -317,6 +324,9 @@ class TypesAndRulesTest {
             adp  | k VARCHAR {postgresql:interval}   | interval does not compare values
             adqm | a VARCHAR {clickhouse:Nothings}   | nativeType.clickhouse: the server has no type Nothings
             adqm | a DATE {clickhouse:Date}          | only a ProxyTable takes one
+            adp  | a VARCHAR {postgresql:char(2)} =abc | would refuse or change the default
+            adqm | a INT32 {clickhouse:UInt8} =300   | would refuse or change the default
+            adg  | a INT32 {tarantool:unsigned} =-1  | would refuse or change the default
             adg  | a UUID {tarantool:unsigned}       | cannot travel as UUID
             """)
     void wrongNativeTypeIsRefusedBeforeAnythingIsMade(String datasource, String column, String words) {

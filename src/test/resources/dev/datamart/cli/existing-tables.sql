@@ -36,7 +36,11 @@ CREATE TABLE $S.jobs (
     id uuid PRIMARY KEY, state $S."JobState" NOT NULL DEFAULT 'NEW', payload json DEFAULT '[]', batch character(26),
     queued timestamp(0) without time zone DEFAULT CURRENT_TIMESTAMP, touched timestamp(3) DEFAULT CURRENT_TIMESTAMP(3),
     notes jsonb[], period daterange, cost money);
+CREATE TABLE $S."BlogPost" ("Id" serial PRIMARY KEY, "createdAt" timestamp(3) NOT NULL DEFAULT CURRENT_TIMESTAMP, "authorId" text);
+CREATE INDEX "BlogPost_authorId_idx" ON $S."BlogPost" ("authorId");
+CREATE TABLE $S._migrations (id varchar(36) PRIMARY KEY);
 
+INSERT INTO $S."BlogPost" ("authorId") VALUES ('a');
 INSERT INTO $S.buyers (code, company) VALUES ('AB', 'A and B');
 INSERT INTO $S.order_lines VALUES (1, 1, 9.5, 2, 'AB');
 INSERT INTO $S.tariffs (rate, span) VALUES (0.125, '1 day');

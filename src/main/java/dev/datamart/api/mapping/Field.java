@@ -71,6 +71,16 @@ public record Field(String path) {
         return Syntax.fold(name(value, Syntax.IDENTIFIER));
     }
 
+    /** A name that may need its quotes only if the layout adds no names of its own beside it. */
+    String identifier(@Nullable String value, boolean plain) {
+        String name = identifier(value);
+        check(!name.startsWith("_datamart"), "'" + name + "' is reserved: use another name");
+        check(
+                !plain || !Syntax.needsQuotes(name),
+                "only a ProxyTable and its columns keep a name in quotes: remove them");
+        return name;
+    }
+
     String resourceName(@Nullable String value) {
         return name(value, Syntax.RESOURCE_NAME);
     }

@@ -2,6 +2,7 @@ package dev.datamart.api.mapping;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.api.validation.Choices;
+import dev.datamart.api.validation.Syntax;
 import dev.datamart.model.Column;
 import dev.datamart.model.Index;
 import dev.datamart.model.Shape;
@@ -15,7 +16,7 @@ public final class ShapeJson {
         for (Column column : shape.columns()) {
             ObjectNode node = spec.withArrayProperty("columns")
                     .addObject()
-                    .put("name", column.name())
+                    .put("name", Syntax.spell(column.name()))
                     .put("type", column.type().toString());
             column.nativeTypes()
                     .forEach((dbms, type) ->
@@ -40,7 +41,7 @@ public final class ShapeJson {
     public static void putIndexes(ObjectNode spec, Shape shape) {
         for (Index index : shape.indexes()) {
             ObjectNode node = spec.withArrayProperty("indexes").addObject().put("name", index.name());
-            index.columns().forEach(node.putArray("columns")::add);
+            index.columns().stream().map(Syntax::spell).forEach(node.putArray("columns")::add);
             if (index.unique()) {
                 node.put("unique", true);
             }

@@ -32,6 +32,9 @@ final class ShapeMapping {
     }
 
     Shape toShape() {
+        if (spec.tableName() != null) {
+            Field.SPEC.child("tableName").identifier(spec.tableName(), versioned);
+        }
         List<String> key = KEY.names(spec.primaryKey(), Limits.KEY_COLUMNS, Field::identifier);
         List<Column> columns = columns(key);
         Map<String, LogicalType> types = columns.stream().collect(Collectors.toMap(Column::name, Column::type));
@@ -110,7 +113,7 @@ final class ShapeMapping {
     }
 
     private String columnName(Field field, @Nullable String text) {
-        String name = field.identifier(text);
+        String name = field.identifier(text, versioned);
         if (versioned && SystemColumns.RESERVED.contains(name)) {
             throw field.invalid(
                     "'" + name + "' is reserved: use another name, since the layout uses " + VersionedSpec.RESERVED);
@@ -140,7 +143,7 @@ final class ShapeMapping {
     }
 
     private static Index index(Field field, IndexSpec index, Map<String, LogicalType> types) {
-        String name = field.child("name").identifier(index.name());
+        String name = field.child("name").identifier(index.name(), true);
         List<String> columns = field.child("columns").names(index.columns(), Limits.KEY_COLUMNS, (at, text) -> {
             String column = at.identifier(text);
             LogicalType type = declared(at, column, types);

@@ -33,7 +33,8 @@ public record ColumnSpec(
         @Required
         @Size(max = Limits.IDENTIFIER)
         @Pattern(Syntax.IDENTIFIER_FORM)
-        @JsonPropertyDescription("The column's name, folded to lower case. Except in a ProxyTable, the layout reserves "
+        @JsonPropertyDescription("The column's name, folded to lower case unless a ProxyTable has it in double quotes."
+                + " Except in a ProxyTable, the layout reserves "
                 + VersionedSpec.RESERVED + ".")
         @Nullable
         String name,

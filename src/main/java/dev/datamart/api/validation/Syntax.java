@@ -27,7 +27,7 @@ public enum Syntax {
             "give the name as the server has it, without control characters"),
     ENDPOINT(Syntax.ENDPOINT_FORM, Limits.ENDPOINT, "write host or host:port, with a port from 1 to 65535");
 
-    public static final String IDENTIFIER_FORM = "^[A-Za-z][A-Za-z0-9_]*$";
+    public static final String IDENTIFIER_FORM = "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$";
     public static final String SCHEMA_FORM = "^[A-Za-z](_?[A-Za-z0-9])*$";
     public static final String ALIAS_FORM = "^[A-Za-z0-9_]+$";
     public static final String RESOURCE_NAME_FORM = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
@@ -59,8 +59,18 @@ public enum Syntax {
         return fix;
     }
 
+    /** As in SQL, a name in double quotes keeps its case. */
     public static String fold(String identifier) {
-        return identifier.toLowerCase(Locale.ROOT);
+        return identifier.startsWith("\"") ? identifier.replace("\"", "") : identifier.toLowerCase(Locale.ROOT);
+    }
+
+    /** The inverse of {@link #fold}. */
+    public static String spell(String name) {
+        return needsQuotes(name) ? '"' + name + '"' : name;
+    }
+
+    public static boolean needsQuotes(String name) {
+        return name.startsWith("_") || !name.equals(name.toLowerCase(Locale.ROOT));
     }
 
     /** What a table name or an alias defaults to. */

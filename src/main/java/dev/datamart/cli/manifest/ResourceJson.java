@@ -29,7 +29,7 @@ public final class ResourceJson {
                 .put("namespace", entity.id().namespace());
         ObjectNode spec = manifest.putObject("spec").put("schema", entity.schema());
         if (!Syntax.fromResourceName(entity.id().name()).equals(entity.table())) {
-            spec.put("tableName", entity.table());
+            spec.put("tableName", Syntax.spell(entity.table()));
         }
         putText(spec, "description", shape.description());
         spec.put("management", "Observe");
@@ -59,6 +59,6 @@ public final class ResourceJson {
     }
 
     private static void putNames(ObjectNode node, String field, List<String> names) {
-        names.forEach(name -> node.withArrayProperty(field).add(name));
+        names.forEach(name -> node.withArrayProperty(field).add(Syntax.spell(name)));
     }
 }

@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -231,7 +232,10 @@ final class Importer {
     private Entity blank(EntityKind kind, String table, List<ScannedSchema> locations) {
         String name = owner(table, locations)
                 .map(owner -> owner.resource().name())
-                .orElse(table.replace('_', '-').replaceFirst("-$", "-table"));
+                .orElse(table.replaceAll("(?<=[a-z0-9])(?=[A-Z])|_", "-")
+                        .replaceFirst("-$", "-table")
+                        .replaceFirst("^-+", "")
+                        .toLowerCase(Locale.ROOT));
         while (entities.containsKey(new EntityId(kind, namespace, name))) {
             name += "-" + locations.get(0).name();
         }

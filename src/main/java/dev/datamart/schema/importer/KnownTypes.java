@@ -38,6 +38,11 @@ final class KnownTypes implements TypeCatalog {
     }
 
     @Override
+    public boolean keepsDefault(Column column, NativeType type) {
+        return node.types().keepsDefault(column, type);
+    }
+
+    @Override
     public Column withDefault(Column column, String observed) {
         return node.types().withDefault(column, observed);
     }

@@ -18,6 +18,7 @@ import dev.datamart.state.AppliedSchema;
 import dev.datamart.state.TableState;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 
 /** Guesses at an entity's shape from what one datasource has. Only an empty plan shows that a guess is right. */
 final class ShapeGuess {
-    private static final Pattern IDENTIFIER = Pattern.compile("[a-z][a-z0-9_]*");
+    private static final Pattern IDENTIFIER = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
     private ShapeGuess() {}
 
@@ -40,9 +41,9 @@ final class ShapeGuess {
         // one.
         Entity sample = blank.withShape(new Shape(
                 "",
-                List.of(Column.of("_", LogicalType.of(LogicalType.Kind.BIGINT), false)),
-                List.of("_"),
-                List.of("_"),
+                List.of(Column.of("?", LogicalType.of(LogicalType.Kind.BIGINT), false)),
+                List.of("?"),
+                List.of("?"),
                 List.of()));
         List<String> system = scanned.layout(sample, Structure.EMPTY)
                 .table(main.name())
@@ -75,7 +76,9 @@ final class ShapeGuess {
     /** The names to try for an index, the one that it was probably declared with first. */
     static List<String> indexNames(PhysicalTable table, PhysicalIndex index) {
         String bare = index.name().replaceFirst("^" + Pattern.quote(table.name()) + "_(.+)_idx$", "$1");
-        return List.of(bare, Digest.shorten("by_" + String.join("_", index.columns()), 40));
+        return Stream.of(bare, Digest.shorten("by_" + String.join("_", index.columns()), 40))
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .toList();
     }
 
     private static Column column(
@@ -113,8 +116,7 @@ final class ShapeGuess {
     private static void checkName(String what, String name) {
         if (!IDENTIFIER.matcher(name).matches()) {
             throw new InvalidSpecException(
-                    what + " \"" + name + "\"",
-                    "a spec takes only lower-case ASCII letters, digits and _, starting with a letter");
+                    what + " \"" + name + "\"", "a spec takes only ASCII letters, digits and _, and no digit first");
         }
     }
 }

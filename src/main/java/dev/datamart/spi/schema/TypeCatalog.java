@@ -20,6 +20,9 @@ public interface TypeCatalog {
     /** Takes a name that has passed {@link Dbms#typeName}, or one that the catalog gave. */
     Optional<NativeType> find(String schema, String name);
 
+    /** Whether a column of the native type would store the declared default exactly as it is. */
+    boolean keepsDefault(Column column, NativeType type);
+
     /** The column with the default that a catalog shows in this form, if a spec can state that. */
     Column withDefault(Column column, String observed);
 
@@ -39,12 +42,17 @@ public interface TypeCatalog {
         return entity.withShape(entity.shape().withColumns(columns));
     }
 
-    private static String checked(Entity entity, Column column, NativeType type, String field) {
+    private String checked(Entity entity, Column column, NativeType type, String field) {
         if (!type.carries(column.type())) {
             throw new InvalidSpecException(
                     field,
                     "the values of " + type.name() + " cannot travel as " + column.type(),
                     "make the type " + type.plainest());
+        }
+        // The default reaches existing rows without passing a commit's checks.
+        if (column.defaultValue() != null && entity.kind() != EntityKind.PROXY_TABLE && !keepsDefault(column, type)) {
+            throw new InvalidSpecException(
+                    field, type.name() + " would refuse or change the default", "write that as it is to be stored");
         }
         Shape shape = entity.shape();
         boolean identifies = shape.primaryKey().contains(column.name())

@@ -1,5 +1,7 @@
 package dev.datamart.engine.clickhouse.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
@@ -38,6 +40,17 @@ public record ClickHouseTypeCatalog(ConnectionPool connections) implements TypeC
             }
             throw failure;
         }
+    }
+
+    @Override
+    public boolean keepsDefault(Column column, NativeType type) {
+        String stored = ClickHouseTypes.stored(column.type());
+        String value = "CAST(%s, %s)"
+                .formatted(
+                        Defaults.sql(stored, requireNonNull(Defaults.declared(column, stored))), Sql.literal(stored));
+        return connections
+                .query("SELECT 1 WHERE " + ClickHouseTypes.isAltered(value, stored, type.name()))
+                .isEmpty();
     }
 
     @Override

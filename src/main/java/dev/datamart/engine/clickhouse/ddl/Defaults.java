@@ -132,7 +132,7 @@ public final class Defaults {
         return PLACEHOLDER + Sql.literal(physicalType) + ")";
     }
 
-    static String sql(String physicalType, String value) {
+    public static String sql(String physicalType, String value) {
         if (value.startsWith(EXPRESSION)) {
             return value.substring(EXPRESSION.length());
         }

@@ -1,5 +1,6 @@
 package dev.datamart.engine.postgres.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.engine.postgres.client.ConnectionPool;
@@ -7,6 +8,7 @@ import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.ddl.PostgresDefaults;
 import dev.datamart.engine.postgres.ddl.PostgresTypes;
+import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
 import dev.datamart.model.type.Dbms;
@@ -57,6 +59,23 @@ public record PostgresTypeCatalog(ConnectionPool connections) implements TypeCat
             }
             throw failure;
         }
+    }
+
+    @Override
+    public boolean keepsDefault(Column column, NativeType type) {
+        String literal = Sql.literal(requireNonNull(PostgresDefaults.declared(column))) + "::text";
+        String sql = "SELECT 1 WHERE " + ValueSql.logical(column.type(), literal) + " = "
+                + ValueSql.stored(column.type(), literal, type.name());
+        return connections.read(transaction -> {
+            try {
+                return transaction.finds(sql);
+            } catch (EngineException failure) {
+                if (transaction.refusedRow(failure).isPresent()) {
+                    return false;
+                }
+                throw failure;
+            }
+        });
     }
 
     @Override

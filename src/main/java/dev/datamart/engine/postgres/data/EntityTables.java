@@ -89,7 +89,7 @@ public record EntityTables(Entity entity) {
     }
 
     /** Not of JSON, which only {@code jsonb} respells; and without a domain that would refuse the NULLs of a delete. */
-    Map<String, String> nativeTypes(Transaction transaction) {
+    public Map<String, String> nativeTypes(Transaction transaction) {
         List<String> names = shape().columns().stream()
                 .filter(column ->
                         column.isNative(Dbms.POSTGRESQL) && column.type().kind() != LogicalType.Kind.JSON)

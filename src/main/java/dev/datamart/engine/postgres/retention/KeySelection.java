@@ -12,6 +12,7 @@ import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.model.type.LogicalType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +22,12 @@ final class KeySelection implements Selection {
     private static final int MAX_BYTES = 8 << 20;
 
     private final List<Column> key;
+    private final Map<String, String> nativeTypes;
     private final List<byte[]> lines = new ArrayList<>();
     private int bytes;
 
-    KeySelection(List<Column> keyColumns) {
+    KeySelection(List<Column> keyColumns, Map<String, String> nativeTypes) {
+        this.nativeTypes = nativeTypes;
         this.key = Stream.concat(
                         keyColumns.stream(),
                         Stream.of(Column.of(SystemColumns.SYS_FROM, LogicalType.of(LogicalType.Kind.BIGINT), false)))
@@ -76,7 +79,11 @@ final class KeySelection implements Selection {
                         .collect(joining(
                                 ",",
                                 "ARRAY[",
-                                "]::" + PostgresTypes.of(key.get(i).type()) + "[]")))
+                                "]::"
+                                        + nativeTypes.getOrDefault(
+                                                key.get(i).name(),
+                                                PostgresTypes.of(key.get(i).type()))
+                                        + "[]")))
                 .collect(joining(", "));
         return "(%s) IN (SELECT * FROM unnest(%s))"
                 .formatted(EntityTables.each(key, ", ", column -> "a." + Sql.name(column.name())), arrays);

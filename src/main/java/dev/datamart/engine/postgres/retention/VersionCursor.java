@@ -45,7 +45,7 @@ public final class VersionCursor {
         transaction.execute(BY_INDEX);
         if (!transaction.flavour().addressesRows()
                 && !(window instanceof KeySelection keys && keys.isFor(tables.keyColumns()))) {
-            window = new KeySelection(tables.keyColumns());
+            window = new KeySelection(tables.keyColumns(), tables.nativeTypes(transaction));
             position = 0;
         }
         if (position == 0 || position == window.size()) {

@@ -1,9 +1,12 @@
 package dev.datamart.engine.tarantool.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.datamart.engine.tarantool.data.Cells;
 import dev.datamart.engine.tarantool.ddl.FieldType;
 import dev.datamart.model.Column;
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.LogicalType.Kind;
@@ -28,6 +31,11 @@ public record TarantoolTypeCatalog() implements TypeCatalog {
                         Map.of("unsigned", Kind.BIGINT, "uuid", Kind.UUID).get(type))
                 .map(kind -> new NativeType(
                         type, LogicalType.parse(requireNonNullElse(field.logicalType(), kind.name())), true));
+    }
+
+    @Override
+    public boolean keepsDefault(Column column, NativeType type) {
+        return Cells.holds(Datum.parse(column.type(), requireNonNull(column.defaultValue())));
     }
 
     /** The layout stores no defaults. */

@@ -51,11 +51,14 @@ public final class Cells {
         }
     }
 
+    /** Whether {@code unsigned} or {@code uuid} holds it. The server would store a UUID of the reserved variant, and then fail to read it. */
+    public static boolean holds(Datum value) {
+        return value instanceof Datum.Whole whole ? whole.value() >= 0 : value.asBytes()[UUID_VARIANT] < 'e';
+    }
+
     /** Throws {@link IllegalArgumentException} for a canonical value that the column's native type cannot hold. */
     static Datum requireHeld(Column column, Datum value) {
-        // The server would store a UUID of the reserved variant, and then fail to read it.
-        if (column.isNative(Dbms.TARANTOOL)
-                && (value instanceof Datum.Whole whole ? whole.value() < 0 : value.asBytes()[UUID_VARIANT] >= 'e')) {
+        if (column.isNative(Dbms.TARANTOOL) && !holds(value)) {
             throw new IllegalArgumentException("its native type "
                     + FieldType.of(column).type() + " cannot hold '" + value.text(column.type()) + "'");
         }

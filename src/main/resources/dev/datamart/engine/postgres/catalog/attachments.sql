@@ -73,7 +73,7 @@ WHERE setting IS NOT NULL AND c.relkind <> 'v'
 UNION
 SELECT name, attname, 'RETYPE', 'NEEDS_STATEMENT', 'ALTER SEQUENCE ' || pg_get_serial_sequence(qualified, attname) || ' AS bigint'
 FROM columns
-WHERE relkind <> 'v' AND atttypid = 'integer'::regtype AND identity = '' AND pg_get_serial_sequence(qualified, attname) IS NOT NULL
+WHERE relkind <> 'v' AND atttypid IN ('smallint'::regtype, 'integer'::regtype) AND identity = '' AND pg_get_serial_sequence(qualified, attname) IS NOT NULL
 
 -- A view that is replaced loses its options. One that is made again, like its function, keeps nothing.
 UNION

@@ -64,16 +64,16 @@ end
 
 function proxy.check_rows(request)
     local own, seen = versions.of(request.entity), call.space(request.seen)
-    local uniques, fields = unique_indexes(own, request.entity), {'_row'}
+    local uniques, fields = unique_indexes(own, request.entity), {'#'}
     for _, unique in ipairs(uniques) do
         for _, name in ipairs(unique.fields) do table.insert(fields, name) end
     end
-    local move = packed.mover(request.fields, fields, {'_row'})
+    local move = packed.mover(request.fields, fields, {'#'})
     call.transaction(function()
         local list, numbers = own.receive(request), {}
         for i = 1, #list do numbers[i] = msgpack.encode(seen:len() + i) end
         for _, unique in ipairs(uniques) do unique.values = tuples.projector(request.fields, unique.fields)(list) end
-        for i, raw in ipairs(move(list, {_row = numbers})) do
+        for i, raw in ipairs(move(list, {['#'] = numbers})) do
             for _, unique in ipairs(uniques) do
                 -- A key is NULL while it waits for a sequence.
                 local values, index = unique.values[i], unique.index
