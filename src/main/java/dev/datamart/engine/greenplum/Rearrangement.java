@@ -71,6 +71,12 @@ final class Rearrangement {
                     && !desired.distributedBy().isEmpty()
                     && newNames(index).containsAll(desired.distributedBy());
             if (index.options().contains("unique") && !fits) {
+                if (migration.observed().ownedObjects().hasIndex(name, index.name())) {
+                    throw new UnsupportedChangeException(
+                            "the rows of " + name
+                                    + " must move between segments, which Greenplum refuses beside a unique index",
+                            "remove unique for the time of the change");
+                }
                 throw inTheWay("the rows of " + name + " must move between segments", index);
             }
         }

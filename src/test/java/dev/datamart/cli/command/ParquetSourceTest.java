@@ -86,6 +86,19 @@ class ParquetSourceTest {
     }
 
     @Test
+    void listsKeepTheirNullsAndANestedOneIsRefused() throws IOException {
+        Path file = Path.of("pyarrow-lists.parquet");
+        Spec spec = Spec.logical("id BIGINT", "tags VARCHAR[]", "days DATE[]", "costs DECIMAL(5,2)[]");
+
+        assertThat(read(file, spec, "--ignore-extra-columns"))
+                .isEqualTo(
+                        SchemaCases.rows(
+                                "1|[\"a\",null,\"ёж\"]|[\"2026-01-31\"]|[\"1.50\"];2|[]|NULL|[];3|NULL|[null]|[];4|[\"b\"]|[]|NULL"));
+        assertThatThrownBy(() -> read(file, spec.plus("nested INT32[]")))
+                .hasMessageContaining("column nested is a map, a struct or a list");
+    }
+
+    @Test
     void badValueIsNamedByRowAndColumn() {
         assertThatThrownBy(() -> read(
                         Path.of("duckdb.parquet"),

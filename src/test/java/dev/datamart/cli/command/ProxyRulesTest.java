@@ -59,7 +59,12 @@ class ProxyRulesTest {
         assertThat(Mart.expect(Reason.UNSUPPORTED_CHANGE, mart.converge(spec)).message())
                 .contains("not at least 1");
         server.sql(spec.schema(), "DELETE FROM $S.sales WHERE n = 0");
+        server.sql(spec.schema(), "ALTER TABLE $S.sales ALTER ref DROP DEFAULT, ALTER ref TYPE text");
         assertThat(mart.ready(spec).work().repaired()).isTrue();
+        assertThat(server.lines(
+                        spec.schema(),
+                        "INSERT INTO $S.sales (id) VALUES (4) RETURNING pg_typeof(ref), ref IS NOT NULL"))
+                .containsExactly("uuid t");
 
         Spec changed = spec.columns(
                         "id BIGINT",
@@ -76,7 +81,7 @@ class ProxyRulesTest {
         mart.ready(fresh);
         assertThat(server.describe(spec.schema())).containsExactlyInAnyOrderElementsOf(server.describe(fresh.schema()));
         assertThat(server.lines(spec.schema(), "SELECT count(DISTINCT more), max(host) FROM $S.sales"))
-                .containsExactly("2 10.0.0.1");
+                .containsExactly("3 10.0.0.1");
         assertThat(server.lines(
                         spec.schema(),
                         "SELECT indexname FROM pg_indexes WHERE schemaname = '$S' AND indexdef ~ 'UNIQUE.*[(]m,'"))

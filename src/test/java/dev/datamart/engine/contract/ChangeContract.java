@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Editing a filled table keeps its rows and ends where a fresh create would. */
 public interface ChangeContract extends OnEngine {
+    /** {@code -Dcases=REGEX} runs only the cases with such names. */
     @TestFactory
     default Stream<DynamicTest> editEndsLikeFreshCreate() {
         List<SchemaCase> cases = SchemaCases.all();

@@ -1,13 +1,10 @@
 package dev.datamart.engine.postgres.ddl;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.postgres.Flavour;
 import dev.datamart.engine.postgres.client.Sql;
-import dev.datamart.model.Column;
 import dev.datamart.model.DefaultFunction;
-import dev.datamart.model.Digest;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalIndex;
 import dev.datamart.model.physical.PhysicalTable;
@@ -22,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The statements that create or alter one table. */
 public final class TableSteps {
@@ -32,6 +28,7 @@ public final class TableSteps {
     private final String schema;
     private final String name;
     private final String qualified;
+    private final ConstraintSteps constraints;
 
     TableSteps(Migration migration, PhysicalTable table, Flavour flavour) {
         this.flavour = flavour;
@@ -40,6 +37,7 @@ public final class TableSteps {
         this.schema = migration.entity().schema();
         this.name = table.name();
         this.qualified = Sql.name(schema, name);
+        this.constraints = new ConstraintSteps(migration, table, flavour);
     }
 
     /** The statements that commit together with those of the entity's other tables. */
@@ -55,10 +53,7 @@ public final class TableSteps {
         String oldKey =
                 migration.observed().structure().table(name).orElseThrow().key().name();
         List<Step> steps = new ArrayList<>();
-        each(Change.RemoveLeftover.class, steps, leftover -> alter("DROP CONSTRAINT " + Sql.name(leftover.name())));
-        migration.all(Change.SetCheck.class, name).stream()
-                .filter(set -> !set.former().isEmpty())
-                .forEach(set -> steps.add(alter("DROP CONSTRAINT " + Sql.name(set.former()))));
+        steps.addAll(constraints.drops());
         each(Change.DropIndex.class, steps, drop -> dropIndex(drop.index()));
         surrounding.liftedIndexes().forEach(index -> steps.add(dropIndex(index)));
         if (surrounding.liftsKey()) {
@@ -74,9 +69,7 @@ public final class TableSteps {
         steps.addAll(Restorations.after(migration, name, Attachment.Edit.RETYPE, this::retypedName));
         each(Change.AddColumn.class, steps, this::addColumn);
         each(Change.SetDefault.class, steps, set -> alter(setDefault(set.column())));
-        fillNulls().filter(fill -> !flavour.trustsChecks()).ifPresent(steps::add);
-        each(Change.SetNullable.class, steps, set -> setNullable(set.column()));
-        newlyChecked().forEach(column -> steps.add(alter("ADD " + check(column) + " NOT VALID")));
+        steps.addAll(constraints.additions());
         steps.addAll(surrounding.after());
         if (surrounding.liftsKey()) {
             steps.add(alter("ADD " + primaryKey(oldKey)).with(blocks()));
@@ -104,17 +97,7 @@ public final class TableSteps {
 
     /** The statements that read the whole table, under locks that let readers go on, and on PostgreSQL writers too. */
     List<Step> afterwards() {
-        List<Step> steps = new ArrayList<>();
-        fillNulls().filter(fill -> flavour.trustsChecks()).ifPresent(fill -> steps.add(fill.in(Step.Mode.APART)));
-        for (Change.SetNullable set : migration.all(Change.SetNullable.class, name)) {
-            if (!set.column().nullable() && flavour.trustsChecks()) {
-                // With a validated check in place, SET NOT NULL does not read the table under its exclusive lock.
-                steps.add(validate(proof(set.column())));
-                steps.add(alter(column(set.column()) + " SET NOT NULL"));
-                steps.add(alter("DROP CONSTRAINT " + proof(set.column())));
-            }
-        }
-        newlyChecked().forEach(column -> steps.add(validate(Sql.name(column.check()))));
+        List<Step> steps = new ArrayList<>(constraints.validations());
         if (buildsConcurrently()) {
             each(
                     Change.AddIndex.class,
@@ -124,49 +107,6 @@ public final class TableSteps {
         return steps;
     }
 
-    /** One statement for all columns, since each row that it writes must pass the checks of all. */
-    private Optional<Step> fillNulls() {
-        List<Change.FillNulls> fills = migration.all(Change.FillNulls.class, name);
-        List<String> values = new ArrayList<>();
-        List<String> nulls = new ArrayList<>();
-        for (Change.FillNulls fill : fills) {
-            String column = Sql.name(fill.column().name());
-            values.add("%1$s = coalesce(%1$s, %2$s)"
-                    .formatted(
-                            column,
-                            PostgresDefaults.sql(requireNonNull(fill.column().defaultValue()))));
-            nulls.add(column + " IS NULL");
-        }
-        return Optional.of(Step.of("UPDATE %s SET %s WHERE %s"
-                                .formatted(qualified, String.join(", ", values), String.join(" OR ", nulls)))
-                        .with(fills.stream()
-                                .flatMap(fill -> fill.hazards().stream())
-                                .toList()))
-                .filter(step -> !fills.isEmpty());
-    }
-
-    private Step validate(String constraint) {
-        return alter("VALIDATE CONSTRAINT " + constraint)
-                .with(flavour.scansBesideWriters() ? List.of() : blocks())
-                .in(Step.Mode.APART);
-    }
-
-    private Stream<PhysicalColumn> newlyChecked() {
-        return Stream.concat(
-                        migration.all(Change.AddColumn.class, name).stream().map(Change.AddColumn::column),
-                        migration.all(Change.SetCheck.class, name).stream().map(Change.SetCheck::column))
-                .filter(column -> !column.check().isEmpty());
-    }
-
-    private String check(PhysicalColumn column) {
-        return "CONSTRAINT " + Sql.name(column.check()) + " CHECK "
-                + ValueSql.keepsRules(declared(column), Sql.name(column.name()));
-    }
-
-    private Column declared(PhysicalColumn column) {
-        return migration.entity().shape().column(column.name()).orElseThrow();
-    }
-
     private boolean buildsConcurrently() {
         return flavour.scansBesideWriters() && !table.storage().equals(PostgresLayout.PARTITIONED);
     }
@@ -174,9 +114,7 @@ public final class TableSteps {
     private List<Step> create() {
         List<String> parts = new ArrayList<>(
                 table.columns().stream().map(TableSteps::definition).toList());
-        table.columns().stream()
-                .filter(column -> !column.check().isEmpty())
-                .forEach(column -> parts.add(check(column)));
+        parts.addAll(constraints.definitions());
         if (table.key().exists()) {
             parts.add(primaryKey(table.key().name()));
         }
@@ -208,16 +146,6 @@ public final class TableSteps {
                         visitsRows || flavour.rewrites(table, add)
                                 ? Hazard.lockedRewrite(name, column.name())
                                 : List.of());
-    }
-
-    private Step setNullable(PhysicalColumn column) {
-        if (column.nullable()) {
-            return alter(column(column) + " DROP NOT NULL");
-        }
-        return flavour.trustsChecks()
-                ? alter("ADD CONSTRAINT %s CHECK (%s IS NOT NULL) NOT VALID"
-                        .formatted(proof(column), Sql.name(column.name())))
-                : alter(column(column) + " SET NOT NULL").with(blocks());
     }
 
     private Step dropIndex(PhysicalIndex index) {
@@ -340,12 +268,8 @@ public final class TableSteps {
                         : " SET DEFAULT " + PostgresDefaults.sql(column.defaultValue()));
     }
 
-    private static String column(PhysicalColumn column) {
+    static String column(PhysicalColumn column) {
         return "ALTER COLUMN " + Sql.name(column.name());
-    }
-
-    private static String proof(PhysicalColumn column) {
-        return Sql.name(Digest.shorten("_datamart_required_" + column.name(), PostgresLayout.MAX_NAME));
     }
 
     private void refuseUsing(String column, String need) {
