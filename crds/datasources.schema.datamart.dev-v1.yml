@@ -52,6 +52,14 @@ spec:
               access:
                 description: "Roles that get access to every table here. Only grants that the operator made are ever revoked."
                 properties:
+                  currentReaders:
+                    description: "Existing database roles that may read only the current rows: no history, change feed or log. Case matters. Default: none."
+                    items:
+                      maxLength: 63
+                      pattern: "^[^\\x00-\\x1f\\x7f]+$"
+                      type: "string"
+                    maxItems: 128
+                    type: "array"
                   readers:
                     description: "Existing database roles that may read the tables, with their history. Case matters. Default: none."
                     items:

@@ -48,6 +48,14 @@ spec:
               access:
                 description: "Roles that get access to this table, in addition to those of the Datasource. Only grants that the operator made are ever revoked."
                 properties:
+                  currentReaders:
+                    description: "Existing database roles that may read only the current rows: no history, change feed or log. Case matters. Default: none."
+                    items:
+                      maxLength: 63
+                      pattern: "^[^\\x00-\\x1f\\x7f]+$"
+                      type: "string"
+                    maxItems: 128
+                    type: "array"
                   readers:
                     description: "Existing database roles that may read the tables, with their history. Case matters. Default: none."
                     items:
@@ -67,6 +75,9 @@ spec:
                 type: "object"
               adopt:
                 description: "Whether to take over existing tables that nothing owns. Default: false, which stalls the resource as NotAdopted when it meets any."
+                type: "boolean"
+              allowErase:
+                description: "Whether a WriteOperation with mode: Erase may remove keys with all their history, also from the views on the table. Default: false."
                 type: "boolean"
               columns:
                 description: "The table's columns. They are matched by name, so reordering them changes nothing."
@@ -492,12 +503,18 @@ spec:
               sync:
                 description: "MaterializedView only: what it reads, and its last sync."
                 properties:
+                  definedSince:
+                    description: "The view's cn since which it has had this query and these columns; 0 for always. An erasure takes all history before it."
+                    type: "integer"
                   deleted:
                     description: "Rows that left the result in the last sync."
                     type: "integer"
                   incremental:
                     description: "Whether it can sync from its source's changed keys, and need not be recomputed."
                     type: "boolean"
+                  lastErased:
+                    description: "The view's cn at which it last followed an erasure."
+                    type: "integer"
                   lastSync:
                     description: "When the last sync ended, in RFC 3339."
                     type: "string"

@@ -48,6 +48,14 @@ spec:
               access:
                 description: "Roles that get access to this table, in addition to those of the Datasource. Only grants that the operator made are ever revoked."
                 properties:
+                  currentReaders:
+                    description: "Existing database roles that may read only the current rows: no history, change feed or log. Case matters. Default: none."
+                    items:
+                      maxLength: 63
+                      pattern: "^[^\\x00-\\x1f\\x7f]+$"
+                      type: "string"
+                    maxItems: 128
+                    type: "array"
                   readers:
                     description: "Existing database roles that may read the tables, with their history. Case matters. Default: none."
                     items:
@@ -192,6 +200,9 @@ spec:
                   type: "string"
                 maxItems: 1000
                 type: "array"
+              exposeHistory:
+                description: "Whether the view has t_as_of, t_changes and t_commits, for its readers and writers. Default: false."
+                type: "boolean"
               indexes:
                 description: "Secondary indexes; data-skipping indexes on ClickHouse. Default: none."
                 items:
@@ -250,6 +261,61 @@ spec:
                 - "Always"
                 - "Never"
                 type: "string"
+              retention:
+                description: "When closed versions are cooled or deleted, with at most one rule for each datasource. Current versions are never touched. Default: all history stays."
+                items:
+                  properties:
+                    batchSize:
+                      description: "The most rows that one transaction moves or deletes. Default: 50000."
+                      maximum: 1.0E7
+                      minimum: 1.0
+                      type: "integer"
+                    coolAfter:
+                      description: "The age, such as 90d, at which a closed version moves to the cold table. PostgreSQL and Greenplum only. Default: never."
+                      maxLength: 64
+                      type: "string"
+                    coolTo:
+                      description: "The PostgreSQL or Greenplum Datasource that holds the cold table. Default: the rule's own datasource."
+                      maxLength: 253
+                      pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                      type: "string"
+                    datasource:
+                      description: "The one of spec.datasources whose history the rule is for."
+                      maxLength: 253
+                      pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                      type: "string"
+                    deleteAfter:
+                      description: "The age, such as 5y, at which a closed version is deleted for good, hot or cold. Must be above coolAfter. Default: never."
+                      maxLength: 64
+                      type: "string"
+                    legacyClosedBefore:
+                      description: "A time, such as 2024-01-31T00:00:00Z, from which to age versions that older Prostore closed with a counter instead of a time. Default: such versions stay."
+                      maxLength: 64
+                      type: "string"
+                    schedule:
+                      description: "When the rule runs: five cron fields, in UTC. Default: \"0 * * * *\", every hour."
+                      maxLength: 256
+                      type: "string"
+                  required:
+                  - "datasource"
+                  type: "object"
+                  x-kubernetes-validations:
+                  - message: "the rule does nothing: set coolAfter, deleteAfter or both"
+                    rule: "has(self.coolAfter) || has(self.deleteAfter)"
+                  - fieldPath: ".coolTo"
+                    message: "has no effect without coolAfter: set that, or remove coolTo"
+                    rule: "has(self.coolAfter) || !has(self.coolTo)"
+                  - fieldPath: ".coolAfter"
+                    message: "write an age such as 12h, 90d, 2w, 1y or PT15M; m is refused, as it reads like months"
+                    rule: "!has(self.coolAfter) || self.coolAfter.matches('^([0-9]+(ms|s|h|d|w|y)|P([0-9]+Y)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?)$')"
+                  - fieldPath: ".deleteAfter"
+                    message: "write an age such as 12h, 90d, 2w, 1y or PT15M; m is refused, as it reads like months"
+                    rule: "!has(self.deleteAfter) || self.deleteAfter.matches('^([0-9]+(ms|s|h|d|w|y)|P([0-9]+Y)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?)$')"
+                maxItems: 16
+                type: "array"
+                x-kubernetes-list-map-keys:
+                - "datasource"
+                x-kubernetes-list-type: "map"
               schema:
                 description: "The logical database: a schema on PostgreSQL and Greenplum, a database on ClickHouse, the start of space names on Tarantool. Created when missing. Folded to lower case; has no __ and does not end in _. Immutable."
                 maxLength: 128
@@ -281,6 +347,9 @@ spec:
             - fieldPath: ".syncInterval"
               message: "write a duration such as 500ms, 30s, 15m, 12h, 90d, 2w, 1y or PT1H30M"
               rule: "!has(self.syncInterval) || self.syncInterval.matches('^([0-9]+(ms|s|m|h|d|w|y)|P([0-9]+Y)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?)$')"
+            - fieldPath: ".retention"
+              message: "a rule is for a datasource that the table is not on: name one of spec.datasources"
+              rule: "!has(self.retention) || self.retention.all(r, r.datasource in self.datasources)"
             - fieldPath: ".schema"
               message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
               rule: "self.schema == oldSelf.schema"
@@ -453,12 +522,18 @@ spec:
               sync:
                 description: "MaterializedView only: what it reads, and its last sync."
                 properties:
+                  definedSince:
+                    description: "The view's cn since which it has had this query and these columns; 0 for always. An erasure takes all history before it."
+                    type: "integer"
                   deleted:
                     description: "Rows that left the result in the last sync."
                     type: "integer"
                   incremental:
                     description: "Whether it can sync from its source's changed keys, and need not be recomputed."
                     type: "boolean"
+                  lastErased:
+                    description: "The view's cn at which it last followed an erasure."
+                    type: "integer"
                   lastSync:
                     description: "When the last sync ended, in RFC 3339."
                     type: "string"

@@ -77,11 +77,12 @@ spec:
                 pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                 type: "string"
               mode:
-                description: "Merge (default): each loaded row upserts or deletes its key. Replace: the batch is the whole table, so absent keys are deleted and unchanged rows get no new version. Patch: each row has the key and spec.columns, the other columns keep their values, and an absent key fails the batch. Immutable."
+                description: "Merge (default): each loaded row upserts or deletes its key. Replace: the batch is the whole table, so absent keys are deleted and unchanged rows get no new version. Patch: each row has the key and spec.columns, the other columns keep their values, and an absent key fails the batch. Erase: each row is a key with sys_op 1, and all its versions go for good; the table needs allowErase. Immutable."
                 enum:
                 - "Merge"
                 - "Replace"
                 - "Patch"
+                - "Erase"
                 type: "string"
               state:
                 description: "Open (default), then Commit or Abort. It never goes back. Commit only once the condition Open is true."
@@ -143,6 +144,7 @@ spec:
                       - "Merge"
                       - "Replace"
                       - "Patch"
+                      - "Erase"
                       type: "string"
                     name:
                       description: "The resource's name. Immutable."
@@ -215,7 +217,7 @@ spec:
                 description: "The operation's number: when it opened, in microseconds since 1970. Its versions have it as sys_from."
                 type: "integer"
               conditions:
-                description: "For kubectl wait. Open: rows may be loaded. Committed: every datasource has them. Finished: it has ended in any way."
+                description: "For kubectl wait. Open: rows may be loaded. Committed: every datasource has them. Finished: it has ended in any way. Erased: the materialized views have followed an erasure too."
                 items:
                   properties:
                     lastTransitionTime:

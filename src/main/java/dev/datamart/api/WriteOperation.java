@@ -48,16 +48,22 @@ import org.jspecify.annotations.Nullable;
 @AdditionalPrinterColumn(name = "Message", jsonPath = ".status.message", priority = 1)
 public final class WriteOperation extends CustomResource<WriteOperationSpec, WriteOperationStatus>
         implements Namespaced {
+    /** The condition of an erasure, and its reason while a view that must follow needs a person. */
+    public static final String ERASED = "Erased";
+
+    public static final String VIEW_STOPPED = "ViewStopped";
+
     public static final int MAX_TABLES = 64;
     public static final int MAX_COMMENT = 1024;
 
     private static final long serialVersionUID = 1L;
 
-    /** Whether the batch is merged into the table, replaces its rows, or changes some of their columns. */
+    /** Whether the batch is merged into the table, replaces its rows, changes some of their columns, or erases keys. */
     public enum Mode {
         MERGE,
         REPLACE,
-        PATCH
+        PATCH,
+        ERASE
     }
 
     /** What the writer asks for. */

@@ -6,6 +6,7 @@ import dev.datamart.cli.cluster.ClusterOptions;
 import dev.datamart.cli.command.ApproveCommand;
 import dev.datamart.cli.command.ChangesCommand;
 import dev.datamart.cli.command.CheckCommand;
+import dev.datamart.cli.command.EraseCommand;
 import dev.datamart.cli.command.ImportCommand;
 import dev.datamart.cli.command.LoadCommand;
 import dev.datamart.cli.command.LogCommand;
@@ -38,6 +39,7 @@ import picocli.CommandLine.ParameterException;
             LogCommand.class,
             ChangesCommand.class,
             RevertCommand.class,
+            EraseCommand.class,
             CheckCommand.class
         },
         synopsisSubcommandLabel = "COMMAND",

@@ -31,17 +31,23 @@ final class BatchStaging {
             }
         }
         context.progress().accept("Sealing and checking the batch on " + intake.name());
-        Operation.Counts counts = intake.get(store -> store.staging().prepare(operation));
+        Operation.Counts counts = Erasure.discreetly(
+                operation, () -> intake.get(store -> store.staging().prepare(operation)));
         if (operation.expectedRows() != null && operation.expectedRows() != counts.loaded()) {
             throw new BadBatchException(
                     counts.loaded() + " rows were loaded, but expectedRows is " + operation.expectedRows());
         }
+        if (operation.erases()) {
+            new Erasure(part).check(counts);
+        }
         Operation prepared = part.reached().operation().applying(counts);
         List<TableReplica> targets = part.targets();
         if (targets.size() > 1) {
-            stage(context, intake, targets.subList(1, targets.size()), prepared);
+            Erasure.discreetly(operation, () -> stage(context, intake, targets.subList(1, targets.size()), prepared));
         }
-        targets.forEach(target -> validate(context, target, prepared));
+        if (!operation.erases()) {
+            targets.forEach(target -> validate(context, target, prepared));
+        }
         return part.with(prepared);
     }
 
@@ -55,9 +61,8 @@ final class BatchStaging {
         }
     }
 
-    /** One reading of the intake feeds all the others. */
-    private static void stage(
-            TableContext context, TableReplica intake, List<TableReplica> others, Operation operation) {
+    /** One reading of the intake feeds all the others. Returns the number of rows. */
+    static long stage(TableContext context, TableReplica intake, List<TableReplica> others, Operation operation) {
         List<Destination<Row>> destinations = others.stream()
                 .map(target -> target.destination(store -> store.staging().stage(operation.cn()))
                         .refusing(bad -> new BadBatchException(bad.getMessage() + " (on " + target.name() + ")", bad)))
@@ -72,6 +77,7 @@ final class BatchStaging {
                         "the staged rows were cut short; this is tried again"));
             }
             transfer.finish();
+            return transfer.rows();
         }
     }
 }

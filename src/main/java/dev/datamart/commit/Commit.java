@@ -137,7 +137,8 @@ final class Commit {
                 .progress()
                 .accept("Applying the batch on " + String.join(", ", byDatasource.keySet()));
         List<CompletableFuture<Optional<BlockedException>>> running = byDatasource.entrySet().stream()
-                .map(on -> CompletableFuture.supplyAsync(() -> applyOn(on.getKey(), on.getValue()), THREADS))
+                .map(on -> CompletableFuture.supplyAsync(
+                        () -> attempt(on.getKey(), () -> applyOn(on.getKey(), on.getValue())), THREADS))
                 .toList();
         try {
             CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new))
@@ -145,8 +146,11 @@ final class Commit {
         } catch (CompletionException unexpected) {
             throw unexpected.getCause() instanceof RuntimeException cause ? cause : unexpected;
         }
-        List<BlockedException> failures =
-                running.stream().flatMap(done -> done.join().stream()).toList();
+        List<BlockedException> failures = new ArrayList<>();
+        running.forEach(done -> done.join().ifPresent(failures::add));
+        parts.stream()
+                .filter(part -> part.operation().erases())
+                .forEach(part -> attempt("", new Erasure(part)::inColdHolders).ifPresent(failures::add));
         if (failures.isEmpty()) {
             return;
         }
@@ -165,25 +169,39 @@ final class Commit {
         throw first;
     }
 
-    private static Optional<BlockedException> applyOn(String datasource, List<Part> parts) {
+    private static void applyOn(String datasource, List<Part> parts) {
         Function<Part, TableReplica> replica =
                 part -> part.table().replica(datasource).orElseThrow();
         List<StagedBatch> batches = parts.stream()
+                .filter(part -> !part.operation().erases())
                 .map(part -> new StagedBatch(replica.apply(part).token(), part.operation()))
                 .toList();
         List<StagedBatch> due =
                 batches.stream().filter(batch -> !batch.isApplied()).toList();
-        try {
-            replica.apply(parts.get(0)).run(store -> {
-                if (!due.isEmpty()) {
-                    store.versions().apply(due);
-                }
+        replica.apply(parts.get(0)).run(store -> {
+            if (!due.isEmpty()) {
+                store.versions().apply(due);
+            }
+            if (!batches.isEmpty()) {
                 store.versions().publish(batches);
-            });
-            parts.forEach(part -> part.table()
+            }
+        });
+        for (Part part : parts) {
+            Operation operation = part.operation();
+            if (operation.erases() && replica.apply(part).token().lastErased() < operation.cn()) {
+                replica.apply(part).run(store -> store.versions().erase(operation, true));
+            }
+            part.table()
                     .update(
                             replica.apply(part),
-                            state -> state.committed(part.operation().cn())));
+                            state -> (operation.erases() ? state.erased(operation.cn()) : state)
+                                    .committed(operation.cn()));
+        }
+    }
+
+    private static Optional<BlockedException> attempt(String datasource, Runnable work) {
+        try {
+            work.run();
             return Optional.empty();
         } catch (BlockedException blocked) {
             return Optional.of(blocked);
@@ -200,6 +218,11 @@ final class Commit {
         Operation operation = part.operation();
         for (TableReplica replica : table.replicas()) {
             replica.run(store -> {
+                if (operation.erases() && operation.phase() == Phase.COMMITTED) {
+                    store.log()
+                            .append(List.of(
+                                    OperationRow.of(table.entity().table(), operation.ended(Phase.APPLYING, ""))));
+                }
                 store.log().append(List.of(OperationRow.of(table.entity().table(), operation)));
                 store.staging().discard(operation);
             });

@@ -11,7 +11,6 @@ import dev.datamart.error.BlockedException;
 import dev.datamart.model.Column;
 import dev.datamart.model.Digest;
 import dev.datamart.model.Shape;
-import dev.datamart.model.type.Datum;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.state.Operation;
 import java.util.ArrayList;
@@ -47,9 +46,11 @@ public record Revert(TableHistory history, long cn) {
     }
 
     private Operation.Counts read(Shape shape, Consumer<Row> rows) {
-        Operation.Counts logged = history.commit(cn)
-                .orElseThrow(() -> history.refusal("has no commit " + cn + " in its log"))
-                .counts();
+        Operation commit = history.commit(cn).orElseThrow(() -> history.refusal("has no commit " + cn + " in its log"));
+        if (commit.erases()) {
+            throw history.refusal("cannot get back what commit " + cn + " erased");
+        }
+        Operation.Counts logged = commit.counts();
         Map<RowChange.Kind, Long> found = new EnumMap<>(RowChange.Kind.class);
         // Eight bytes for a key, whatever its size. Two keys with one hash could only cause a refusal.
         LongStream.Builder keys = LongStream.builder();
@@ -58,9 +59,7 @@ public record Revert(TableHistory history, long cn) {
             if (change.kind() != RowChange.Kind.UPDATE_POSTIMAGE) {
                 keys.add(hash(shape, change));
                 rows.accept(
-                        change.kind().isOld()
-                                ? new Row(change.values(), false)
-                                : new Row(onlyKey(shape, change), true));
+                        change.kind().isOld() ? new Row(change.values(), false) : Row.deleting(shape, change.values()));
             }
         });
         long inserted = found.getOrDefault(RowChange.Kind.INSERT, 0L);
@@ -104,14 +103,5 @@ public record Revert(TableHistory history, long cn) {
                     .text(column.type()));
         }
         return key;
-    }
-
-    private static List<@Nullable Datum> onlyKey(Shape shape, RowChange change) {
-        List<@Nullable Datum> values = new ArrayList<>();
-        for (Column column : shape.columns()) {
-            values.add(
-                    shape.primaryKey().contains(column.name()) ? change.values().get(values.size()) : null);
-        }
-        return values;
     }
 }

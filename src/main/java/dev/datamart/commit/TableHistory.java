@@ -14,6 +14,7 @@ import dev.datamart.state.Operation;
 import dev.datamart.state.Owner;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -40,12 +41,12 @@ public record TableHistory(TableContext context, Owner owner) {
     }
 
     /**
-     * Streams the changes with {@code after < cn <= upTo}, and returns the cn up to which it has read. Throws {@link
+     * Streams the changes with {@code after < cn <= upTo}. Throws {@link
      * BlockedException} if history that it needs is gone, also after some changes were given.
      *
      * @param shape which the caller takes their values to have
      */
-    public long changes(Shape shape, long after, long upTo, Consumer<RowChange> changes) {
+    public void changes(Shape shape, long after, long upTo, Consumer<RowChange> changes) {
         if (!context.entity().kind().keepsHistory()) {
             throw refusal("keeps no history");
         }
@@ -62,7 +63,25 @@ public record TableHistory(TableContext context, Owner owner) {
         if (!reaches(afterwards, after)) {
             throw gone(List.of(afterwards));
         }
-        return Math.min(upTo, last);
+    }
+
+    /** As {@link #changes}, for a consumer that keeps a copy, and so must not pass an erasure. From 0 it has no copy yet. */
+    public void feed(Shape shape, long after, long upTo, Consumer<RowChange> changes) {
+        Runnable refuseErasure = () -> {
+            long erased = replicas().get(0).token().lastErased();
+            if (after > 0 && after < erased && erased <= upTo) {
+                throw refusal("had keys erased at cn " + erased + "; drop your copy and read the table again");
+            }
+        };
+        refuseErasure.run();
+        changes(shape, after, upTo, changes);
+        refuseErasure.run();
+    }
+
+    /** The copy that has the most history. */
+    public TableReplica fullest() {
+        return Collections.min(
+                replicas(), Comparator.comparingLong(replica -> replica.token().historyFrom()));
     }
 
     /** Before the first commit, all versions count that others have left. */

@@ -2,7 +2,7 @@ package dev.datamart.data;
 
 import dev.datamart.error.BadBatchException;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 
 /** Takes a stream of rows by a DBMS's bulk path. One thread at a time calls it, though not always the same one. */
 public interface Sink<T> extends AutoCloseable {
@@ -29,11 +29,11 @@ public interface Sink<T> extends AutoCloseable {
     void accept(T row);
 
     /** This sink, for rows that are changed on their way in. */
-    default Sink<T> mapping(UnaryOperator<T> change) {
+    default <S> Sink<S> mapping(Function<S, T> change) {
         Sink<T> target = this;
         return new Sink<>() {
             @Override
-            public void accept(T row) {
+            public void accept(S row) {
                 target.accept(change.apply(row));
             }
 

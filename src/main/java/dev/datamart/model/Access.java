@@ -3,26 +3,39 @@ package dev.datamart.model;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Existing database roles that may read, or read and write. */
-public record Access(List<String> readers, List<String> writers) {
+/** Existing database roles that may read, read and write, or read only the current rows. */
+public record Access(List<String> readers, List<String> writers, List<String> currentReaders) {
+
     public static final Access NONE = new Access(List.of(), List.of());
 
     public Access {
-        readers = readers.stream().distinct().sorted().toList();
-        writers = writers.stream().distinct().sorted().toList();
+        readers = union(readers, List.of());
+        writers = union(writers, List.of());
+        currentReaders = union(currentReaders, List.of());
+    }
+
+    public Access(List<String> readers, List<String> writers) {
+        this(readers, writers, List.of());
     }
 
     public Access plus(Access other) {
         return new Access(
-                Stream.concat(readers.stream(), other.readers.stream()).toList(),
-                Stream.concat(writers.stream(), other.writers.stream()).toList());
+                union(readers, other.readers),
+                union(writers, other.writers),
+                union(currentReaders, other.currentReaders));
     }
 
-    /** Every role that may read, which writers may too. */
+    /** Every role that may read the history too, which writers may. */
+    public List<String> withHistory() {
+        return union(readers, writers);
+    }
+
+    /** Every role that may read the current rows. */
     public List<String> everyone() {
-        return Stream.concat(readers.stream(), writers.stream())
-                .distinct()
-                .sorted()
-                .toList();
+        return union(withHistory(), currentReaders);
+    }
+
+    private static List<String> union(List<String> some, List<String> more) {
+        return Stream.concat(some.stream(), more.stream()).distinct().sorted().toList();
     }
 }

@@ -33,6 +33,11 @@ public record Entity(
         return id.kind();
     }
 
+    /** Whether it has {@code t_as_of} and {@code t_changes}. */
+    public boolean exposesHistory() {
+        return kind() == EntityKind.LOGICAL_TABLE || (query != null && query.exposesHistory());
+    }
+
     /** The datasources that must hold tables: the listed ones, then those that only receive cooled history. */
     public List<String> placedOn() {
         return Stream.concat(

@@ -6,6 +6,7 @@ import dev.datamart.model.physical.Grant;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.PhysicalView;
 import dev.datamart.model.physical.Structure;
+import dev.datamart.model.physical.TableNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,8 @@ public final class StructureDiff {
         diff.compareGrants();
         if (entity.policy().deletion() == Policy.Deletion.DELETE) {
             diff.dropTheRest();
+        } else if (desired.view(entity.table()).isPresent()) {
+            diff.dropUnexposedHistory();
         }
         Migration migration = new Migration(entity, desired, observed, diff.changes, diff.checks, Attachments.NONE);
         return migration.checking(new RuleDiff(migration).checks());
@@ -83,6 +86,16 @@ public final class StructureDiff {
                 .filter(grant -> existing.contains(grant) && !desired.grants().contains(grant))
                 .filter(grant -> desired.names().contains(grant.object()))
                 .forEach(grant -> changes.add(new Change.RevokeGrant(grant.object(), grant)));
+    }
+
+    /** It holds no rows, and left in place it would still show the past. */
+    private void dropUnexposedHistory() {
+        String asOf = TableNames.asOf(entity.table());
+        if (desired.view(asOf).isEmpty()
+                && observed.ownedObjects().objects().contains(asOf)
+                && observed.structure().view(asOf).isPresent()) {
+            changes.add(new Change.DropView(asOf));
+        }
     }
 
     private void dropTheRest() {

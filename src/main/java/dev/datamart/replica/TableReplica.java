@@ -93,6 +93,10 @@ public record TableReplica(ConnectedDatasource source, FencingToken token, Leade
         return token.states().values();
     }
 
+    public Owner owner() {
+        return states().iterator().next().owner();
+    }
+
     public AppliedSchema applied() {
         return requireNonNull(states().iterator().next().applied());
     }

@@ -132,6 +132,17 @@ public final class TableReplicas {
         throw requireNonNull(failure);
     }
 
+    /** The other datasources that hold cooled history of these replicas. One whose Datasource is gone cannot be reached. */
+    public static List<TableReplica> coldBeside(TableContext context, Owner me, List<TableReplica> replicas) {
+        return replicas.stream()
+                .flatMap(replica -> replica.applied().coldIn().stream())
+                .distinct()
+                .filter(name -> replicas.stream().map(TableReplica::name).noneMatch(name::equals)
+                        && context.sources().exists(name))
+                .flatMap(name -> TableReplica.find(context, me, name).stream())
+                .toList();
+    }
+
     /** Each unfinished operation in the latest phase that any node shows, by cn. */
     public static List<Operation> unfinished(List<TableReplica> replicas) {
         return WriteState.unfinished(replicas.stream().flatMap(replica -> replica.states().stream()));

@@ -12,7 +12,6 @@ import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableReplicas;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.state.Owner;
-import dev.datamart.state.TableState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -166,12 +165,9 @@ public final class RetentionRun {
                 rows -> counts = new RetentionCounts(counts.cooled() + rows, counts.deleted(), 0));
     }
 
-    /** Recorded before the first version goes, so that a question about the past fails rather than get half an answer. */
     private void giveUpHistory(long newestClosed) {
         try (TableLocks.Held unused = locks.entity(context.entity().id(), PATIENCE)) {
-            read(rule.datasource())
-                    .update(state -> state.with(new TableState.Progress(
-                            state.progress().lastCn(), Math.max(state.progress().historyFrom(), newestClosed + 1))));
+            read(rule.datasource()).update(state -> state.withHistoryFrom(newestClosed + 1));
         }
     }
 
@@ -187,6 +183,10 @@ public final class RetentionRun {
                         .storesRowsLike(destination.token().entity().shape())) {
                     throw new BlockedException(new Problem(
                             to, Reason.APPLYING, "the cold table does not have the columns of " + from + " yet"));
+                }
+                if (destination.token().lastErased() < source.token().lastErased()) {
+                    throw new BlockedException(
+                            new Problem(to, Reason.APPLYING, "its cold tables have not had the last erasure"));
                 }
                 rows = ask(
                         source, unusedHistory -> batches.next(source.token(), destination.token(), rule.batchSize()));
@@ -204,6 +204,10 @@ public final class RetentionRun {
             TableReplica replica = TableReplica.read(context, me, datasource);
             if (replica.isUnfilled()) {
                 throw new BlockedException(new Problem(datasource, Reason.APPLYING, "the table is being filled"));
+            }
+            // No version may move to a table that the erasure has already been through.
+            if (!replica.token().erasing().isEmpty()) {
+                throw new BlockedException(new Problem(datasource, Reason.APPLYING, "keys are being erased"));
             }
             return replica;
         }

@@ -6,6 +6,7 @@ import dev.datamart.model.Access;
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.TableNames;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -49,6 +50,30 @@ public record FencingToken(Entity entity, String alias, Access access, SortedMap
                 .mapToLong(state -> state.progress().historyFrom())
                 .max()
                 .orElseThrow();
+    }
+
+    /** The last erasure that every node has had. */
+    public long lastErased() {
+        return states.values().stream()
+                .mapToLong(state -> state.writes().lastErased())
+                .min()
+                .orElseThrow();
+    }
+
+    /** Those in this datasource, wherever their versions came from. */
+    public List<String> coldTables() {
+        return states.values().stream()
+                .flatMap(state -> state.ownedObjects().objects().stream())
+                .filter(name -> TableNames.coldSource(entity.table(), name).isPresent())
+                .distinct()
+                .toList();
+    }
+
+    /** The erasures that have been asked to commit and are not cleared up. */
+    public List<Operation> erasing() {
+        return WriteState.unfinished(states.values().stream()).stream()
+                .filter(operation -> operation.erases() && operation.phase() != Operation.Phase.OPEN)
+                .toList();
     }
 
     /** The cold table, in this datasource, of this datasource's own history, if it has one. */

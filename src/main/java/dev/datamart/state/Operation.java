@@ -39,7 +39,9 @@ public record Operation(
         /** Only an upsert that differs from the current row makes a version. */
         CHANGES,
         /** As {@link #CHANGES}, and every key that the batch lacks is deleted. */
-        REPLACE
+        REPLACE,
+        /** The rows are deletes, and every version of their keys goes, whether or not one is current. */
+        ERASE
     }
 
     /** A phase only ever gives way to a later one, so the latest that any node shows is the true one. */
@@ -71,6 +73,10 @@ public record Operation(
         public Counts plus(Counts other) {
             return new Counts(loaded + other.loaded, upserted + other.upserted, deleted + other.deleted);
         }
+    }
+
+    public boolean erases() {
+        return mode == Mode.ERASE;
     }
 
     public boolean isPatch() {

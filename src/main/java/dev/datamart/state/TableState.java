@@ -131,6 +131,15 @@ public record TableState(
         return with(new Progress(Math.max(cn, progress.lastCn()), progress.historyFrom()));
     }
 
+    /** Recorded before the first version goes, so that a question about the past fails rather than get half an answer. */
+    public TableState withHistoryFrom(long cn) {
+        return with(new Progress(progress.lastCn(), Math.max(progress.historyFrom(), cn)));
+    }
+
+    public TableState erased(long cn) {
+        return with(writes.erased(cn));
+    }
+
     /** True if this node lacks that commit, and is not about to apply it. */
     public boolean isBehind(long latestCn) {
         return progress.lastCn() < latestCn

@@ -7,8 +7,9 @@ import java.util.List;
  *
  * @param definition a digest of the query and the columns
  * @param viewCn the sync that made it so. After any other commit this says nothing.
+ * @param since the versions that were closed before this cn may have come from another definition
  */
-public record ViewWatermark(String definition, long viewCn, List<Source> sources) {
+public record ViewWatermark(String definition, long viewCn, List<Source> sources, long since) {
     public ViewWatermark {
         sources = List.copyOf(sources);
     }
@@ -17,6 +18,7 @@ public record ViewWatermark(String definition, long viewCn, List<Source> sources
      * One table as the view saw it.
      *
      * @param lineage changes when its rows can have changed other than by commits
+     * @param lastErased the table's last erasure, which the view has followed
      */
-    public record Source(String table, long cn, String lineage) {}
+    public record Source(String table, long cn, String lineage, long lastErased) {}
 }

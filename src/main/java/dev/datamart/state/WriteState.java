@@ -12,13 +12,15 @@ import org.jspecify.annotations.Nullable;
  * An entity's writes that have not been cleared up. They are part of its state, so one write changes and fences both.
  *
  * @param lastTaken the highest cn ever given out, also to an operation that was aborted
+ * @param lastErased the cn of the last erasure that this node has had, also in its cold tables; 0 before the first
  * @param watermark for a materialized view, once it has synced
  */
 public record WriteState(
         List<Operation> unfinished,
         long lastTaken,
+        long lastErased,
         @Nullable ViewWatermark watermark) {
-    public static final WriteState NONE = new WriteState(List.of(), 0, null);
+    public static final WriteState NONE = new WriteState(List.of(), 0, 0, null);
 
     public WriteState {
         unfinished = unfinished.stream()
@@ -40,6 +42,7 @@ public record WriteState(
                 Stream.concat(without(operation.cn()).unfinished.stream(), Stream.of(operation))
                         .toList(),
                 Math.max(lastTaken, operation.cn()),
+                lastErased,
                 watermark);
     }
 
@@ -50,10 +53,17 @@ public record WriteState(
 
     public WriteState without(long cn) {
         return new WriteState(
-                unfinished.stream().filter(operation -> operation.cn() != cn).toList(), lastTaken, watermark);
+                unfinished.stream().filter(operation -> operation.cn() != cn).toList(),
+                lastTaken,
+                lastErased,
+                watermark);
+    }
+
+    public WriteState erased(long cn) {
+        return new WriteState(unfinished, lastTaken, Math.max(lastErased, cn), watermark);
     }
 
     public WriteState reflecting(ViewWatermark watermark) {
-        return new WriteState(unfinished, lastTaken, watermark);
+        return new WriteState(unfinished, lastTaken, lastErased, watermark);
     }
 }

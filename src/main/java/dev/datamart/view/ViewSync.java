@@ -31,6 +31,7 @@ import dev.datamart.state.ViewWatermark;
 import dev.datamart.state.format.Digests;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -46,18 +47,33 @@ public final class ViewSync {
     private static final String UID = "sync";
 
     /** How a sync went. */
-    public record Result(ViewWatermark watermark, Operation.Counts counts, boolean fromChanges) {}
+    public record Result(ViewWatermark watermark, Operation.Counts counts, boolean fromChanges, long lastErased) {}
 
     /**
      * Where the view and its sources stand.
      *
      * @param wanted what a sync would reflect, with no cn of its own yet
-     * @param reflected what the view does reflect, if that is known
+     * @param recorded what it last reflected for sure, also if a sync was cut off since
      */
     public record Standing(
-            Entity view, ViewWatermark wanted, Optional<ViewWatermark> reflected, List<TableReplica> sources) {
+            Entity view,
+            ViewWatermark wanted,
+            Optional<ViewWatermark> recorded,
+            long lastCn,
+            long lastErased,
+            List<TableReplica> sources) {
+
+        /** What the view does reflect, if that is known. */
+        public Optional<ViewWatermark> reflected() {
+            return recorded.filter(known -> known.viewCn() == lastCn);
+        }
+
+        public boolean owesErasure() {
+            return ViewErasure.isDue(this);
+        }
+
         public boolean isCurrent() {
-            return reflected
+            return reflected()
                     .filter(known -> known.definition().equals(wanted.definition())
                             && known.sources().equals(wanted.sources()))
                     .isPresent();
@@ -122,13 +138,13 @@ public final class ViewSync {
         List<TableReplica> targets = TableReplicas.read(context, owner(context));
         Entity view = targets.get(0).token().entity();
         String definition = Digests.viewDefinition(query, view.shape());
-        Optional<ViewWatermark> reflected = targets.stream()
+        Optional<ViewWatermark> recorded = targets.stream()
                 .flatMap(target -> target.states().stream())
-                .flatMap(state -> Optional.ofNullable(state.writes().watermark())
-                        .filter(known -> known.viewCn() == state.progress().lastCn())
-                        .stream())
-                .findFirst();
-        return new Standing(view, new ViewWatermark(definition, 0, marks), reflected, sources);
+                .flatMap(state -> Stream.ofNullable(state.writes().watermark()))
+                .max(Comparator.comparingLong(ViewWatermark::viewCn));
+        FencingToken own = targets.get(0).token();
+        return new Standing(
+                view, new ViewWatermark(definition, 0, marks, 0), recorded, own.lastCn(), own.lastErased(), sources);
     }
 
     /**
@@ -140,7 +156,10 @@ public final class ViewSync {
     public Result sync(QueryDependencies dependencies, Standing standing, boolean whole, boolean overdue) {
         Alignment alignment = new Alignment(standing.sources(), installation, siblings);
         alignment.require(!overdue);
-        Optional<QueryStore.Delta> delta = whole ? Optional.empty() : delta(dependencies, standing);
+        ViewErasure erasure = new ViewErasure(context, owner(context), locks, writes);
+        boolean erases = standing.owesErasure();
+        boolean traced = erases && onSource(store -> erasure.traced(dependencies, standing, store));
+        Optional<QueryStore.Delta> delta = whole || erases ? Optional.empty() : delta(dependencies, standing);
         boolean local = context.entity().datasources().contains(query.sourceDatasource());
         Writes.Opened opened = failing(() -> writes.open(new Writes.Request(
                 UID,
@@ -165,14 +184,26 @@ public final class ViewSync {
         if (ended.phase() != Operation.Phase.COMMITTED) {
             throw invalid("its result cannot be stored: " + ended.message());
         }
+        String definition = standing.wanted().definition();
+        long since = standing.recorded()
+                .filter(known -> known.definition().equals(definition))
+                .map(ViewWatermark::since)
+                .orElse(standing.lastCn() == 0 ? 0 : cn);
         ViewWatermark watermark = new ViewWatermark(
-                standing.wanted().definition(), cn, standing.wanted().sources());
+                definition,
+                erases && !traced ? erasure.allBefore(cn) : cn,
+                standing.wanted().sources(),
+                since);
         try (TableLocks.Held unused = locks.entity(context.entity().id(), Duration.ofMinutes(1))) {
-            TableReplicas.read(context, owner(context))
-                    .forEach(target ->
-                            target.update(state -> state.with(state.writes().reflecting(watermark))));
+            List<TableReplica> targets = TableReplicas.read(context, owner(context));
+            targets.forEach(
+                    target -> target.update(state -> state.with(state.writes().reflecting(watermark))));
+            return new Result(
+                    watermark,
+                    ended.counts(),
+                    delta.isPresent(),
+                    targets.get(0).token().lastErased());
         }
-        return new Result(watermark, ended.counts(), delta.isPresent());
     }
 
     /** The changed keys will do if the view reflects an earlier state of the same rows, and every change since is still there. */
@@ -216,7 +247,8 @@ public final class ViewSync {
         return new ViewWatermark.Source(
                 read.table(),
                 token.lastCn(),
-                Digests.sourceLineage(read.storage(), epochs, token.entity().shape()));
+                Digests.sourceLineage(read.storage(), epochs, token.entity().shape()),
+                token.lastErased());
     }
 
     /** Never a source that has lost rows or is yet to get them, or its emptiness would be synced over good content. */

@@ -5,11 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.datamart.api.Annotations;
+import dev.datamart.api.MaterializedView;
 import dev.datamart.api.WriteOperation;
 import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.engine.tarantool.TarantoolFixture;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
+import dev.datamart.testing.RunningOperator;
 import dev.datamart.testing.Sandbox;
+import dev.datamart.testing.Search;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Commits across tables, and {@code log}, {@code changes} and {@code revert}, against the real API server and operator. */
+/** Commits across tables, and {@code log}, {@code changes}, {@code revert} and {@code erase}, against the real API server and operator. */
 class CommitsIT {
 
     private final Namespace namespace = new Namespace();
@@ -128,6 +133,70 @@ class CommitsIT {
         datamart("y\n", "revert lines --cn " + bad).expect(0);
         assertThat(rows()).isEqualTo(before);
         assertThat(datamart("", "log orders --limit 1").expect(0).out()).contains("Revert " + bad);
+        datamart("", "check orders").expect(0);
+    }
+
+    @Test
+    void erasureNeedsConsentWaitsForViewsAndLeavesNoKeyInTheCluster() throws IOException {
+        String view = """
+   kind: MaterializedView
+   metadata: {name: %s}
+   spec: {schema: $S, columns: [{name: id, type: BIGINT}, {name: note, type: TEXT}], primaryKey: [id], sourceDatasource: adp,
+          query: 'SELECT id, note FROM %s', syncInterval: 1s, datasources: [adp], %s}
+   """;
+        datamart("", "load orders " + file("id,note\n1,kept\n987654321,MARKED\n"))
+                .expect(0);
+        namespace.apply(view.formatted("near", "orders", "exposeHistory: true"));
+        namespace.apply(view.formatted("far", "near", "retention: [{datasource: adp, deleteAfter: 1d}]"));
+        Resource<MaterializedView> far = namespace.resource(MaterializedView.class, "far");
+        namespace.awaitReason(far, Reason.CONVERGED);
+        namespace.awaitCondition(far, "Retention", "Completed", "");
+        String erase = "erase orders " + file("id\n987654321\n5\n");
+
+        assertThat(datamart("y\n", erase).expect(1).err()).contains("allowErase");
+        namespace.apply(
+                "kind: WriteOperation\nmetadata: {name: raw}\nspec: {table: {kind: LogicalTable, name: orders}, mode: Erase}");
+        namespace.awaitCondition(namespace.resource(WriteOperation.class, "raw"), "Finished", "Failed", "allowErase");
+        namespace.patch(namespace.table("orders"), "{\"spec\": {\"allowErase\": true}}");
+        namespace.awaitReason(namespace.table("orders"), Reason.CONVERGED);
+        assertThat(datamart("n\n", erase).expect(1).err())
+                .contains(
+                        "2 keys to erase; adp has 1 versions of 1",
+                        "near loses those keys",
+                        "far loses ALL its history");
+        namespace.annotate(far, Annotations.PAUSED, "true");
+        namespace.awaitReason(far, Reason.PAUSED);
+        String stopped = datamart("y\n", erase).expect(1).err();
+        assertThat(stopped).contains("far (Paused)");
+        assertThat(Search.tablesWith("MARKED", schema, adp))
+                .contains("far_actual")
+                .doesNotContain("orders_actual");
+
+        namespace.annotate(far, Annotations.PAUSED, null);
+        namespace.awaitCondition(
+                namespace.resource(WriteOperation.class, stopped.strip().replaceAll("(?s).* ", "")),
+                "Erased",
+                "Erased",
+                "");
+
+        List<WriteOperation> operations = Namespace.client()
+                .resources(WriteOperation.class)
+                .inNamespace(schema)
+                .list()
+                .getItems();
+        String cluster = Namespace.client()
+                        .getKubernetesSerialization()
+                        .asJson(List.of(operations, namespace.table("orders").get(), far.get()))
+                + namespace.events()
+                + RunningOperator.log();
+        for (String mark : List.of("987654321", "MARKED")) {
+            assertThat(Stream.of(adp, TarantoolFixture.SHARED)
+                            .flatMap(server -> Search.tablesWith(mark, schema, server).stream()))
+                    .isEmpty();
+            assertThat(cluster).contains("2 keys erased").doesNotContain(mark);
+        }
+        assertThat(adp.lines(schema, "SELECT note FROM $S.far")).containsExactly("kept");
+        assertThat(datamart("", erase + " --yes").expect(0).out()).contains("2 keys erased");
         datamart("", "check orders").expect(0);
     }
 

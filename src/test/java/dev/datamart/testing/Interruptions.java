@@ -21,7 +21,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Interruptions {
     private static final Set<Class<?>> WRAPPED = Set.of(Session.class, Sink.class);
     private static final Set<String> WRITES = Set.of(
-            "record", "release", "run", "commit", "open", "prepare", "apply", "publish", "discard", "append", "finish");
+            "record", "release", "run", "commit", "open", "prepare", "apply", "publish", "erase", "discard", "append",
+            "finish");
 
     private final Map<List<String>, Runnable> afterCalls = new ConcurrentHashMap<>();
     private final AtomicInteger writesLeft = new AtomicInteger();

@@ -111,6 +111,26 @@ abstract class ViewContract {
     }
 
     @Test
+    void erasureReachesTheColdTableAndTheViewsHistory() {
+        sales = views.table("sales", sales.cooling("main", "main"));
+        Spec big = filter();
+        for (String rows : List.of("1|1|3;2|1|3", "1|1|4;2|1|4")) {
+            views.mart.write(sales, MERGE, Batches.upserts(rows));
+            views.sync(big);
+        }
+        views.mart.retain(sales, Instant.now().plus(Duration.ofDays(91)), soFar -> true);
+
+        views.mart.write(sales, Operation.Mode.ERASE, List.of(new TextRow(Arrays.asList("1", null, null), true)));
+        views.sync(big);
+
+        assertThat(Stream.of("sales_actual", "sales_history_main", "big_actual")
+                        .flatMap(table -> source.lines(views.schema, "SELECT id FROM $S." + table).stream()))
+                .containsExactly("2", "2", "2", "2");
+        assertThatThrownBy(() -> source.sql(views.schema, "SELECT * FROM $S.sales_changes(1)"))
+                .hasMessageContaining("keys were erased");
+    }
+
+    @Test
     void filterJoinAndAggregateEqualTheirQueriesOnEveryTargetDespiteCrashes() {
         List<String> remote = others().keySet().stream().sorted().toList();
         List<String> everywhere = Stream.concat(LOCAL.stream(), remote.stream()).toList();

@@ -114,6 +114,7 @@ public final class EntityMapping {
                         .parsed(
                                 Objects.requireNonNullElse(spec.syncInterval(), SYNC_INTERVAL),
                                 Limits.WORD,
-                                Durations::parse));
+                                Durations::parse),
+                Boolean.TRUE.equals(spec.exposeHistory()));
     }
 }

@@ -26,7 +26,14 @@ public record AccessSpec(
         @JsonPropertyDescription(
                 "Existing database roles that may read, write proxy tables and fill load tables. Case matters. Default: none.")
         @Nullable
-        List<String> writers) {
+        List<String> writers,
+
+        @Size(max = Limits.ROLES)
+        @Items(maxLength = Limits.SERVER_NAME, pattern = Syntax.SERVER_NAME_FORM)
+        @JsonPropertyDescription(
+                "Existing database roles that may read only the current rows: no history, change feed or log. Case matters. Default: none.")
+        @Nullable
+        List<String> currentReaders) {
 
     public static Access toAccess(@Nullable AccessSpec spec) {
         Field field = Field.SPEC.child("access");
@@ -34,6 +41,7 @@ public record AccessSpec(
                 ? Access.NONE
                 : new Access(
                         field.child("readers").list(spec.readers, Limits.ROLES, Field::serverName),
-                        field.child("writers").list(spec.writers, Limits.ROLES, Field::serverName));
+                        field.child("writers").list(spec.writers, Limits.ROLES, Field::serverName),
+                        field.child("currentReaders").list(spec.currentReaders, Limits.ROLES, Field::serverName));
     }
 }

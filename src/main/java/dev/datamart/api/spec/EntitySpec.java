@@ -173,4 +173,16 @@ public sealed interface EntitySpec permits VersionedSpec, ProxyTableSpec {
     default @Nullable String syncInterval() {
         return null;
     }
+
+    @JsonPropertyDescription(
+            "Whether the view has t_as_of, t_changes and t_commits, for its readers and writers. Default: false.")
+    default @Nullable Boolean exposeHistory() {
+        return null;
+    }
+
+    @JsonPropertyDescription(
+            "Whether a WriteOperation with mode: Erase may remove keys with all their history, also from the views on the table. Default: false.")
+    default @Nullable Boolean allowErase() {
+        return null;
+    }
 }

@@ -1,15 +1,13 @@
 package dev.datamart.api.spec;
 
 import dev.datamart.api.LogicalTable;
+import dev.datamart.api.validation.Rules;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of a {@link LogicalTable}; {@link EntitySpec} describes them. */
-@ValidationRule(
-        value = "!has(self.retention) || self.retention.all(r, r.datasource in self.datasources)",
-        fieldPath = ".retention",
-        message = "a rule is for a datasource that the table is not on: name one of spec.datasources")
+@ValidationRule(value = Rules.RETAINS_ITS_OWN, fieldPath = ".retention", message = Rules.RETAINS_ITS_OWN_FIX)
 public record LogicalTableSpec(
         @Nullable String schema,
         @Nullable String tableName,
@@ -26,5 +24,6 @@ public record LogicalTableSpec(
         @Nullable String driftPolicy,
         @Nullable String deletionPolicy,
         @Nullable Boolean adopt,
-        @Nullable List<RetentionSpec> retention)
+        @Nullable List<RetentionSpec> retention,
+        @Nullable Boolean allowErase)
         implements VersionedSpec {}

@@ -2,6 +2,7 @@ package dev.datamart.api.spec;
 
 import dev.datamart.api.MaterializedView;
 import dev.datamart.api.validation.Durations;
+import dev.datamart.api.validation.Rules;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.syncInterval) || self.syncInterval.matches('" + Durations.FORM + "')",
         fieldPath = ".syncInterval",
         message = Durations.FIX)
+@ValidationRule(value = Rules.RETAINS_ITS_OWN, fieldPath = ".retention", message = Rules.RETAINS_ITS_OWN_FIX)
 public record MaterializedViewSpec(
         @Nullable String schema,
         @Nullable String tableName,
@@ -29,5 +31,7 @@ public record MaterializedViewSpec(
         @Nullable Boolean adopt,
         @Nullable String query,
         @Nullable String sourceDatasource,
-        @Nullable String syncInterval)
+        @Nullable String syncInterval,
+        @Nullable List<RetentionSpec> retention,
+        @Nullable Boolean exposeHistory)
         implements VersionedSpec {}

@@ -21,5 +21,6 @@ public record SnapshotTableSpec(
         @Nullable String driftPolicy,
         @Nullable String deletionPolicy,
         @Nullable Boolean adopt,
-        @Nullable Boolean keepDeleted)
+        @Nullable Boolean keepDeleted,
+        @Nullable Boolean allowErase)
         implements VersionedSpec {}

@@ -80,7 +80,8 @@ public record WriteOperationSpec(
         @JsonPropertyDescription(
                 "Merge (default): each loaded row upserts or deletes its key. Replace: the batch is the whole table, so"
                         + " absent keys are deleted and unchanged rows get no new version. Patch: each row has the key and"
-                        + " spec.columns, the other columns keep their values, and an absent key fails the batch. Immutable.")
+                        + " spec.columns, the other columns keep their values, and an absent key fails the batch."
+                        + " Erase: each row is a key with sys_op 1, and all its versions go for good; the table needs allowErase. Immutable.")
         @Nullable
         String mode,
 

@@ -27,7 +27,15 @@ public record SyncState(
         long upserted,
 
         @JsonPropertyDescription("Rows that left the result in the last sync.")
-        long deleted) {
+        long deleted,
+
+        @JsonPropertyDescription(
+                "The view's cn since which it has had this query and these columns; 0 for always. An erasure takes all history before it.")
+        @Nullable
+        Long definedSince,
+
+        @JsonPropertyDescription("The view's cn at which it last followed an erasure.") @Nullable
+        Long lastErased) {
     public SyncState {
         sources = Lists.present(sources);
     }

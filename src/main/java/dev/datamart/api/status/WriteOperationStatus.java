@@ -20,7 +20,8 @@ public record WriteOperationStatus(
         @KeyedBy("type")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonPropertyDescription(
-                "For kubectl wait. Open: rows may be loaded. Committed: every datasource has them. Finished: it has ended in any way.")
+                "For kubectl wait. Open: rows may be loaded. Committed: every datasource has them. Finished: it has ended in any way."
+                        + " Erased: the materialized views have followed an erasure too.")
         List<StatusCondition> conditions,
 
         @JsonPropertyDescription("Queued, Open, Committing, Committed, Aborted or Failed.") @Nullable
@@ -58,6 +59,11 @@ public record WriteOperationStatus(
         observedGeneration = requireNonNullElse(observedGeneration, Api.UNOBSERVED);
         conditions = Lists.present(conditions);
         tables = Lists.present(tables);
+    }
+
+    public WriteOperationStatus withConditions(List<StatusCondition> others) {
+        return new WriteOperationStatus(
+                observedGeneration, others, phase, message, cn, staging, upserted, deleted, target, tables);
     }
 
     /** One for each of these tables. An earlier release wrote only the fields for a single one. */

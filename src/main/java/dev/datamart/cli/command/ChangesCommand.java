@@ -50,7 +50,7 @@ public final class ChangesCommand extends Subcommand {
             TableHistory history = table.history();
             Shape shape = history.shape();
             ChangePrinter printer = new ChangePrinter(shape, format, datamart.terminal.out());
-            history.changes(shape, from, to, printer::print);
+            history.feed(shape, from, to, printer::print);
             printer.finish();
         }
         return Exit.SUCCESS;

@@ -11,6 +11,7 @@ import dev.datamart.cli.console.Exit;
 import dev.datamart.cli.console.Input;
 import dev.datamart.cli.console.Output;
 import dev.datamart.cli.console.Progress;
+import dev.datamart.cli.console.Terminal;
 import dev.datamart.ingest.FileOptions;
 import dev.datamart.ingest.parquet.ParquetPart;
 import dev.datamart.model.EntityKind;
@@ -133,7 +134,7 @@ public final class LoadCommand extends Subcommand {
             // A file that is missing is reported before the cluster is asked anything.
             arguments.stream()
                     .flatMap(argument -> Stream.ofNullable(argument.file()))
-                    .forEach(file -> sources.add(open(file)));
+                    .forEach(file -> sources.add(open(file, datamart.terminal, options)));
             reports = load(arguments, sources, deadline);
         } finally {
             sources.forEach(RowSource::close);
@@ -188,11 +189,11 @@ public final class LoadCommand extends Subcommand {
         }
     }
 
-    private RowSource open(String name) {
+    static RowSource open(String name, Terminal terminal, FileOptions options) {
         try {
             return !name.equals(Input.STANDARD_INPUT) && ParquetPart.isParquet(Path.of(name))
                     ? new ParquetSource(Path.of(name), options)
-                    : new TextSource(Input.open(name, datamart.terminal.in()), options);
+                    : new TextSource(Input.open(name, terminal.in()), options);
         } catch (IOException | InvalidPathException e) {
             throw CommandException.unreadable(name, e);
         }

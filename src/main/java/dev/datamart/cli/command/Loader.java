@@ -20,6 +20,7 @@ import dev.datamart.replica.TableReplica;
 import dev.datamart.spi.data.TableStore;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -76,6 +77,13 @@ final class Loader {
             Set<String> filled = replica.get(store -> store.staging().filledColumns(cn));
             return send(replica, filled, store -> store.staging().load(cn));
         });
+    }
+
+    /** Reads the rows as the replica would take them, and writes nothing. */
+    List<Row> intoMemory(TableReplica replica) {
+        List<Row> all = new ArrayList<>();
+        supervised("Reading", () -> {}, () -> send(replica, Set.of(), store -> Sink.of(all::add)));
+        return all;
     }
 
     /** Where the DBMS cannot undo, no row is written until the whole source has proved good. */

@@ -10,6 +10,7 @@ import dev.datamart.api.WriteOperation.Phase;
 import dev.datamart.api.spec.TableReference;
 import dev.datamart.api.spec.TableWriteSpec;
 import dev.datamart.api.spec.WriteOperationSpec;
+import dev.datamart.api.status.StatusCondition;
 import dev.datamart.api.status.TableWriteStatus;
 import dev.datamart.api.status.WriteOperationStatus;
 import dev.datamart.api.validation.Limits;
@@ -148,6 +149,28 @@ final class PendingWrite implements AutoCloseable {
                         status.cn(),
                         tables(status).get(i)))
                 .toList();
+    }
+
+    /** After the commit of an erasure. Throws if a view cannot follow by itself. */
+    void awaitErased() {
+        for (long pause = 20; ; pause = Math.min(MAX_PAUSE_MILLIS, pause * 5 / 4)) {
+            Optional<StatusCondition> erased = poll().stream()
+                    .flatMap(status -> status.conditions().stream())
+                    .filter(condition -> condition.type().equals(WriteOperation.ERASED))
+                    .findFirst();
+            if (erased.filter(condition -> condition.status().equals("True")).isPresent()) {
+                return;
+            }
+            String state = erased.map(StatusCondition::message).orElse("Views may be yet to follow");
+            if (erased.filter(condition -> condition.reason().equals(WriteOperation.VIEW_STOPPED))
+                    .isPresent()) {
+                throw new CommandException("the keys are gone from the table. " + state
+                        + ". Mend that, and wait for the condition Erased of WriteOperation " + name);
+            }
+            deadline.check("the keys were gone from the table. " + state);
+            progress.show(state);
+            Deadline.pause(Duration.ofMillis(pause));
+        }
     }
 
     @Override

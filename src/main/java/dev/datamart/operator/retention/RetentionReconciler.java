@@ -1,14 +1,16 @@
 package dev.datamart.operator.retention;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.api.Annotations;
+import dev.datamart.api.EntityResource;
 import dev.datamart.api.LogicalTable;
-import dev.datamart.api.spec.LogicalTableSpec;
+import dev.datamart.api.MaterializedView;
 import dev.datamart.api.status.Handled;
+import dev.datamart.api.validation.Lists;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.Reason;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.operator.runtime.Conditions;
@@ -25,6 +27,7 @@ import dev.datamart.retention.RetentionRun;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,9 +40,24 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Runs a table's retention rules when they are due, one after another. */
-@Singleton
-@ControllerConfiguration(name = "retention")
-final class RetentionReconciler extends TableFollower<LogicalTable, RetentionReconciler.Runs> {
+abstract class RetentionReconciler<R extends EntityResource<?>> extends TableFollower<R, RetentionReconciler.Runs> {
+
+    @Singleton
+    @ControllerConfiguration(name = "retention")
+    static final class ForLogicalTables extends RetentionReconciler<LogicalTable> {
+        ForLogicalTables(Tables tables, OperatorConfig settings) {
+            super(EntityKind.LOGICAL_TABLE, tables, settings);
+        }
+    }
+
+    @Singleton
+    @ControllerConfiguration(name = "viewretention")
+    static final class ForMaterializedViews extends RetentionReconciler<MaterializedView> {
+        ForMaterializedViews(Tables tables, OperatorConfig settings) {
+            super(EntityKind.MATERIALIZED_VIEW, tables, settings);
+        }
+    }
+
     /**
      * One table's unfinished runs.
      *
@@ -49,22 +67,26 @@ final class RetentionReconciler extends TableFollower<LogicalTable, RetentionRec
      */
     record Runs(Map<String, RetentionCounts> carried, Set<List<String>> answered, Optional<JobRunner> jobs) {}
 
-    private final Installation installation;
-    private final Metrics metrics;
-    private final RetentionJobs jobs;
+    @Inject
+    Installation installation;
 
-    RetentionReconciler(
-            Tables tables, Installation installation, Metrics metrics, RetentionJobs jobs, OperatorConfig settings) {
+    @Inject
+    Metrics metrics;
+
+    @Inject
+    RetentionJobs jobs;
+
+    private final EntityKind kind;
+
+    RetentionReconciler(EntityKind kind, Tables tables, OperatorConfig settings) {
         super(
                 tables,
                 settings.jobImage().isPresent() ? settings.jobParallelism().orElse(4) : 2);
-        this.installation = installation;
-        this.metrics = metrics;
-        this.jobs = jobs;
+        this.kind = kind;
     }
 
     @Override
-    protected Runs start(LogicalTable table) {
+    protected Runs start(R table) {
         return new Runs(
                 new HashMap<>(),
                 new HashSet<>(),
@@ -72,13 +94,13 @@ final class RetentionReconciler extends TableFollower<LogicalTable, RetentionRec
     }
 
     void onReconciled(@Observes TableReconciled event) {
-        if (hasWork(event.table())) {
+        if (event.table().id().kind() == kind && hasWork(event.table())) {
             wake(event.table());
         }
     }
 
     @Override
-    protected UpdateControl<LogicalTable> follow(ManagedTable table, Runs runs) {
+    protected UpdateControl<R> follow(ManagedTable table, Runs runs) {
         if (!hasWork(table)) {
             return UpdateControl.noUpdate();
         }
@@ -172,9 +194,8 @@ final class RetentionReconciler extends TableFollower<LogicalTable, RetentionRec
 
     /** Whether the table has a rule, or had one and still says so in its status. */
     private static boolean hasWork(ManagedTable table) {
-        return table.resource().getSpec() instanceof LogicalTableSpec spec
-                && (!requireNonNullElse(spec.retention(), List.of()).isEmpty()
-                        || Conditions.find(table.status().conditions(), RetentionReport.CONDITION)
-                                .isPresent());
+        return !Lists.present(table.resource().getSpec().retention()).isEmpty()
+                || Conditions.find(table.status().conditions(), RetentionReport.CONDITION)
+                        .isPresent();
     }
 }

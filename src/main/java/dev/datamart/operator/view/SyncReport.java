@@ -28,7 +28,7 @@ final class SyncReport {
 
     static EntityStatus synced(
             EntityResource<?> resource, EntityStatus old, ViewSync.Result result, @Nullable String asked) {
-        EntityStatus status = reflecting(resource, old, result.watermark(), asked);
+        EntityStatus status = reflecting(resource, old, result.watermark(), result.lastErased(), asked);
         SyncState state = requireNonNull(status.sync());
         return status.withSync(new SyncState(
                 state.query(),
@@ -36,7 +36,9 @@ final class SyncReport {
                 state.incremental(),
                 Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
                 result.counts().upserted(),
-                result.counts().deleted()));
+                result.counts().deleted(),
+                result.watermark().since(),
+                state.lastErased()));
     }
 
     static SyncState inspected(
@@ -59,11 +61,17 @@ final class SyncReport {
                 dependencies.readsChanges(),
                 old.map(SyncState::lastSync).orElse(null),
                 old.map(SyncState::upserted).orElse(0L),
-                old.map(SyncState::deleted).orElse(0L));
+                old.map(SyncState::deleted).orElse(0L),
+                old.map(SyncState::definedSince).orElse(null),
+                old.map(SyncState::lastErased).orElse(null));
     }
 
     static EntityStatus reflecting(
-            EntityResource<?> resource, EntityStatus status, ViewWatermark watermark, @Nullable String asked) {
+            EntityResource<?> resource,
+            EntityStatus status,
+            ViewWatermark watermark,
+            long lastErased,
+            @Nullable String asked) {
         SyncState state = requireNonNull(status.sync());
         Map<String, Long> cns = new HashMap<>();
         watermark.sources().stream()
@@ -84,7 +92,9 @@ final class SyncReport {
                         state.incremental(),
                         state.lastSync(),
                         state.upserted(),
-                        state.deleted()))
+                        state.deleted(),
+                        state.definedSince(),
+                        lastErased == 0 ? null : lastErased))
                 .withHandled(Handled.of(status).withSync(asked));
     }
 

@@ -117,7 +117,7 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
             syncs.behindSince = Optional.empty();
             view.writer()
                     .update(status -> SyncReport.reflecting(
-                            resource, status, standing.reflected().orElseThrow(), asked));
+                            resource, status, standing.reflected().orElseThrow(), standing.lastErased(), asked));
             return UpdateControl.noUpdate();
         }
         syncs.behindSince = syncs.behindSince.or(() -> Optional.of(Instant.now()));
@@ -129,7 +129,7 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
             return UpdateControl.noUpdate();
         }
         Instant due = syncs.lastBegun.plus(query.syncInterval());
-        if (!forced && due.isAfter(Instant.now())) {
+        if (!forced && !standing.owesErasure() && due.isAfter(Instant.now())) {
             return at(due);
         }
         if (view.waitsForWrites()) {

@@ -62,6 +62,7 @@ import org.jspecify.annotations.Nullable;
 final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, WriteReport> {
     private static final int SLOTS = 2;
     private static final String BY_TABLE = "table";
+    private static final String ERASURES = "erasures";
     private static final Comparator<WriteReport> BY_AGE = Comparator.comparing(
                     (WriteReport write) -> write.resource().getMetadata().getCreationTimestamp())
             .thenComparing(write -> write.resource().getMetadata().getName());
@@ -131,6 +132,12 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         List<TableContext> targets =
                 write.tables().stream().map(this::forWriting).toList();
         targets.forEach(target -> write.target(target.entity()));
+        resource.tables().stream()
+                .flatMap(table -> forbidden(table).stream())
+                .findFirst()
+                .ifPresent(why -> {
+                    throw new BadBatchException(why);
+                });
         Writes writes = writes(targets);
         String uid = resource.getMetadata().getUid();
         if (existing(write)
@@ -159,7 +166,15 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             case MERGE -> Operation.Mode.MERGE;
             case REPLACE -> Operation.Mode.REPLACE;
             case PATCH -> Operation.Mode.CHANGES;
+            case ERASE -> Operation.Mode.ERASE;
         };
+    }
+
+    private Optional<String> forbidden(WriteOperation.TableWrite asked) {
+        return tables.get(asked.table())
+                .filter(table -> asked.mode() == WriteOperation.Mode.ERASE
+                        && !Boolean.TRUE.equals(table.resource().getSpec().allowErase()))
+                .map(table -> table.id() + " takes mode: Erase only with spec.allowErase: true");
     }
 
     private TableContext forWriting(EntityId id) {
@@ -203,6 +218,9 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         }
         if (table.get().policy().management() != Policy.Management.FULL) {
             return Optional.of("Aborted because " + asked.table() + " is no longer under management: Full");
+        }
+        if (forbidden(asked).isPresent()) {
+            return forbidden(asked).map(why -> "Aborted because " + why);
         }
         if (resource.state() == State.COMMIT) {
             // Without its columns, a patch would be taken for whole rows.
@@ -281,6 +299,13 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         if (resource.hasFinalizer(ClusterWriter.FINALIZER)) {
             return setFinalizer(context, false);
         }
+        ErasureProgress erasure = new ErasureProgress(tables, write);
+        if (erasure.isPending()) {
+            erasure.report();
+            if (erasure.isPending()) {
+                return UpdateControl.noUpdate();
+            }
+        }
         try {
             Instant expiry = write.finishedAt().orElseThrow().plus(resource.ttlAfterFinished());
             if (expiry.isAfter(Instant.now())) {
@@ -297,6 +322,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
     void onReconciled(@Observes TableReconciled event) {
         ManagedTable table = event.table();
         if (table.id().kind() == EntityKind.MATERIALIZED_VIEW) {
+            wakeErasures(table.id().namespace());
             return;
         }
         wakeOperations(table.id());
@@ -333,6 +359,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
 
     void onDeleted(@Observes TableDeleted event) {
         wakeOperations(event.table().id());
+        wakeErasures(event.table().id().namespace());
     }
 
     @Override
@@ -367,6 +394,14 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
 
     private void wakeOperations(EntityId table) {
         running(table).forEach(write -> wake(ResourceID.fromResource(write.resource())));
+    }
+
+    private void wakeErasures(String namespace) {
+        cache().stream()
+                .flatMap(cache -> cache.byIndex(ERASURES, namespace).stream())
+                .map(this::managed)
+                .filter(write -> new ErasureProgress(tables, write).isPending())
+                .forEach(write -> wake(ResourceID.fromResource(write.resource())));
     }
 
     private void wakeNext(EntityId table) {
@@ -417,6 +452,14 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
                         BY_TABLE,
                         write -> write.tableIds().stream()
                                 .map(EntityId::toString)
+                                .toList());
+        context.getPrimaryCache()
+                .addIndexer(
+                        ERASURES,
+                        write -> write.tables().stream()
+                                .filter(table -> table.mode() == WriteOperation.Mode.ERASE)
+                                .map(table -> table.table().namespace())
+                                .distinct()
                                 .toList());
         return super.prepareEventSources(context);
     }

@@ -128,6 +128,12 @@ final class WriteReport {
         end(phase, message, Map.of());
     }
 
+    void erased(boolean holds, String reason, String message) {
+        writer.update(old -> old.withConditions(new Conditions(old.conditions(), old.observedGeneration())
+                .set(WriteOperation.ERASED, holds, reason, message)
+                .list()));
+    }
+
     private void committed(Writes.Ending ending) {
         Map<EntityId, Operation.Counts> counts = new HashMap<>();
         List<String> sentences = new ArrayList<>();
@@ -137,9 +143,11 @@ final class WriteReport {
                     .filter(operation -> operation.phase() == Operation.Phase.COMMITTED);
             done.ifPresent(operation -> counts.put(id, operation.counts()));
             sentences.add((tables.size() == 1 ? "" : id.name() + ": ")
-                    + done.map(operation -> operation.counts().upserted() + " rows upserted and "
-                                    + operation.counts().deleted() + " deleted on "
-                                    + String.join(", ", operation.datasources()))
+                    + done.map(operation -> (operation.erases()
+                                            ? operation.counts().deleted() + " keys erased"
+                                            : operation.counts().upserted() + " rows upserted and "
+                                                    + operation.counts().deleted() + " deleted")
+                                    + " on " + String.join(", ", operation.datasources()))
                             .orElse("it was dropped or restored meanwhile"));
         }
         end(Phase.COMMITTED, String.join("; ", sentences), counts);
@@ -161,6 +169,9 @@ final class WriteReport {
             @Nullable Long cn,
             List<Staging> staging,
             Map<EntityId, Operation.Counts> counts) {
+        // The views of an erasure are found by its target.
+        boolean keepsTarget = !phase.isFinal()
+                || resource().tables().stream().anyMatch(table -> table.mode() == WriteOperation.Mode.ERASE);
         List<TableWriteStatus> each = new ArrayList<>();
         for (EntityId id : tables) {
             Optional<Operation.Counts> own = Optional.ofNullable(counts.get(id));
@@ -169,7 +180,7 @@ final class WriteReport {
                     staging.isEmpty() ? null : staging.get(each.size()),
                     own.map(Operation.Counts::upserted).orElse(null),
                     own.map(Operation.Counts::deleted).orElse(null),
-                    phase.isFinal() ? null : targets.get(id)));
+                    keepsTarget ? targets.get(id) : null));
         }
         Optional<TableWriteStatus> only = Optional.of(each.get(0)).filter(unused -> each.size() == 1);
         long generation = resource().getMetadata().getGeneration();

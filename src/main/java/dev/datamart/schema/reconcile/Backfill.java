@@ -57,7 +57,8 @@ final class Backfill {
                 donor.token().lastCn(),
                 TableReplica.read(context, me, donor.name()).token().historyFrom());
         targets.forEach(target -> target.update(state -> state.with(progress)
-                .with(new WriteState(List.of(), state.writes().lastTaken(), null))));
+                .with(new WriteState(
+                        List.of(), state.writes().lastTaken(), donor.token().lastErased(), null))));
     }
 
     private static void copy(TableContext context, TableReplica donor, List<TableReplica> targets) {

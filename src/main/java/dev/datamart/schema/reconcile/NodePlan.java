@@ -134,6 +134,10 @@ record NodePlan(NodeState nodeState, TableState state, Migration migration, List
         return new NodePlan(nodeState, state.with(progress), migration, steps, warnings);
     }
 
+    NodePlan erased(long cn) {
+        return new NodePlan(nodeState, state.erased(cn), migration, steps, warnings);
+    }
+
     /** The state with an approval begun, and nothing else of the plan done yet. */
     TableState approved(Approval approval) {
         return recordedState()

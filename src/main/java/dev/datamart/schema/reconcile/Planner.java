@@ -25,8 +25,10 @@ import dev.datamart.state.WriteState;
 import dev.datamart.state.format.Digests;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Reads a table on every node, and plans what would have to run there. Writes nothing. */
@@ -41,6 +43,9 @@ final class Planner {
 
     /** Steps that run no statement, and are in the plan only to be approved: a rebuild, or a shorter retention. */
     private final List<Plan.Entry> consents = new ArrayList<>();
+
+    /** The datasources whose cold tables have missed an erasure, with its cn. */
+    private final Map<String, Long> unerased = new TreeMap<>();
 
     private final List<String> notes = new ArrayList<>();
 
@@ -142,6 +147,10 @@ final class Planner {
                                                 .isPresent());
     }
 
+    Map<String, Long> unerased() {
+        return unerased;
+    }
+
     boolean needsFilling() {
         return new ReplicaProgress(context, nodePlans).needsFilling();
     }
@@ -207,9 +216,11 @@ final class Planner {
                     plan.nodeState(),
                     () -> found.start(plan).ifPresent(progress -> nodePlans.set(position, plan.at(progress))));
         }
-        ReplicaProgress replicas = new ReplicaProgress(context, List.copyOf(nodePlans));
         String rebuild = context.requests().rebuild();
-        if (rebuild == null) {
+        followErasures(rebuild != null);
+        ReplicaProgress replicas = new ReplicaProgress(context, List.copyOf(nodePlans));
+        if (rebuild == null
+                || (unerased.containsKey(rebuild) && !entity.datasources().contains(rebuild))) {
             refusals.addAll(replicas.divergence());
             if (unreachable.isEmpty()) {
                 replicas.abandonment().ifPresent(refusals::add);
@@ -229,6 +240,23 @@ final class Planner {
             } catch (BlockedException blocked) {
                 refusals.add(blocked.problem());
             }
+        }
+    }
+
+    /** A node without cooled versions has nothing to catch up on: its own tables are filled anew, or show as diverged. */
+    private void followErasures(boolean rebuilding) {
+        ErasureMarks marks = new ErasureMarks(entity, nodePlans);
+        for (NodePlan plan : nodePlans.stream().filter(marks::isBehind).toList()) {
+            guarded(plan.nodeState(), () -> {
+                if (!marks.hasColdRows(plan)) {
+                    nodePlans.set(nodePlans.indexOf(plan), plan.erased(marks.latest()));
+                } else if (rebuilding) {
+                    unerased.put(plan.datasource(), marks.latest());
+                    consents.add(marks.consent(plan.datasource()));
+                } else {
+                    refusals.add(marks.divergence(plan.datasource()));
+                }
+            });
         }
     }
 

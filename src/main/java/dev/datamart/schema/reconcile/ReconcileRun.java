@@ -13,8 +13,10 @@ import dev.datamart.plan.Hazard;
 import dev.datamart.plan.Plan;
 import dev.datamart.plan.Step;
 import dev.datamart.plan.Verdict;
+import dev.datamart.replica.HistoryPurge;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableLocks;
+import dev.datamart.replica.TableReplica;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Owner;
 import dev.datamart.state.TableState;
@@ -228,11 +230,19 @@ final class ReconcileRun {
         changed.forEach(nodePlan -> guarded(nodePlan, () -> grant(nodePlan)));
         changed.forEach(nodePlan -> guarded(nodePlan, () -> writer(nodePlan).runBackgroundSteps()));
         if (context.requests().rebuild() != null && failures.isEmpty()) {
+            planner.unerased().forEach(this::purgeColdTables);
             context = context.rebuilt();
             rebuilt = true;
             return true;
         }
         return !due.isEmpty();
+    }
+
+    private void purgeColdTables(String datasource, long erasure) {
+        try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+            HistoryPurge.cold(TableReplica.read(context, me, datasource), erasure)
+                    .update(state -> state.erased(erasure));
+        }
     }
 
     private void grant(NodePlan nodePlan) {

@@ -2,12 +2,15 @@ package dev.datamart.spi.data;
 
 import dev.datamart.data.Receiver;
 import dev.datamart.data.Row;
+import dev.datamart.data.Sink;
 import dev.datamart.error.BadQueryException;
 import dev.datamart.model.Entity;
+import dev.datamart.model.Shape;
 import dev.datamart.state.FencingToken;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Runs materialized views' queries, on a DBMS that can be their source. Each method throws {@link BadQueryException}. */
 public interface QueryStore {
@@ -44,4 +47,12 @@ public interface QueryStore {
 
     /** The same rows as {@link #fill}, streamed. */
     void read(Entity view, Optional<Delta> delta, Receiver<Row> rows);
+
+    /**
+     * Takes keys of a view that has its source's key. On finishing it hands on those that had no version in the source up to the
+     * delta's cn, each once.
+     *
+     * @param key the view's key columns alone
+     */
+    Sink<Row> keysWithoutVersions(Delta source, Shape key, Supplier<Sink<Row>> found);
 }

@@ -31,7 +31,7 @@ public interface StagingArea {
     /**
      * Seals the load table, so that a writer in flight finishes first and a late one gets an error. Then checks it against
      * the logical types, and stages here what is to be done: one row for each key, upserts as the mode asks for them, and
-     * deletes of exactly those keys that have a current row and are to lose it. Whatever the mode, what is staged is then
+     * deletes of exactly those keys that have a current row and are to lose it, or for an erasure of all its keys. Whatever the mode, what is staged is then
      * applied as a plain merge. A repeat must start from the rows that were loaded, not from an earlier result.
      *
      * @throws BadBatchException for two different rows with one key, a missing required value, a value outside its logical

@@ -6,6 +6,7 @@ import dev.datamart.data.RowChange;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.state.FencingToken;
+import dev.datamart.state.Operation;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -28,6 +29,12 @@ public interface VersionStore {
      * caller records it afterwards wherever it is still missing.
      */
     default void publish(List<StagedBatch> batches) {}
+
+    /**
+     * Deletes every version of an erasure's staged keys for good, from all cold tables in this datasource, and from the entity's
+     * own tables if {@code hot}. It fails, rather than erase nothing, if what was staged is gone.
+     */
+    void erase(Operation operation, boolean hot);
 
     /** Streams every version, with those in {@link FencingToken#ownColdTable}. Needs no fence. */
     void scan(Receiver<RowVersion> versions);

@@ -1,10 +1,14 @@
 package dev.datamart.state.format;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.Operation;
 import dev.datamart.state.RetentionProgress;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The stored form of an {@link Operation} or a {@link RetentionProgress}: the columns of {@code _datamart_operations}, in snake case. */
@@ -23,7 +27,11 @@ public record OperationRow(String tableName, long cn, int format, String phase, 
 
     public static OperationRow of(String table, Operation operation) {
         return new OperationRow(
-                table, operation.cn(), 1, operation.phase().name(), StoredJson.write(StoredOperation.of(operation)));
+                table,
+                operation.cn(),
+                operation.erases() ? 2 : 1,
+                operation.phase().name(),
+                StoredJson.write(StoredOperation.of(operation)));
     }
 
     public static OperationRow of(String table, RetentionProgress run) {
@@ -32,12 +40,29 @@ public record OperationRow(String tableName, long cn, int format, String phase, 
         return new OperationRow(table, run.began(), 1, RUN, StoredJson.write(stored));
     }
 
+    /** What follows VALUES in an INSERT of these rows, given the DBMS's way to quote text. */
+    public static String values(List<OperationRow> rows, UnaryOperator<String> literal) {
+        return rows.stream()
+                .map(row -> "(%s, %s, %s, %s, %s)"
+                        .formatted(
+                                literal.apply(row.tableName),
+                                row.cn,
+                                row.format,
+                                literal.apply(row.phase),
+                                literal.apply(row.state)))
+                .collect(joining(", "));
+    }
+
     public boolean isCommit() {
         return phase.equals(COMMITTED);
     }
 
     /** The cn below which entries of this one's sort, commits or the rest, may go. A commit's stays while its history does. */
     public long keepFrom(FencingToken token) {
+        if (phase.equals(Operation.Phase.APPLYING.name())) {
+            // Only an erasure is logged in this phase. The messages of earlier failures may quote its keys.
+            return cn;
+        }
         if (!isCommit() || !token.entity().kind().keepsHistory()) {
             return cn - KEPT;
         }

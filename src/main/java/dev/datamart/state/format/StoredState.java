@@ -1,5 +1,8 @@
 package dev.datamart.state.format;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.datamart.model.physical.Grant;
 import dev.datamart.plan.Approval;
 import dev.datamart.plan.OwnedObjects;
@@ -78,16 +81,27 @@ record StoredState(
         }
     }
 
-    record StoredSource(String table, long cn, String lineage) {}
+    record StoredSource(
+            String table,
+            long cn,
+            String lineage,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long lastErased) {}
 
-    record StoredWatermark(String definition, long viewCn, List<StoredSource> sources) {
+    record StoredWatermark(
+            String definition,
+            long viewCn,
+            List<StoredSource> sources,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Long since) {
         static StoredWatermark of(ViewWatermark w) {
             return new StoredWatermark(
                     w.definition(),
                     w.viewCn(),
                     w.sources().stream()
-                            .map(s -> new StoredSource(s.table(), s.cn(), s.lineage()))
-                            .toList());
+                            .map(s -> new StoredSource(s.table(), s.cn(), s.lineage(), s.lastErased()))
+                            .toList(),
+                    w.since() == w.viewCn() ? null : w.since());
         }
 
         ViewWatermark read() {
@@ -95,26 +109,30 @@ record StoredState(
                     definition,
                     viewCn,
                     sources.stream()
-                            .map(s -> new ViewWatermark.Source(s.table, s.cn, s.lineage))
-                            .toList());
+                            .map(s -> new ViewWatermark.Source(s.table, s.cn, s.lineage, s.lastErased))
+                            .toList(),
+                    requireNonNullElse(since, viewCn));
         }
     }
 
     record StoredOperations(
             List<StoredOperation> unfinished,
             long lastTaken,
-            @Nullable StoredWatermark reflects) {
+            @Nullable StoredWatermark reflects,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long lastErased) {
         static StoredOperations of(WriteState o) {
             return new StoredOperations(
                     o.unfinished().stream().map(StoredOperation::of).toList(),
                     o.lastTaken(),
-                    o.watermark() == null ? null : StoredWatermark.of(o.watermark()));
+                    o.watermark() == null ? null : StoredWatermark.of(o.watermark()),
+                    o.lastErased());
         }
 
         WriteState read() {
             return new WriteState(
                     unfinished.stream().map(StoredOperation::read).toList(),
                     lastTaken,
+                    lastErased,
                     reflects == null ? null : reflects.read());
         }
     }

@@ -47,14 +47,17 @@ public record TableStateRow(
                 stored -> stored.read(tableName, owner, epoch, new TableState.Progress(lastCn, historyFrom)));
     }
 
+    /** Format 1 would forget an erasure, and then let a restored cold table bring its rows back. */
     private static boolean isBeyondFormat1(TableState state) {
-        return (state.applied() != null && !state.applied().shape().isInFormat1())
+        return state.writes().lastErased() > 0
+                || (state.applied() != null && !state.applied().shape().isInFormat1())
                 || state.writes().unfinished().stream().anyMatch(TableStateRow::isBeyondFormat1);
     }
 
     /** Format 1 would end one table of a commit alone, and take a patch that is still to be prepared for whole rows. */
     private static boolean isBeyondFormat1(Operation operation) {
-        return !operation.info().others().isEmpty()
+        return operation.erases()
+                || !operation.info().others().isEmpty()
                 || (operation.isPatch() && operation.phase() == Operation.Phase.COMMITTING);
     }
 }

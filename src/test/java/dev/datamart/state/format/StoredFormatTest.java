@@ -131,7 +131,10 @@ class StoredFormatTest {
         TableState view = row(1, sample("view-1.json")).toState();
         assertThat(view.writes())
                 .isEqualTo(new WriteState(
-                        List.of(), 9, new ViewWatermark("d", 9, List.of(new ViewWatermark.Source("sales", 8, "l")))));
+                        List.of(),
+                        9,
+                        0,
+                        new ViewWatermark("d", 9, List.of(new ViewWatermark.Source("sales", 8, "l", 0)), 9)));
         assertThat(TableStateRow.of(view).state()).isEqualTo(sample("view-1.json"));
     }
 

@@ -78,17 +78,7 @@ public final class Bookkeeping {
 
     public static String log(String database, List<OperationRow> rows) {
         return "INSERT INTO %s (table_name, cn, format, phase, state) VALUES %s"
-                .formatted(
-                        Sql.name(database, OPERATIONS),
-                        rows.stream()
-                                .map(row -> "(%s, %s, %s, %s, %s)"
-                                        .formatted(
-                                                Sql.literal(row.tableName()),
-                                                row.cn(),
-                                                row.format(),
-                                                Sql.literal(row.phase()),
-                                                Sql.literal(row.state())))
-                                .collect(joining(", ")));
+                .formatted(Sql.name(database, OPERATIONS), OperationRow.values(rows, Sql::literal));
     }
 
     /** The mutation that removes the entries of this one's sort below a cn, if there are any. */

@@ -68,17 +68,23 @@ public record ClickHouseHistory(Topology topology, Abilities abilities, List<Con
         return new Found(Long.parseLong(row.get(0)), Long.parseLong(row.get(1)));
     }
 
+    private static void delete(Shards shards, Cutoff cutoff) {
+        delete(
+                shards,
+                "(%1$s, sys_from) IN (SELECT %1$s, sys_from FROM %2$s FINAL WHERE %3$s)"
+                        .formatted(shards.key(), shards.local(shards.actual()), within(cutoff)));
+    }
+
     /**
      * A mutation replaces parts one by one, and chooses its rows anew as it goes. So the row that once made a version
      * current goes first: if the rows that closed it went before it, it would be current again.
      */
-    private static void delete(Shards shards, Cutoff cutoff) {
-        String table = shards.local(shards.actual());
+    static void delete(Shards shards, String versions) {
         for (String rows : List.of(Shards.OPEN + " AND sign = 1 AND ", "")) {
             shards.nodes().forEach(node -> Mutations.refuseWhileAny(node, shards.database(), List.of(shards.actual())));
-            shards.changeVersions("""
-                    ALTER TABLE %1$s DELETE WHERE %2$s(%3$s, sys_from) IN (SELECT %3$s, sys_from FROM %1$s FINAL WHERE %4$s)
-                    SETTINGS allow_nondeterministic_mutations = 1, mutations_sync = 2""".formatted(table, rows, shards.key(), within(cutoff)));
+            shards.changeVersions(
+                    "ALTER TABLE %s DELETE WHERE %s%s SETTINGS allow_nondeterministic_mutations = 1, mutations_sync = 2"
+                            .formatted(shards.local(shards.actual()), rows, versions));
         }
     }
 

@@ -16,6 +16,7 @@ import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
+import dev.datamart.state.Operation;
 import dev.datamart.state.TableState;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,17 @@ public record ClickHouseVersions(Shards shards) implements VersionStore {
             if (!behind.isEmpty()) {
                 Bookkeeping.publish(node, shards.database(), behind, cn);
             }
+        }
+    }
+
+    /** Takes the keys of all shards, since a version from before a shard was added is not where its key now leads. */
+    @Override
+    public void erase(Operation operation, boolean hot) {
+        StagedTable staged = new StagedTable(shards, operation.cn());
+        staged.checkWhole(operation.counts());
+        if (hot && operation.counts().deleted() > 0) {
+            ClickHouseHistory.delete(
+                    shards, "(%1$s) IN (SELECT %1$s FROM %2$s)".formatted(shards.key(), shards.all(staged.name())));
         }
     }
 

@@ -65,10 +65,13 @@ final class Preparation {
         shards.run(
                 shards.first(), "INSERT INTO %s SELECT * FROM %s WHERE sys_op = 0%s".formatted(target, batch, changed));
         boolean replaces = mode == Operation.Mode.REPLACE;
+        String deleted = operation.erases()
+                ? batch + " WHERE sys_op = 1"
+                : "%1$s AND (%2$s) GLOBAL %3$s (SELECT %2$s FROM %4$s WHERE sys_op = %5$d)"
+                        .formatted(current, key, replaces ? "NOT IN" : "IN", batch, replaces ? 0 : 1);
         shards.run(
                 shards.first(),
-                "INSERT INTO %1$s (%2$s, sys_op) SELECT %2$s, 1 FROM %3$s AND (%2$s) GLOBAL %4$s (SELECT %2$s FROM %5$s WHERE sys_op = %6$d)"
-                        .formatted(target, key, current, replaces ? "NOT IN" : "IN", batch, replaces ? 0 : 1));
+                "INSERT INTO %1$s (%2$s, sys_op) SELECT %2$s, 1 FROM %3$s".formatted(target, key, deleted));
         return staged.counts(count);
     }
 

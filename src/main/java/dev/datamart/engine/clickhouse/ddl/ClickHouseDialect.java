@@ -5,6 +5,7 @@ import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.physical.Grant;
 import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalTable;
@@ -81,7 +82,7 @@ public record ClickHouseDialect(Topology topology, Abilities abilities, Optional
         // A role that is missing, or a user of the server's configuration files, takes no grant and must not cost the
         // others theirs.
         List<String> readers = present
-                .granted(entity.table(), placement.access().everyone())
+                .granted(entity.table(), placement.access().withHistory())
                 .stream()
                 .filter(role -> made.stream().anyMatch(grant -> grant.role().equals(role)))
                 .toList();
@@ -125,11 +126,10 @@ public record ClickHouseDialect(Topology topology, Abilities abilities, Optional
     private List<ReadView> views(Entity entity) {
         String database = topology.database(entity.schema());
         ReadView plain = new ReadView(database, entity, abilities.timeType(), false);
-        return switch (entity.kind()) {
-            case PROXY_TABLE -> List.of();
-            case LOGICAL_TABLE -> List.of(new ReadView(database, entity, abilities.timeType(), true), plain);
-            case SNAPSHOT_TABLE, MATERIALIZED_VIEW -> List.of(plain);
-        };
+        if (entity.exposesHistory()) {
+            return List.of(new ReadView(database, entity, abilities.timeType(), true), plain);
+        }
+        return entity.kind() == EntityKind.PROXY_TABLE ? List.of() : List.of(plain);
     }
 
     /** The server's size limit is lifted: it would let the small shards go and keep the large ones. */

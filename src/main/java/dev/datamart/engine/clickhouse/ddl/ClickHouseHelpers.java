@@ -2,6 +2,7 @@ package dev.datamart.engine.clickhouse.ddl;
 
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.TableNames;
@@ -17,11 +18,10 @@ import java.util.stream.Stream;
 public record ClickHouseHelpers(String database, Entity entity, String outputs, List<String> readers) {
 
     List<Helper> all() {
-        return switch (entity.kind()) {
-            case LOGICAL_TABLE -> List.of(commits(), changes());
-            case SNAPSHOT_TABLE -> List.of(commits());
-            case PROXY_TABLE, MATERIALIZED_VIEW -> List.of();
-        };
+        if (entity.exposesHistory()) {
+            return List.of(commits(), changes());
+        }
+        return entity.kind() == EntityKind.SNAPSHOT_TABLE ? List.of(commits()) : List.of();
     }
 
     /**

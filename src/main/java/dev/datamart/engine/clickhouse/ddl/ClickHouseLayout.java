@@ -127,13 +127,15 @@ public final class ClickHouseLayout {
     private List<Grant> grants(Access access, List<PhysicalView> views, Optional<Boolean> passesUsersOn) {
         List<Grant> grants = new ArrayList<>();
         for (String object : versioned ? views.stream().map(PhysicalView::name).toList() : List.of(front, shard)) {
-            access.everyone().forEach(role -> grants.add(new Grant(object, role, "SELECT")));
+            boolean past = versioned && !front.equals(TableNames.actual(object));
+            (past ? access.withHistory() : access.everyone())
+                    .forEach(role -> grants.add(new Grant(object, role, "SELECT")));
             if (!versioned) {
                 access.writers().forEach(role -> grants.add(new Grant(object, role, "INSERT")));
             }
         }
         if (versioned) {
-            access.everyone().stream()
+            access.withHistory().stream()
                     .map(role -> new Grant(shard, role, "SELECT"))
                     .filter(grant ->
                             passesUsersOn.orElseGet(() -> existing.grants().contains(grant)))

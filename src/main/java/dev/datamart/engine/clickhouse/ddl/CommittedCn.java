@@ -44,7 +44,9 @@ final class CommittedCn {
         return ofState(
                 "least({to_cn:Int64}, " + CN
                         + ") - throwIf(max(history_from) > 0 AND {from_cn:Int64} < max(history_from),"
-                        + " 'the history of this table does not reach back to from_cn; read the table again')",
+                        + " 'the history of this table does not reach back to from_cn; read the table again')"
+                        + " - throwIf({from_cn:Int64} > 0 AND JSONExtractInt(max(state), 'operations', 'lastErased') BETWEEN {from_cn:Int64} + 1 AND {to_cn:Int64},"
+                        + " 'keys were erased from this table after from_cn; drop your copy and read the table again')",
                 database,
                 table);
     }

@@ -158,15 +158,7 @@ public final class Bookkeeping {
                         keepFrom,
                         first.isCommit() ? "=" : "<>",
                         OperationRow.COMMITTED,
-                        rows.stream()
-                                .map(row -> "(%s, %s, %s, %s, %s)"
-                                        .formatted(
-                                                Sql.literal(row.tableName()),
-                                                row.cn(),
-                                                row.format(),
-                                                Sql.literal(row.phase()),
-                                                Sql.literal(row.state())))
-                                .collect(joining(", ")));
+                        OperationRow.values(rows, Sql::literal));
     }
 
     /** Takes the rest of the query: a condition, and what may follow it. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.data.Receiver;
 import dev.datamart.data.Row;
+import dev.datamart.data.Sink;
 import dev.datamart.engine.postgres.client.ConnectionPool;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Runs materialized views' queries on PostgreSQL and Greenplum. */
 public record PostgresQueries(ConnectionPool connections) implements QueryStore {
@@ -103,5 +105,10 @@ public record PostgresQueries(ConnectionPool connections) implements QueryStore 
                         ValueSql.logical(column, alias + "." + Sql.name(column.name())),
                         type.startsWith("varchar") ? PostgresTypes.unbounded(type) : type,
                         Sql.name(column.name()));
+    }
+
+    @Override
+    public Sink<Row> keysWithoutVersions(Delta source, Shape key, Supplier<Sink<Row>> found) {
+        return UnknownKeys.sink(connections, source, key, found);
     }
 }

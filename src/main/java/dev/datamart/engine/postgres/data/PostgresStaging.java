@@ -90,7 +90,11 @@ public record PostgresStaging(ConnectionPool connections, FencingToken token, En
                                     shape.columns(),
                                     ", ",
                                     column -> tables.isKey(column) ? Sql.name(column.name()) : "NULL"),
-                            Preparation.deletes(transaction, tables, staged));
+                            Preparation.deletes(
+                                    transaction,
+                                    tables,
+                                    staged,
+                                    token.erasing().stream().anyMatch(erasure -> erasure.cn() == cn)));
             CopyRows.batch(shape).read(transaction, query, rows);
         }
     }

@@ -16,6 +16,7 @@ import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
 import dev.datamart.state.FencingToken;
+import dev.datamart.state.Operation;
 import dev.datamart.state.TableState;
 import java.util.List;
 import java.util.function.Consumer;
@@ -43,6 +44,20 @@ public record PostgresVersions(ConnectionPool connections, FencingToken token, E
             }
             transaction.commit();
         }
+    }
+
+    @Override
+    public void erase(Operation operation, boolean hot) {
+        String staged = tables.of(EntityTables.Batch.STAGED, operation.cn());
+        List<String> all = Stream.concat(
+                        Stream.of(tables.actual()).filter(unused -> hot),
+                        token.coldTables().stream().map(tables::qualified))
+                .toList();
+        Bookkeeping.change(connections, token, transaction -> {
+            StagingTable.requireWhole(transaction, tables, operation);
+            all.forEach(table -> transaction.executeLong(
+                    "DELETE FROM %s a USING %s s WHERE %s".formatted(table, staged, tables.sameKey())));
+        });
     }
 
     @Override

@@ -61,7 +61,7 @@ final class Preparation {
             copy(repeats ? tables.distinct(tidy()) : tidy());
         }
         String sql = "SELECT (SELECT count(*) %s), (SELECT count(*) %s)"
-                .formatted(upserts(staged), deletes(transaction, tables, staged));
+                .formatted(upserts(staged), deletes(transaction, tables, staged, operation.erases()));
         Operation.Counts counts =
                 transaction.queryOne(sql, row -> new Operation.Counts(loaded.rows(), row.getLong(1), row.getLong(2)));
         transaction.commit();
@@ -73,8 +73,11 @@ final class Preparation {
         return "FROM " + batch + " s WHERE s.sys_op IS DISTINCT FROM 1";
     }
 
-    /** The FROM and WHERE of those of a batch's deletes that find a current row. */
-    static String deletes(Transaction transaction, EntityTables tables, String batch) {
+    /** The FROM and WHERE of those of a batch's deletes that find a current row, or of all in an erasure. */
+    static String deletes(Transaction transaction, EntityTables tables, String batch, boolean erases) {
+        if (erases) {
+            return "FROM " + batch + " s WHERE s.sys_op = 1";
+        }
         return "FROM %s s WHERE s.sys_op = 1 AND EXISTS (SELECT 1 FROM %s a WHERE %s)"
                 .formatted(batch, tables.actual(), Joins.choose(transaction, tables, batch));
     }

@@ -50,7 +50,7 @@ public final class ChangeFeed {
                 tables,
                 "$1",
                 "coalesce($2, " + RowVersion.CURRENT + ")",
-                "(SELECT " + Sql.name(entity.schema(), guardName(entity)) + "($1))");
+                "(SELECT " + Sql.name(entity.schema(), guardName(entity)) + "($1, $2))");
         return PostgresHelpers.helper(
                 entity,
                 name + "(bigint, bigint)",
@@ -64,25 +64,29 @@ public final class ChangeFeed {
 
     /** It runs with the operator's rights, and is written as {@link AsOfFunction}'s guard is. */
     static Helper guard(Entity entity) {
-        String function = "FUNCTION " + Sql.name(entity.schema(), guardName(entity)) + "(bigint)";
+        String function = "FUNCTION " + Sql.name(entity.schema(), guardName(entity)) + "(bigint, bigint)";
         String body = """
                 DECLARE
                   horizon bigint;
                   latest bigint;
+                  erased bigint;
                 BEGIN
-                  SELECT e.history_from, e.last_cn INTO horizon, latest FROM %1$s e WHERE e.table_name = %2$s;
+                  SELECT e.history_from, e.last_cn, pg_catalog.json_extract_path_text(e.state::pg_catalog.json, 'operations', 'lastErased')
+                  INTO horizon, latest, erased FROM %1$s e WHERE e.table_name = %2$s;
                   IF $1 IS NULL THEN
                     RAISE 'from_cn is NULL; give 0 for all changes';
                   ELSIF horizon IS NULL OR latest < 0 THEN
                     RAISE 'the history of %% is not in this database yet', %2$s;
                   ELSIF horizon > 0 AND $1 < horizon THEN
                     RAISE 'the history of %% before cn %% was deleted or cooled elsewhere; read the table again', %2$s, horizon;
+                  ELSIF $1 > 0 AND $1 < erased AND ($2 IS NULL OR $2 >= erased) THEN
+                    RAISE 'keys were erased from %% at cn %%; drop your copy and read the table again', %2$s, erased;
                   END IF;
                   RETURN true;
                 END""".formatted(Sql.name(entity.schema(), TableStateRow.TABLE), Sql.literal(entity.table()));
         return PostgresHelpers.helper(
                 entity,
-                guardName(entity) + "(bigint)",
+                guardName(entity) + "(bigint, bigint)",
                 function,
                 "EXECUTE",
                 List.of("PUBLIC"),

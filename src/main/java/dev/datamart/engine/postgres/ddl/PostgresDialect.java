@@ -78,10 +78,10 @@ public record PostgresDialect(Flavour flavour) implements Dialect {
                 .all(Change.DropView.class, entity.table())
                 .forEach(drop -> steps.add(drop(migration, "VIEW %s", drop)));
         migration.all(Change.DropTable.class).forEach(drop -> steps.add(drop(migration, "TABLE %s", drop)));
-        if (entity.kind() == EntityKind.LOGICAL_TABLE
-                && !migration
-                        .all(Change.DropTable.class, TableNames.actual(entity.table()))
-                        .isEmpty()) {
+        Change last = entity.kind() == EntityKind.LOGICAL_TABLE
+                ? new Change.DropTable(TableNames.actual(entity.table()))
+                : new Change.DropView(TableNames.asOf(entity.table()));
+        if (migration.changes().contains(last)) {
             steps.add(AsOfFunction.dropGuard(entity));
         }
         return steps;

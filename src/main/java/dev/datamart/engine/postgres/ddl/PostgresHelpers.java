@@ -22,10 +22,10 @@ record PostgresHelpers(Entity entity, Placement placement, Structure present, Fl
 
     List<Helper> all() {
         List<Helper> helpers = new ArrayList<>();
-        if (entity.kind() == EntityKind.LOGICAL_TABLE || entity.kind() == EntityKind.SNAPSHOT_TABLE) {
+        if (entity.exposesHistory() || entity.kind() == EntityKind.SNAPSHOT_TABLE) {
             helpers.add(commits());
         }
-        if (entity.kind() == EntityKind.LOGICAL_TABLE) {
+        if (entity.exposesHistory()) {
             PhysicalTable actual =
                     present.table(TableNames.actual(entity.table())).orElseThrow();
             helpers.add(ChangeFeed.guard(entity));
@@ -58,7 +58,7 @@ record PostgresHelpers(Entity entity, Placement placement, Structure present, Fl
 
     /** A role that is missing must not keep a helper from the others. */
     private List<String> readers() {
-        return present.granted(entity.table(), placement.access().everyone());
+        return present.granted(entity.table(), placement.access().withHistory());
     }
 
     /** The barrier keeps a reader's own functions from seeing the entries of other tables. */

@@ -69,7 +69,7 @@ public final class PostgresLayout {
             tables.add(actual());
             views.add(new PhysicalView(
                     entity.table(), shape.columnNames(), ReadView.definition(entity.table(), shape.columnNames())));
-            if (entity.kind() == EntityKind.LOGICAL_TABLE) {
+            if (entity.exposesHistory()) {
                 views.add(AsOfFunction.desired(entity, versionTables(entity, placement)));
             }
         }
@@ -162,7 +162,7 @@ public final class PostgresLayout {
         for (String role : placement.access().everyone()) {
             grants.add(new Grant(Grant.SCHEMA, role, "USAGE"));
             grants.add(new Grant(entity.table(), role, "SELECT"));
-            if (entity.kind() == EntityKind.LOGICAL_TABLE) {
+            if (entity.exposesHistory() && placement.access().withHistory().contains(role)) {
                 // The function is inlined, so it reads with its caller's rights.
                 grants.add(new Grant(TableNames.asOf(entity.table()), role, "EXECUTE"));
                 versionTables(entity, placement).forEach(table -> grants.add(new Grant(table, role, "SELECT")));

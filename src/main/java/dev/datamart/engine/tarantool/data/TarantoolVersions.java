@@ -29,15 +29,20 @@ public record TarantoolVersions(ReplicaSets sets, FencingToken token, RowCodec c
 
     @Override
     public void apply(List<StagedBatch> batches) {
-        for (StagedBatch batch : batches) {
-            TableSpaces spaces = sets.only(batch.token());
-            Operation.Counts counts = batch.operation().counts();
-            spaces.change(
-                    "apply",
-                    spaces.spacesOf(batch.operation().cn())
-                            .request()
-                            .put("count", counts.upserted() + counts.deleted()));
+        batches.forEach(batch -> withStaged("apply", sets.only(batch.token()), batch.operation()));
+    }
+
+    @Override
+    public void erase(Operation operation, boolean hot) {
+        if (hot) {
+            withStaged("erase", sets.only(token), operation);
         }
+    }
+
+    private static void withStaged(String work, TableSpaces spaces, Operation operation) {
+        Operation.Counts counts = operation.counts();
+        spaces.change(
+                work, spaces.spacesOf(operation.cn()).request().put("count", counts.upserted() + counts.deleted()));
     }
 
     @Override

@@ -60,7 +60,12 @@ public final class TarantoolLayout {
             readable.add(versions(TableNames.history(entity.table()), List.of(BY_START, BY_END, BY_BUCKET)));
         }
         tables.addAll(readable);
-        readable.forEach(table -> access.everyone().forEach(role -> grants.add(new Grant(table.name(), role, "read"))));
+        for (PhysicalTable table : readable) {
+            // A space is read whole, and t_actual also has the rows that keepDeleted keeps.
+            boolean past = entity.keepDeleted() || table.name().equals(TableNames.history(entity.table()));
+            (past ? access.withHistory() : access.everyone())
+                    .forEach(role -> grants.add(new Grant(table.name(), role, "read")));
+        }
         return new Structure(tables, List.of(), grants);
     }
 

@@ -153,7 +153,7 @@ function staging.settle(request)
             local olds = own.current(at.names, rows)
             for i, sys_op in ipairs(packed.fields(rows, at.sys_op)) do
                 local old, deletes = olds[i], sys_op == batch.DELETE
-                if deletes and old then
+                if deletes and (old or request.mode == 'ERASE') then
                     counts.deleted = counts.deleted + 1
                 elseif not deletes and (request.mode == 'MERGE' or not old or not same(rows[i], old)) then
                     counts.upserted = counts.upserted + 1

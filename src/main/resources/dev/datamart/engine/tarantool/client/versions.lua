@@ -94,6 +94,20 @@ function versions.apply(request)
     batch.require_whole(request, batch.walk(places, function(at) return versions.merger(request, at) end))
 end
 
+function versions.erase(request)
+    local own = versions.of(request.entity)
+    batch.require_whole(request, batch.walk(batch.places(request), function(at)
+        local key_of = tuples.picker(at.names, request.entity.key)
+        return function(rows)
+            for _, space in ipairs({own.actual, own.history}) do
+                for _, row in ipairs(rows) do
+                    for _, version in ipairs(space:select(key_of(row))) do space:delete(call.key(space, version)) end
+                end
+            end
+        end
+    end))
+end
+
 function versions.clear(request)
     local own = versions.of(request.entity)
     for _, space in ipairs({own.actual, own.history}) do

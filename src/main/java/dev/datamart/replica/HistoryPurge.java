@@ -1,0 +1,55 @@
+package dev.datamart.replica;
+
+import dev.datamart.data.Cutoff;
+import dev.datamart.spi.data.HistoryStore;
+import dev.datamart.state.FencingToken;
+import dev.datamart.state.Owner;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** Deletes all versions that were closed before a cn, where erased keys cannot be told from others. The caller holds the entity's lock. */
+public final class HistoryPurge {
+
+    private static final int BATCH = 50_000;
+    private static final String HOT = "";
+
+    private HistoryPurge() {}
+
+    /** The entity's own tables go first, so that nothing is cooled into a table that is already done. */
+    public static void everywhere(TableContext context, Owner me, long cn) {
+        List<TableReplica> replicas = TableReplicas.read(context, me).stream()
+                .map(replica -> purge(replica, List.of(HOT), cn))
+                .toList();
+        Stream.concat(replicas.stream(), TableReplicas.coldBeside(context, me, replicas).stream())
+                .forEach(replica -> cold(replica, cn));
+    }
+
+    public static TableReplica cold(TableReplica replica, long cn) {
+        return purge(replica, replica.token().coldTables(), cn);
+    }
+
+    private static TableReplica purge(TableReplica from, List<String> tables, long cn) {
+        Cutoff cutoff = new Cutoff(Long.MIN_VALUE, cn);
+        HistoryStore history = from.source().engine().history();
+        TableReplica replica = from;
+        for (String table : tables) {
+            OptionalLong newest =
+                    from.source().guard(() -> history.newest(from.token().entity(), table, cutoff));
+            if (newest.isPresent()) {
+                if (table.equals(HOT) || from.token().ownColdTable().equals(Optional.of(table))) {
+                    replica = replica.update(state -> state.withHistoryFrom(newest.getAsLong() + 1));
+                }
+                FencingToken token = replica.token();
+                HistoryStore.Batches batches = history.expire(table, cutoff.notPast(newest.getAsLong() + 1));
+                while (from.source()
+                        .guard(() -> batches.next(token, token, BATCH))
+                        .isPresent()) {
+                    from.leader().confirm();
+                }
+            }
+        }
+        return replica;
+    }
+}

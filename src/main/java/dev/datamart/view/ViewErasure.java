@@ -1,0 +1,138 @@
+package dev.datamart.view;
+
+import dev.datamart.commit.TableHistory;
+import dev.datamart.commit.Writes;
+import dev.datamart.data.Row;
+import dev.datamart.data.RowValues;
+import dev.datamart.data.RowVersion;
+import dev.datamart.data.Sink;
+import dev.datamart.data.Transfer;
+import dev.datamart.error.BlockedException;
+import dev.datamart.error.Problem;
+import dev.datamart.model.Reason;
+import dev.datamart.model.Shape;
+import dev.datamart.model.type.Datum;
+import dev.datamart.replica.HistoryPurge;
+import dev.datamart.replica.TableContext;
+import dev.datamart.replica.TableLocks;
+import dev.datamart.replica.TableReplica;
+import dev.datamart.spi.data.QueryStore;
+import dev.datamart.state.Operation;
+import dev.datamart.state.Owner;
+import dev.datamart.state.ViewWatermark;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes out of a view's history whatever can have come from keys that its sources have erased. The keys are known no more. But
+ * a view that has its source's key can find them: they are those of its own that have left no trace in the source.
+ */
+final class ViewErasure {
+
+    private final TableContext context;
+    private final Owner me;
+    private final TableLocks locks;
+    private final Writes writes;
+
+    ViewErasure(TableContext context, Owner me, TableLocks locks, Writes writes) {
+        this.context = context;
+        this.me = me;
+        this.locks = locks;
+        this.writes = writes;
+    }
+
+    /** Whether a source has had an erasure that the view, which has had rows, has not followed. */
+    static boolean isDue(ViewSync.Standing standing) {
+        return standing.lastCn() > 0
+                && standing.wanted().sources().stream()
+                        .anyMatch(source -> source.lastErased() > followed(standing, source));
+    }
+
+    /** A table that an edit has just added to the query has given the view nothing yet. */
+    private static long followed(ViewSync.Standing standing, ViewWatermark.Source source) {
+        return standing.recorded().stream()
+                .flatMap(known -> known.sources().stream())
+                .filter(seen -> seen.table().equals(source.table()))
+                .map(ViewWatermark.Source::lastErased)
+                .findFirst()
+                .orElse(standing.reflected().isPresent() ? source.lastErased() : 0);
+    }
+
+    /**
+     * Runs before the sync, which brings back a key that was loaded again since. Returns false, and does nothing, if the erased
+     * keys cannot be traced.
+     */
+    boolean traced(QueryDependencies dependencies, ViewSync.Standing standing, QueryStore store) {
+        TableReplica fullest = new TableHistory(context, me).fullest();
+        Optional<ViewWatermark> known = standing.recorded()
+                .filter(seen -> seen.definition().equals(standing.wanted().definition()));
+        if (!dependencies.readsChanges()
+                || known.isEmpty()
+                || !fullest.applied().coldIn().isEmpty()) {
+            return false;
+        }
+        purge(known.get().since());
+        TableReplica source = standing.sources().get(0);
+        QueryStore.Delta seen = new QueryStore.Delta(
+                source.token(), known.get().sources().get(0).cn(), dependencies.keyColumns());
+        Shape shape = standing.view().shape();
+        Shape key = shape.withColumns(shape.primaryKey().stream()
+                .map(name -> shape.column(name).orElseThrow())
+                .toList());
+        erase(operation -> {
+            Supplier<Sink<Row>> load = () -> writes.intake(operation)
+                    .sink(table -> table.staging().load(operation.cn()))
+                    .mapping(row -> new Row(project(row, key, shape), true));
+            source.source()
+                    .run(() -> Transfer.<RowVersion>run(
+                            versions -> fullest.run(table -> table.versions().scan(versions)),
+                            () -> store.keysWithoutVersions(seen, key, load)
+                                    .mapping(version -> new Row(project(version, shape, key), false))));
+        });
+        return true;
+    }
+
+    /** Runs after the sync with this cn, and leaves only its rows. Returns the cn of the erasure that tells other views. */
+    long allBefore(long syncCn) {
+        purge(syncCn);
+        return erase(operation -> {});
+    }
+
+    private void purge(long before) {
+        try (TableLocks.Held unused = locks.entity(context.entity().id(), Duration.ofMinutes(1))) {
+            HistoryPurge.everywhere(context, me, before);
+        }
+    }
+
+    private long erase(Consumer<Operation> loader) {
+        Operation opened = writes.open(new Writes.Request("erase", "erase", Operation.Mode.ERASE, null))
+                .operation();
+        try {
+            loader.accept(opened);
+        } catch (BlockedException blocked) {
+            writes.abort(opened.cn(), "its keys could not be found");
+            throw blocked;
+        }
+        Operation ended = writes.commit(opened.cn(), null);
+        if (ended.phase() != Operation.Phase.COMMITTED) {
+            throw new BlockedException(
+                    Problem.of(Reason.UNSUPPORTED_CHANGE, "it cannot follow an erasure: " + ended.message()));
+        }
+        return ended.cn();
+    }
+
+    /** NULL for a column that the row lacks. */
+    private static List<@Nullable Datum> project(RowValues row, Shape from, Shape to) {
+        List<@Nullable Datum> values = new ArrayList<>();
+        to.columns().forEach(column -> {
+            int at = from.columns().indexOf(column);
+            values.add(at < 0 ? null : row.values().get(at));
+        });
+        return values;
+    }
+}
