@@ -76,6 +76,40 @@ spec:
               adopt:
                 description: "Whether to take over existing tables that nothing owns. Default: false, which stalls the resource as NotAdopted when it meets any."
                 type: "boolean"
+              clickhouse:
+                description: "The order and codecs on ClickHouse. A new order copies the table."
+                properties:
+                  codecs:
+                    description: "Compression of single columns. A change applies to parts as they are written or merged. Default: the server's."
+                    items:
+                      properties:
+                        codec:
+                          description: "One codec or a chain, such as 'Delta, ZSTD(3)', of NONE, LZ4, LZ4HC, ZSTD, Delta, DoubleDelta, Gorilla, FPC, GCD, T64."
+                          maxLength: 64
+                          type: "string"
+                        column:
+                          description: "A declared column."
+                          maxLength: 128
+                          pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                          type: "string"
+                      required:
+                      - "codec"
+                      - "column"
+                      type: "object"
+                    maxItems: 1000
+                    type: "array"
+                    x-kubernetes-list-map-keys:
+                    - "column"
+                    x-kubernetes-list-type: "map"
+                  orderBy:
+                    description: "The columns that rows are sorted by, before the key. None may be nullable. Default: only the key."
+                    items:
+                      maxLength: 128
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                      type: "string"
+                    maxItems: 32
+                    type: "array"
+                type: "object"
               columns:
                 description: "The table's columns. They are matched by name, so reordering them changes nothing."
                 items:
@@ -200,6 +234,23 @@ spec:
                   type: "string"
                 maxItems: 1000
                 type: "array"
+              greenplum:
+                description: "Append-optimised storage on Greenplum 7. A change copies the table. Default: the heap."
+                properties:
+                  compression:
+                    description: "none, zlib, zstd, or for columns rle_type. Default: none."
+                    maxLength: 64
+                    type: "string"
+                  compressionLevel:
+                    description: "From 1 to 9 for zlib, 19 for zstd, and 4 for rle_type. Default: 1."
+                    type: "integer"
+                  storage:
+                    description: "row or column."
+                    maxLength: 64
+                    type: "string"
+                required:
+                - "storage"
+                type: "object"
               indexes:
                 description: "Secondary indexes; data-skipping indexes on ClickHouse. Default: none."
                 items:
@@ -237,6 +288,22 @@ spec:
                 - "Schema"
                 - "Observe"
                 type: "string"
+              partitionBy:
+                description: "Partitions on PostgreSQL, Greenplum 7 and ClickHouse, made as rows need them, up to 1000. A change copies the table. Default: none."
+                properties:
+                  column:
+                    description: "A DATE, TIMESTAMP or TIMESTAMPTZ column that is not nullable. It need not be in the key."
+                    maxLength: 128
+                    pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                    type: "string"
+                  every:
+                    description: "How long a partition is: day, week, month or year. Weeks start on Monday, and days in UTC."
+                    maxLength: 64
+                    type: "string"
+                required:
+                - "column"
+                - "every"
+                type: "object"
               primaryKey:
                 description: "The columns that identify a row, in order. None may be JSON or BYTES. Only a ProxyTable that is not on Tarantool can do without."
                 items:

@@ -5,9 +5,6 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.datamart.data.Checksum;
-import dev.datamart.data.RowVersion;
-import dev.datamart.data.Sink;
-import dev.datamart.data.Transfer;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
@@ -16,14 +13,13 @@ import dev.datamart.model.Shape;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableReplicas;
+import dev.datamart.replica.VersionSums;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Owner;
 import dev.datamart.state.TableState;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -90,33 +86,15 @@ public record ReplicaComparison(long historyFrom, List<Side> sides) {
     private static Side side(TableReplica replica, long from) {
         Shape shape = replica.token().entity().shape();
         return replica.get(store -> {
-            if (Checksum.isPortable(shape)) {
-                return new Side(
-                        replica.name(),
-                        replica.token().lastCn(),
-                        store.versions().current(),
-                        store.versions().closed(from));
-            }
-            Map<Boolean, Checksum> byCurrency = new HashMap<>();
             try {
-                Transfer.<RowVersion>run(
-                        store.versions()::scan,
-                        () -> Sink.of(version -> {
-                            if (version.to() >= from) {
-                                byCurrency.merge(version.isCurrent(), Checksum.of(shape, version), Checksum::plus);
-                            }
-                        }));
+                VersionSums sums = VersionSums.of(store.versions(), shape, from);
+                return new Side(replica.name(), replica.token().lastCn(), sums.current(), sums.closed());
             } catch (BadBatchException unfit) {
                 throw new BlockedException(new Problem(
                         replica.name(),
                         Reason.UNSUPPORTED_CHANGE,
                         "its rows cannot be compared: " + unfit.getMessage()));
             }
-            return new Side(
-                    replica.name(),
-                    replica.token().lastCn(),
-                    byCurrency.getOrDefault(true, Checksum.EMPTY),
-                    byCurrency.getOrDefault(false, Checksum.EMPTY));
         });
     }
 }

@@ -15,12 +15,26 @@ public record Shape(
         List<Column> columns,
         List<String> primaryKey,
         List<String> distributedBy,
-        List<Index> indexes) {
+        List<Index> indexes,
+        Design design) {
     public Shape {
         columns = List.copyOf(columns);
         primaryKey = List.copyOf(primaryKey);
         distributedBy = List.copyOf(distributedBy);
         indexes = List.copyOf(indexes);
+    }
+
+    public Shape(
+            String description,
+            List<Column> columns,
+            List<String> primaryKey,
+            List<String> distributedBy,
+            List<Index> indexes) {
+        this(description, columns, primaryKey, distributedBy, indexes, Design.NONE);
+    }
+
+    public Shape arranged(Design otherDesign, List<String> distribution) {
+        return new Shape(description, columns, primaryKey, distribution, indexes, otherDesign);
     }
 
     /** For rows that leave these columns out. */
@@ -48,11 +62,13 @@ public record Shape(
 
     /** Whether the releases that wrote format 1 of the bookkeeping would treat its rows rightly. */
     public boolean isInFormat1() {
-        return columns.stream().allMatch(Column::isInFormat1) && uniqueIndexes().isEmpty();
+        return columns.stream().allMatch(Column::isInFormat1)
+                && uniqueIndexes().isEmpty()
+                && design.equals(Design.NONE);
     }
 
     public Shape withColumns(List<Column> others) {
-        return new Shape(description, others, primaryKey, distributedBy, indexes);
+        return new Shape(description, others, primaryKey, distributedBy, indexes, design);
     }
 
     public Optional<Column> column(String name) {

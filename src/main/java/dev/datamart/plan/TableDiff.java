@@ -47,6 +47,12 @@ final class TableDiff {
 
     void run() {
         desired.columns().forEach(this::compareColumn);
+        String partitionKey = desired.design().partitionKey();
+        if (!partitionKey.isEmpty() && !partitionKey.equals(existing.design().partitionKey())) {
+            throw new UnsupportedChangeException(
+                    table + " is not partitioned by " + partitionKey,
+                    "adopt it without a design, and add that once it is Ready");
+        }
         compareKey();
         renamed(existing.columnNames()).stream()
                 .filter(name -> desired.column(name).isEmpty())

@@ -1,6 +1,7 @@
 package dev.datamart.spi;
 
 import dev.datamart.error.EngineException;
+import dev.datamart.spi.data.Draft;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.spi.data.QuerySource;
 import dev.datamart.spi.data.QueryStore;
@@ -22,6 +23,8 @@ public interface Engine extends AutoCloseable {
     List<Node> nodes();
 
     TableStore table(FencingToken token);
+
+    Draft draft(FencingToken token);
 
     HistoryStore history();
 

@@ -1,6 +1,7 @@
 package dev.datamart.spi;
 
 import dev.datamart.error.EngineException;
+import dev.datamart.model.Entity;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Probe;
@@ -54,6 +55,11 @@ public interface Node {
     }
 
     TypeCatalog types();
+
+    /** What others hung on {@code t_actual} that a {@link Draft} would not have, each named for a person. */
+    default List<String> lostInCopy(Entity entity) {
+        return List.of();
+    }
 
     /** Whether the table has such a row. It may read the whole table. */
     boolean finds(String schema, Probe probe);

@@ -25,7 +25,27 @@ public record AppliedSchema(
         List<String> datasources,
         List<String> nodes,
         List<String> coldIn,
-        List<Expiry> deleteAfter) {
+        List<Expiry> deleteAfter,
+        Swap swap) {
+    /** How far {@code t_actual} is on its way to a new design. */
+    public enum Swap {
+        NONE,
+        /** A draft is being filled. After a crash it is dropped. */
+        COPYING,
+        /** The draft is verified, and has the design that the shape shows. After a crash it still takes the table's place. */
+        SWAPPING
+    }
+
+    public AppliedSchema(
+            Shape shape,
+            String layout,
+            List<String> datasources,
+            List<String> nodes,
+            List<String> coldIn,
+            List<Expiry> deleteAfter) {
+        this(shape, layout, datasources, nodes, coldIn, deleteAfter, Swap.NONE);
+    }
+
     public AppliedSchema {
         datasources = List.copyOf(datasources);
         nodes = List.copyOf(nodes);
@@ -36,6 +56,16 @@ public record AppliedSchema(
     /** The same, but not yet in full: the layout matches no digest. */
     public AppliedSchema partly() {
         return new AppliedSchema(shape, "", datasources, nodes, coldIn, deleteAfter);
+    }
+
+    /** Like {@link #partly}, since the views follow a swap only with the next plan. */
+    public AppliedSchema at(Swap phase, Shape arranged) {
+        return new AppliedSchema(arranged, "", datasources, nodes, coldIn, deleteAfter, phase);
+    }
+
+    /** Whether the releases that wrote format 1 would treat the table rightly. */
+    public boolean isInFormat1() {
+        return shape.isInFormat1() && swap == Swap.NONE;
     }
 
     /** A rule's {@code deleteAfter}, and its {@code legacyClosedBefore} in microseconds since 1970. */

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.datamart.cli.manifest.ResourceJson;
 import dev.datamart.cli.manifest.YamlText;
 import dev.datamart.engine.clickhouse.ClickHouseFixture;
+import dev.datamart.engine.contract.DesignContract;
 import dev.datamart.engine.contract.EngineFixture;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.engine.tarantool.TarantoolFixture;
@@ -89,6 +90,18 @@ class EnginesTest {
             Mart.expect(Reason.CONVERGED, mart.preview(new Spec(read)));
         }
         return found;
+    }
+
+    @Test
+    void designComesBackAsItWasDeclared() {
+        Mart mart = mart("adp", "adqm");
+        Spec spec = DesignContract.sales(EntityKind.LOGICAL_TABLE)
+                .designed(DesignContract.MONTHLY)
+                .on("adp", "adqm");
+        mart.ready(spec);
+        assertThat(imported(mart, spec.schema(), "adp", "adqm").entities())
+                .extracting(Entity::shape)
+                .containsExactly(spec.shape());
     }
 
     @ParameterizedTest

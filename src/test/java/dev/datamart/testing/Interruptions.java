@@ -2,6 +2,7 @@ package dev.datamart.testing;
 
 import dev.datamart.data.Sink;
 import dev.datamart.spi.data.BatchValidator;
+import dev.datamart.spi.data.Draft;
 import dev.datamart.spi.data.OperationLog;
 import dev.datamart.spi.data.ProxyWriter;
 import dev.datamart.spi.data.StagingArea;
@@ -19,10 +20,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Interrupts work at an exact point: after its n-th write to any engine, or after a named call on one datasource. */
 public final class Interruptions {
-    private static final Set<Class<?>> WRAPPED = Set.of(Session.class, Sink.class);
+    private static final Set<Class<?>> WRAPPED = Set.of(Session.class, Sink.class, Draft.class);
     private static final Set<String> WRITES = Set.of(
-            "record", "release", "run", "commit", "open", "prepare", "apply", "publish", "erase", "discard", "append",
-            "finish");
+"record", "release", "run", "commit", "open", "prepare", "apply", "publish", "erase", "discard", "append", "finish", "create", "swap");
 
     private final Map<List<String>, Runnable> afterCalls = new ConcurrentHashMap<>();
     private final AtomicInteger writesLeft = new AtomicInteger();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.datamart.model.Access;
 import dev.datamart.model.Column;
 import dev.datamart.model.DefaultFunction;
+import dev.datamart.model.Design;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
@@ -124,6 +125,10 @@ public record Spec(Entity entity) {
                         words.get(0).endsWith("!")))
                 .toList();
         return with(shape().description(), shape().columns(), shape().primaryKey(), shape().distributedBy(), parsed);
+    }
+
+    public Spec designed(Design design) {
+        return new Spec(entity.withShape(shape().arranged(design, shape().distributedBy())));
     }
 
     public Spec described(String description) {
@@ -257,7 +262,7 @@ public record Spec(Entity entity) {
         List<Column> keyed = columns.stream()
                 .map(c -> c.withNullable(c.nullable() && !key.contains(c.name())))
                 .toList();
-        return new Spec(entity.withShape(new Shape(description, keyed, key, distribution, indexes)));
+        return new Spec(entity.withShape(new Shape(description, keyed, key, distribution, indexes, shape().design())));
     }
 
     private Spec copy(

@@ -53,7 +53,8 @@ final class ShapeMapping {
                 columns,
                 key,
                 distribution(key),
-                indexes(types));
+                indexes(types),
+                new DesignMapping(columns).toDesign(spec));
     }
 
     List<String> droppedColumns(Shape shape) {

@@ -10,6 +10,7 @@ import dev.datamart.api.validation.Limits;
 import dev.datamart.api.validation.OneOf;
 import dev.datamart.api.validation.Rules;
 import dev.datamart.api.validation.Syntax;
+import dev.datamart.model.Partitioning;
 import dev.datamart.model.Policy;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -81,6 +82,19 @@ public sealed interface EntitySpec permits VersionedSpec, ProxyTableSpec {
             + " key, rows are spread at random.")
     @Nullable
     List<String> distributedBy();
+
+    @JsonPropertyDescription("Partitions on PostgreSQL, Greenplum 7 and ClickHouse, made as rows need them, up to "
+            + Partitioning.LIMIT + ". A change copies the table. Default: none.")
+    @Nullable
+    PartitionSpec partitionBy();
+
+    @JsonPropertyDescription("The order and codecs on ClickHouse. A new order copies the table.")
+    @Nullable
+    ClickHouseTableSpec clickhouse();
+
+    @JsonPropertyDescription("Append-optimised storage on Greenplum 7. A change copies the table. Default: the heap.")
+    @Nullable
+    GreenplumTableSpec greenplum();
 
     @Size(max = Limits.INDEXES)
     @KeyedBy("name")

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.api.Api;
 import dev.datamart.api.EntityResources;
+import dev.datamart.api.mapping.DesignMapping;
 import dev.datamart.api.mapping.ShapeJson;
 import dev.datamart.api.validation.Syntax;
 import dev.datamart.model.Entity;
@@ -38,6 +39,7 @@ public final class ResourceJson {
         if (!shape.distributedBy().equals(shape.primaryKey())) {
             putNames(spec, "distributedBy", shape.distributedBy());
         }
+        DesignMapping.put(spec, shape.design());
         ShapeJson.putIndexes(spec, shape);
         putNames(spec, "datasources", entity.datasources());
         return manifest;

@@ -42,8 +42,8 @@ public final class YamlText {
             List<Node> items = value.valueStream().map(item -> node(item, true)).toList();
             return new SequenceNode(Tag.SEQ, items, value.path(0).isObject() ? FlowStyle.BLOCK : FlowStyle.FLOW);
         }
-        return value.isBoolean()
-                ? new ScalarNode(Tag.BOOL, value.asText(), null, null, ScalarStyle.PLAIN)
+        return value.isBoolean() || value.isInt()
+                ? new ScalarNode(value.isInt() ? Tag.INT : Tag.BOOL, value.asText(), null, null, ScalarStyle.PLAIN)
                 : text(value.asText());
     }
 

@@ -1,6 +1,7 @@
 package dev.datamart.engine.clickhouse;
 
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
+import dev.datamart.engine.clickhouse.data.ClickHouseDraft;
 import dev.datamart.engine.clickhouse.data.ClickHouseHistory;
 import dev.datamart.engine.clickhouse.data.ClickHouseOperationLog;
 import dev.datamart.engine.clickhouse.data.ClickHouseProxyWriter;
@@ -13,10 +14,10 @@ import dev.datamart.engine.clickhouse.ddl.ClickHouseDialect;
 import dev.datamart.spi.Engine;
 import dev.datamart.spi.Node;
 import dev.datamart.spi.connect.EngineSettings;
+import dev.datamart.spi.data.Draft;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.spi.data.QuerySource;
 import dev.datamart.spi.data.TableStore;
-import dev.datamart.spi.schema.Dialect;
 import dev.datamart.state.FencingToken;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +41,7 @@ final class ClickHouseEngine implements Engine {
     }
 
     @Override
-    public Dialect dialect() {
+    public ClickHouseDialect dialect() {
         return new ClickHouseDialect(
                 topology,
                 abilities(),
@@ -56,6 +57,11 @@ final class ClickHouseEngine implements Engine {
                 new ClickHouseVersions(shards),
                 new ClickHouseOperationLog(shards, token),
                 new ClickHouseProxyWriter(shards));
+    }
+
+    @Override
+    public Draft draft(FencingToken token) {
+        return new ClickHouseDraft(Shards.held(topology, abilities(), connections, token), dialect());
     }
 
     @Override

@@ -4,12 +4,15 @@ import dev.datamart.engine.postgres.Flavour;
 import dev.datamart.engine.postgres.client.Product;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.ddl.SurroundingSteps;
+import dev.datamart.model.Design;
 import dev.datamart.model.Index;
 import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.Shape;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -56,6 +59,37 @@ enum Greenplum implements Flavour {
                 ? "appendonly=true, orientation=column, compresstype=zlib, compresslevel=1"
                 : "appendonly=false";
         return " WITH (" + options + ") " + distribution(distributedBy);
+    }
+
+    @Override
+    public String designClauses(Shape shape) {
+        Design.Storage storage = shape.design().storage();
+        if (storage == null) {
+            return tableClauses(shape.distributedBy(), "");
+        }
+        return " WITH (appendonly=true, orientation=%s, compresstype=%s%s) %s"
+                .formatted(
+                        storage.columnar() ? "column" : "row",
+                        storage.compression(),
+                        storage.compression().equals("none") ? "" : ", compresslevel=" + storage.level(),
+                        distribution(shape.distributedBy()));
+    }
+
+    @Override
+    public Design supported(Design design) {
+        Design own = new Design(design.partitioning(), List.of(), Map.of(), design.storage());
+        if (this == V6 && !own.equals(Design.NONE)) {
+            throw new InvalidSpecException(
+                    design.storage() == null ? "spec.partitionBy" : "spec.greenplum",
+                    "Greenplum 6 attaches no partitions, and allows no key on an append-optimised table",
+                    "remove it, or use Greenplum 7");
+        }
+        return own;
+    }
+
+    @Override
+    public String storage(Design design) {
+        return design.storage() == null ? "" : design.storage().columnar() ? COLUMNAR : "ao_row";
     }
 
     @Override

@@ -2,11 +2,14 @@ package dev.datamart.engine.postgres;
 
 import dev.datamart.engine.postgres.client.Product;
 import dev.datamart.engine.postgres.ddl.SurroundingSteps;
+import dev.datamart.model.Design;
 import dev.datamart.model.Index;
+import dev.datamart.model.Shape;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Where one version of a DBMS built on PostgreSQL differs from it. The defaults are PostgreSQL's own. */
@@ -26,6 +29,25 @@ public interface Flavour {
 
     /** What follows the column list in CREATE TABLE, with its leading space. An empty storage is the plain table. */
     default String tableClauses(List<String> distributedBy, String storage) {
+        return "";
+    }
+
+    /** As {@link #tableClauses}, for a table or partition in a declared design. */
+    default String designClauses(Shape shape) {
+        return "";
+    }
+
+    /**
+     * The part of a design that this DBMS takes.
+     *
+     * @throws dev.datamart.model.InvalidSpecException if this version cannot
+     */
+    default Design supported(Design design) {
+        return new Design(design.partitioning(), List.of(), Map.of(), null);
+    }
+
+    /** The normal form of the storage that a design gives a table, or each of its partitions. */
+    default String storage(Design design) {
         return "";
     }
 

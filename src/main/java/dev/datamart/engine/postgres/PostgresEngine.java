@@ -10,6 +10,7 @@ import dev.datamart.engine.postgres.client.ConnectionPool;
 import dev.datamart.engine.postgres.client.Product;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables;
+import dev.datamart.engine.postgres.data.PostgresDraft;
 import dev.datamart.engine.postgres.data.PostgresOperationLog;
 import dev.datamart.engine.postgres.data.PostgresProxyWriter;
 import dev.datamart.engine.postgres.data.PostgresQueries;
@@ -20,6 +21,7 @@ import dev.datamart.engine.postgres.data.PostgresVersions;
 import dev.datamart.engine.postgres.ddl.PostgresDialect;
 import dev.datamart.engine.postgres.ddl.PostgresSession;
 import dev.datamart.engine.postgres.retention.PostgresHistory;
+import dev.datamart.model.Entity;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Attachments;
 import dev.datamart.plan.Migration;
@@ -29,6 +31,7 @@ import dev.datamart.spi.Node;
 import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.spi.connect.ServerInfo;
 import dev.datamart.spi.connect.Tls;
+import dev.datamart.spi.data.Draft;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.spi.data.QuerySource;
 import dev.datamart.spi.data.QueryStore;
@@ -78,6 +81,16 @@ public final class PostgresEngine implements Engine, Node {
                 new PostgresVersions(connections, token, tables),
                 new PostgresOperationLog(connections, token),
                 new PostgresProxyWriter(connections, token));
+    }
+
+    @Override
+    public Draft draft(FencingToken token) {
+        return new PostgresDraft(connections, token);
+    }
+
+    @Override
+    public List<String> lostInCopy(Entity entity) {
+        return connections.read(transaction -> AttachmentReader.lostInCopy(transaction, entity));
     }
 
     @Override

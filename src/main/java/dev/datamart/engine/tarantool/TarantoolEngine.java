@@ -3,6 +3,7 @@ package dev.datamart.engine.tarantool;
 import dev.datamart.engine.tarantool.client.Client;
 import dev.datamart.engine.tarantool.data.ReplicaSets;
 import dev.datamart.engine.tarantool.data.RowCodec;
+import dev.datamart.engine.tarantool.data.TarantoolDraft;
 import dev.datamart.engine.tarantool.data.TarantoolHistory;
 import dev.datamart.engine.tarantool.data.TarantoolOperationLog;
 import dev.datamart.engine.tarantool.data.TarantoolProxyWriter;
@@ -14,6 +15,7 @@ import dev.datamart.spi.Engine;
 import dev.datamart.spi.Node;
 import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.spi.connect.TlsContexts;
+import dev.datamart.spi.data.Draft;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.spi.data.TableStore;
 import dev.datamart.spi.schema.Dialect;
@@ -58,6 +60,11 @@ final class TarantoolEngine implements Engine {
                 new TarantoolVersions(sets, token, codec),
                 new TarantoolOperationLog(sets, token),
                 new TarantoolProxyWriter(sets, token, codec));
+    }
+
+    @Override
+    public Draft draft(FencingToken token) {
+        return new TarantoolDraft(sets, token);
     }
 
     @Override

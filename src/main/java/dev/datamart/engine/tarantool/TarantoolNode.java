@@ -14,8 +14,11 @@ import dev.datamart.engine.tarantool.client.Script;
 import dev.datamart.engine.tarantool.data.TableSpaces;
 import dev.datamart.engine.tarantool.ddl.TarantoolSession;
 import dev.datamart.error.EngineException;
+import dev.datamart.model.Entity;
+import dev.datamart.model.physical.TableNames;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Change;
+import dev.datamart.plan.Dependent;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Probe;
 import dev.datamart.spi.Node;
@@ -143,5 +146,14 @@ public final class TarantoolNode implements Node {
 
     private SpaceNames names(String schema) {
         return new SpaceNames(settings.prefix(), schema);
+    }
+
+    @Override
+    public List<String> lostInCopy(Entity entity) {
+        List<String> spaces = List.of(TableNames.actual(entity.table()), TableNames.history(entity.table()));
+        return read(Scope.of(entity.schema(), entity.table())).dependents().stream()
+                .filter(dependent -> spaces.contains(dependent.object()))
+                .map(Dependent::name)
+                .toList();
     }
 }

@@ -17,7 +17,19 @@ public record PhysicalTable(
         List<PhysicalIndex> indexes,
         List<String> distributedBy,
         String storage,
-        String comment) {
+        String comment,
+        PhysicalDesign design) {
+    public PhysicalTable(
+            String name,
+            List<PhysicalColumn> columns,
+            PhysicalKey key,
+            List<PhysicalIndex> indexes,
+            List<String> distributedBy,
+            String storage,
+            String comment) {
+        this(name, columns, key, indexes, distributedBy, storage, comment, PhysicalDesign.NONE);
+    }
+
     public PhysicalTable {
         columns = List.copyOf(columns);
         indexes = List.copyOf(indexes);
@@ -35,6 +47,6 @@ public record PhysicalTable(
     }
 
     public PhysicalTable placed(List<String> distribution, String otherStorage) {
-        return new PhysicalTable(name, columns, key, indexes, distribution, otherStorage, comment);
+        return new PhysicalTable(name, columns, key, indexes, distribution, otherStorage, comment, design);
     }
 }

@@ -1,5 +1,8 @@
 package dev.datamart.model.physical;
 
+import dev.datamart.model.Digest;
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -12,6 +15,16 @@ public final class TableNames {
 
     public static String actual(String table) {
         return table + "_actual";
+    }
+
+    /** The table that holds the current rows. */
+    public static String main(Entity entity) {
+        return entity.kind() == EntityKind.PROXY_TABLE ? entity.table() : actual(entity.table());
+    }
+
+    /** Where {@code t_actual} is copied to for a new design. */
+    public static String draft(String table) {
+        return "_datamart_draft_" + Digest.shorten(table, 40);
     }
 
     public static String staging(String table) {

@@ -71,7 +71,12 @@ final class EntitySearch {
                                 shape.indexes().stream(), Stream.of(new Index(name, index.columns(), index.isUnique())))
                         .toList())
                 .map(indexes -> entity.withShape(new Shape(
-                        shape.description(), shape.columns(), shape.primaryKey(), shape.distributedBy(), indexes)))
+                        shape.description(),
+                        shape.columns(),
+                        shape.primaryKey(),
+                        shape.distributedBy(),
+                        indexes,
+                        shape.design())))
                 .filter(this::fitsEverywhere)
                 .findFirst();
     }
@@ -121,7 +126,13 @@ final class EntitySearch {
         List<Column> columns = draft.columns().stream()
                 .map(column -> described ? column : column.withDescription(""))
                 .toList();
-        return new Shape(described ? draft.description() : "", columns, draft.primaryKey(), distribution, List.of());
+        return new Shape(
+                described ? draft.description() : "",
+                columns,
+                draft.primaryKey(),
+                distribution,
+                List.of(),
+                draft.design());
     }
 
     private boolean fits(Entity guess, ScannedSchema scanned) {

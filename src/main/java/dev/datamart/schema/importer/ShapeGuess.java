@@ -1,6 +1,7 @@
 package dev.datamart.schema.importer;
 
 import dev.datamart.model.Column;
+import dev.datamart.model.Design;
 import dev.datamart.model.Digest;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
@@ -66,11 +67,20 @@ final class ShapeGuess {
                 .map(column ->
                         column(scanned, blank.schema(), column, recorded.flatMap(shape -> shape.column(column.name()))))
                 .toList();
-        List<String> key = first(parts, table -> table.key().columns()).stream()
-                .filter(name -> !system.contains(name))
-                .toList();
+        // A design adds its columns to the physical key.
+        List<String> key = recorded.filter(shape -> !shape.design().columns().isEmpty())
+                .map(Shape::primaryKey)
+                .orElseGet(() -> first(parts, table -> table.key().columns()).stream()
+                        .filter(name -> !system.contains(name))
+                        .toList());
         List<String> distribution = first(parts, PhysicalTable::distributedBy);
-        return new Shape(main.comment(), columns, key, distribution.isEmpty() ? key : distribution, List.of());
+        return new Shape(
+                main.comment(),
+                columns,
+                key,
+                distribution.isEmpty() ? key : distribution,
+                List.of(),
+                recorded.map(Shape::design).orElse(Design.NONE));
     }
 
     /** The names to try for an index, the one that it was probably declared with first. */

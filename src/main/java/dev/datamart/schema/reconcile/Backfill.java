@@ -1,9 +1,5 @@
 package dev.datamart.schema.reconcile;
 
-import dev.datamart.data.Destination;
-import dev.datamart.data.RowVersion;
-import dev.datamart.data.Transfer;
-import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
@@ -65,20 +61,10 @@ final class Backfill {
         // A restored backup can bring back operations that have long ended.
         targets.forEach(target -> TableReplicas.unfinished(List.of(target))
                 .forEach(stale -> target.run(store -> store.staging().discard(stale))));
-        List<Destination<RowVersion>> destinations = targets.stream()
-                .map(target -> target.destination(store -> store.versions().refill())
-                        .refusing(unfit -> blocked(target, "it cannot hold the table's rows: ", unfit)))
-                .toList();
-        try (Transfer<RowVersion> transfer =
-                new Transfer<>("Copying the rows and their history to", destinations, context.progress())) {
-            donor.run(store -> store.versions().scan(transfer));
-            transfer.finish();
-        } catch (BadBatchException unfit) {
-            throw blocked(donor, "its rows cannot be copied to another datasource: ", unfit);
-        }
-    }
-
-    private static BlockedException blocked(TableReplica replica, String why, BadBatchException unfit) {
-        return new BlockedException(new Problem(replica.name(), Reason.UNSUPPORTED_CHANGE, why + unfit.getMessage()));
+        VersionCopy.run(
+                context,
+                donor,
+                targets,
+                target -> target.get(store -> store.versions().refill()));
     }
 }

@@ -11,6 +11,7 @@ import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.Placement;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.model.physical.TableNames;
+import dev.datamart.plan.UnsupportedChangeException;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.TableContext;
 import dev.datamart.spi.schema.Catalog;
@@ -34,6 +35,7 @@ final class CatalogScan {
     private final Entity entity;
     private final Set<String> datasources = new LinkedHashSet<>();
     private final List<NodeState> nodeStates = new ArrayList<>();
+    private final Map<String, Redesign> redesigns = new LinkedHashMap<>();
     private final List<Problem> problems = new ArrayList<>();
 
     private CatalogScan(TableContext context) {
@@ -59,6 +61,18 @@ final class CatalogScan {
 
     List<NodeState> nodeStates() {
         return nodeStates;
+    }
+
+    /** By datasource. */
+    Map<String, Redesign> redesigns() {
+        return redesigns;
+    }
+
+    /** The entity as a datasource is planned with it. Throws {@link UnsupportedChangeException}. */
+    Entity entityOn(String datasource) {
+        return Optional.ofNullable(redesigns.get(datasource))
+                .map(Redesign::present)
+                .orElse(entity);
     }
 
     /** Why some nodes could not be read. */
@@ -96,6 +110,9 @@ final class CatalogScan {
             source.dialect().layout(entity, placement(source, coldSources), Structure.EMPTY);
             problems.addAll(source.problems());
             Map<ConnectedDatasource.Member, Catalog> catalogs = read(source);
+            Redesign.of(entity, source, catalogs.values())
+                    .filter(any -> !observes())
+                    .ifPresent(redesign -> redesigns.put(name, redesign));
             catalogs.forEach((member, catalog) -> {
                 try {
                     if (isNew(source, member)) {
@@ -164,13 +181,23 @@ final class CatalogScan {
         List<String> coldSources = new ArrayList<>(declaredCold);
         coldSources.addAll(coldSources(catalog.structure().only(owned).tableNames()));
         Placement placement = placement(source, coldSources);
-        Structure desired = source.dialect().layout(member.node().types().resolve(entity), placement, existing);
+        Structure desired =
+                source.dialect().layout(member.node().types().resolve(laidOut(source)), placement, existing);
         if (observes()) {
             desired = new Structure(desired.tables(), List.of(), List.of());
         }
         Set<String> names = new TreeSet<>(owned);
         names.addAll(desired.names());
         return new NodeState(source, member, placement, desired, catalog.about(entity.table(), names), names);
+    }
+
+    /** The planner reports the refusal. */
+    private Entity laidOut(ConnectedDatasource source) {
+        try {
+            return entityOn(source.name());
+        } catch (UnsupportedChangeException refused) {
+            return entity;
+        }
     }
 
     private boolean observes() {

@@ -73,8 +73,8 @@ final class Outcomes {
                 .filter(problem -> problem.datasource().equals(name))
                 .distinct()
                 .toList();
-        boolean pending =
-                nodePlans.stream().anyMatch(nodePlan -> !nodePlan.steps().isEmpty());
+        boolean pending = planner.scan().redesigns().containsKey(name)
+                || nodePlans.stream().anyMatch(nodePlan -> !nodePlan.steps().isEmpty());
         boolean drops = context.entity().policy().deletion() == Policy.Deletion.DELETE;
 
         // A table that is gone stays listed until it is back, since that is how its return is known to be a loss.

@@ -13,6 +13,7 @@ import dev.datamart.plan.Change;
 import dev.datamart.plan.Hazard;
 import dev.datamart.plan.OwnedObjects;
 import dev.datamart.plan.Plan;
+import dev.datamart.plan.Probe;
 import dev.datamart.plan.Step;
 import dev.datamart.plan.UnsupportedChangeException;
 import dev.datamart.plan.Verdict;
@@ -24,6 +25,7 @@ import dev.datamart.state.TableState;
 import dev.datamart.state.WriteState;
 import dev.datamart.state.format.Digests;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +43,7 @@ final class Planner {
     private final List<Problem> unreachable = new ArrayList<>();
     private final List<Problem> refusals = new ArrayList<>();
 
-    /** Steps that run no statement, and are in the plan only to be approved: a rebuild, or a shorter retention. */
+    /** Steps that run no statement, and are in the plan only to be approved: a rebuild, a copy, or a shorter retention. */
     private final List<Plan.Entry> consents = new ArrayList<>();
 
     /** The datasources whose cold tables have missed an erasure, with its cn. */
@@ -59,6 +61,7 @@ final class Planner {
             guarded(nodeState, () -> plan(nodeState));
         }
         if (refusals.isEmpty() && !observes()) {
+            scan.redesigns().forEach(this::planCopy);
             followRows();
             refusals.addAll(ViewGuard.objections(context, nodePlans));
             countExpiring();
@@ -139,12 +142,11 @@ final class Planner {
     boolean disturbsWrites() {
         return !unfinished().isEmpty()
                 && nodePlans.stream()
-                        .anyMatch(plan ->
-                                !plan.migration().all(Change.DropTable.class).isEmpty()
-                                        || Optional.ofNullable(plan.state().applied())
-                                                .filter(applied ->
-                                                        !applied.shape().storesRowsLike(entity.shape()))
-                                                .isPresent());
+                        .anyMatch(plan -> scan.redesigns().containsKey(plan.datasource())
+                                || !plan.migration().all(Change.DropTable.class).isEmpty()
+                                || Optional.ofNullable(plan.state().applied())
+                                        .filter(applied -> !applied.shape().storesRowsLike(entity.shape()))
+                                        .isPresent());
     }
 
     Map<String, Long> unerased() {
@@ -186,7 +188,7 @@ final class Planner {
             }
         }
         return new AppliedSchema(
-                entity.shape(),
+                plan.entity().shape(),
                 plan.layoutDigest(),
                 entity.datasources(),
                 List.copyOf(nodes),
@@ -203,8 +205,35 @@ final class Planner {
         } else if (entity.placedOn().contains(nodeState.source().name())
                 || (nodeState.catalog().state(entity.table()).isPresent()
                         && !Ownership.isOwnedByAnother(entity, me, nodeState))) {
-            nodePlans.add(NodePlan.of(entity, nodeState, Ownership.state(context, me, nodeState)));
+            TableState state = Ownership.state(context, me, nodeState);
+            nodePlans.add(NodePlan.of(scan.entityOn(nodeState.source().name()), nodeState, state));
         }
+    }
+
+    private void planCopy(String datasource, Redesign redesign) {
+        String table = TableNames.actual(entity.table());
+        List<Step> steps = new ArrayList<>();
+        for (NodePlan plan : nodePlans) {
+            NodeState nodeState = plan.nodeState();
+            if (plan.datasource().equals(datasource)) {
+                guarded(nodeState, () -> {
+                    List<String> lost = nodeState.node().lostInCopy(entity);
+                    if (!lost.isEmpty()) {
+                        throw new UnsupportedChangeException(
+                                "the new design needs a copy of " + table + ", which would lose "
+                                        + String.join(", ", lost),
+                                "remove that for the time of the change");
+                    }
+                    steps.add(redesign.step()
+                            .given(name ->
+                                    nodeState.catalog().structure().table(name).isPresent()
+                                            && nodeState.node().finds(entity.schema(), new Probe.AnyRow(name))));
+                });
+            }
+        }
+        steps.stream()
+                .max(Comparator.comparing(step -> step.hazards().size()))
+                .ifPresent(step -> consents.add(new Plan.Entry(datasource, step)));
     }
 
     private void followRows() {

@@ -74,6 +74,13 @@ final class ReconcileRun {
     Outcome run(boolean dryRun) {
         for (int round = 1; ; round++) {
             Planner planner = plan();
+            try {
+                if (round < MAX_ROUNDS && endCopies(planner, dryRun)) {
+                    continue;
+                }
+            } catch (BlockedException blocked) {
+                return Outcome.stopped(blocked.problem(), context.lastSeen());
+            }
             Plan plan = planner.plan();
             Optional<Outcome> end = stop(planner, plan);
             if (end.isPresent()) {
@@ -82,12 +89,12 @@ final class ReconcileRun {
             if (dryRun) {
                 return outcome(planner, plan);
             }
-            if (round == MAX_ROUNDS) {
+            if (round >= MAX_ROUNDS) {
                 return outcome(
                         planner, null, Problem.of(Reason.APPLYING, "the tables keep changing while they are compared"));
             }
             try {
-                if (!write(planner, plan) && !fill(planner) && !keepHelpers(planner)) {
+                if (!write(planner, plan) && !redesign(planner) && !fill(planner) && !keepHelpers(planner)) {
                     return outcome(planner, null);
                 }
             } catch (PlanExecutor.Outdated outdated) {
@@ -107,6 +114,42 @@ final class ReconcileRun {
         try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
             return new Planner(context, me);
         }
+    }
+
+    /** In the middle of a swap the catalog is no ground for a plan. Returns whether there was such a copy. */
+    private boolean endCopies(Planner planner, boolean dryRun) {
+        List<TableReplica> unfinished = CopyAndSwap.unfinished(
+                        context, planner.scan().nodeStates())
+                .stream()
+                .filter(replica -> context.requests().takeOver() != null
+                        || replica.states().stream()
+                                .allMatch(state -> state.owner().equals(me)))
+                .toList();
+        for (TableReplica replica : unfinished) {
+            if (dryRun
+                    || replica.states().size() < replica.source().members().size()
+                    || !replica.source().problems().isEmpty()) {
+                throw new BlockedException(planner.unreachable().stream()
+                        .findFirst()
+                        .orElse(new Problem(
+                                replica.name(), Reason.APPLYING, "the table is being copied into a new design")));
+            }
+            try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+                CopyAndSwap.finish(replica);
+            }
+        }
+        return !unfinished.isEmpty();
+    }
+
+    /** Returns whether there was anything to copy. */
+    private boolean redesign(Planner planner) {
+        if (planner.scan().redesigns().isEmpty() || !planner.unreachable().isEmpty()) {
+            return false;
+        }
+        try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+            planner.scan().redesigns().keySet().forEach(datasource -> CopyAndSwap.run(context, me, datasource));
+        }
+        return true;
     }
 
     /** Returns whether there was anything to fill. */

@@ -139,6 +139,9 @@ final class TableRemoval {
                 source,
                 new FencingToken(entity.withShape(applied.shape()), source.alias(), Access.NONE, states),
                 context.leader());
+        if (applied.swap() != AppliedSchema.Swap.NONE) {
+            source.run(source.engine().draft(replica.token())::discard);
+        }
         plan.state()
                 .writes()
                 .unfinished()

@@ -1,5 +1,6 @@
 package dev.datamart.spi.schema;
 
+import dev.datamart.model.Design;
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.Grant;
 import dev.datamart.model.physical.Helper;
@@ -57,6 +58,12 @@ public interface Dialect extends StoredTypes {
     default String inScript(String statement) {
         return statement + ";";
     }
+
+    /** The part of a design that decides where this DBMS puts rows, so that only a copy can change it. */
+    Design fixed(Design design);
+
+    /** Whether a new {@code distributedBy} needs a copy too. */
+    boolean redistributesByCopy();
 
     /** Whether history can be cooled from and to this DBMS. */
     boolean cools();

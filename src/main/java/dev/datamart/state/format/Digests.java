@@ -85,15 +85,16 @@ public final class Digests {
 
     private static String shape(Shape s) {
         return "Shape[description=%s, columns=%s, primaryKey=%s, distributedBy=%s, indexes=%s]"
-                .formatted(
-                        s.description(),
-                        list(s.columns(), Digests::column),
-                        list(s.primaryKey()),
-                        list(s.distributedBy()),
-                        list(
-                                s.indexes(),
-                                i -> "Index[name=%s, columns=%s]".formatted(i.name(), list(i.columns()))
-                                        + (i.unique() ? " unique" : "")));
+                        .formatted(
+                                s.description(),
+                                list(s.columns(), Digests::column),
+                                list(s.primaryKey()),
+                                list(s.distributedBy()),
+                                list(
+                                        s.indexes(),
+                                        i -> "Index[name=%s, columns=%s]".formatted(i.name(), list(i.columns()))
+                                                + (i.unique() ? " unique" : "")))
+                + String.join(", ", s.design().phrases());
     }
 
     /** A type is spelt as in a manifest. */

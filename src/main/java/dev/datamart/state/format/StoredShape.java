@@ -3,6 +3,7 @@ package dev.datamart.state.format;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.datamart.model.Column;
 import dev.datamart.model.DefaultFunction;
+import dev.datamart.model.Design;
 import dev.datamart.model.Index;
 import dev.datamart.model.Shape;
 import dev.datamart.model.ValueRules;
@@ -20,7 +21,8 @@ record StoredShape(
         List<StoredColumn> columns,
         List<String> primaryKey,
         List<String> distributedBy,
-        List<StoredIndex> indexes) {
+        List<StoredIndex> indexes,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredDesign design) {
     /** What format 1 lacks is left out where it has its default, so that such a shape keeps its JSON. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record StoredType(
@@ -105,7 +107,8 @@ record StoredShape(
                 shape.distributedBy(),
                 shape.indexes().stream()
                         .map(i -> new StoredIndex(i.name(), i.columns(), flag(i.unique())))
-                        .toList());
+                        .toList(),
+                shape.design().equals(Design.NONE) ? null : StoredDesign.of(shape.design()));
     }
 
     Shape read() {
@@ -116,6 +119,7 @@ record StoredShape(
                 distributedBy,
                 indexes.stream()
                         .map(i -> new Index(i.name, i.columns, i.unique != null))
-                        .toList());
+                        .toList(),
+                design == null ? Design.NONE : design.read());
     }
 }

@@ -54,20 +54,36 @@ record StoredState(
             List<String> datasources,
             List<String> nodes,
             List<String> coldIn,
-            List<StoredExpiry> deleteAfter) {
+            List<StoredExpiry> deleteAfter,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String swap) {
         static StoredSchema of(AppliedSchema a) {
             List<StoredExpiry> expiries = a.deleteAfter().stream()
                     .map(e -> new StoredExpiry(e.datasource(), e.millis(), e.legacyClosedBefore()))
                     .toList();
             return new StoredSchema(
-                    StoredShape.of(a.shape()), a.layout(), a.datasources(), a.nodes(), a.coldIn(), expiries);
+                    StoredShape.of(a.shape()),
+                    a.layout(),
+                    a.datasources(),
+                    a.nodes(),
+                    a.coldIn(),
+                    expiries,
+                    a.swap() == AppliedSchema.Swap.NONE ? null : a.swap().name());
         }
 
         AppliedSchema read() {
             List<AppliedSchema.Expiry> expiries = deleteAfter.stream()
                     .map(e -> new AppliedSchema.Expiry(e.datasource, e.millis, e.legacyClosedBefore))
                     .toList();
-            return new AppliedSchema(shape.read(), layout, datasources, nodes, coldIn, expiries);
+            return new AppliedSchema(
+                    shape.read(),
+                    layout,
+                    datasources,
+                    nodes,
+                    coldIn,
+                    expiries,
+                    AppliedSchema.Swap.valueOf(requireNonNullElse(swap, "NONE")));
         }
     }
 

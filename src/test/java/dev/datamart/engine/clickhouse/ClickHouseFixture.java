@@ -453,7 +453,7 @@ public final class ClickHouseFixture implements RowsFixture {
         differences.put("widen key", refused("cannot change the type of key column"));
         differences.put("rename key", refused("cannot rename key column"));
         if (!settings.cluster().isEmpty()) {
-            differences.put("redistribute", refused("cannot move the rows"));
+            differences.put("redistribute", hazards(Hazard.Kind.REWRITES_TABLE, Hazard.Kind.BLOCKS_WRITERS));
         }
         return differences;
     }

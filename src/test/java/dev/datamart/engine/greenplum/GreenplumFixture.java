@@ -44,7 +44,8 @@ public final class GreenplumFixture extends PostgresFixture {
     public List<String> describe(String schema) {
         return Stream.concat(
                         super.describe(schema).stream(),
-                        placements(schema).stream().filter(line -> !line.matches("_datamart_(entities|operations) .*")))
+                        placements(schema).stream()
+                                .filter(line -> !line.matches("_datamart_(entities|operations|sales_\\w+) .*")))
                 .toList();
     }
 

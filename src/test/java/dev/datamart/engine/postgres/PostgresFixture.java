@@ -145,16 +145,17 @@ public class PostgresFixture implements RowsFixture {
 
     @Override
     public List<String> tables(String schema) {
-        return lines(
-                schema,
-                "SELECT tablename FROM pg_tables WHERE schemaname = '$S' AND tablename !~ '^_datamart_(entities|operations)$'");
+        return lines(schema, """
+                SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = '$S' AND relkind IN ('r', 'p')
+                AND relname !~ '^_datamart_(entities|operations)$' AND NOT (relispartition AND relname ~ '^_datamart')""");
     }
 
     @Override
     public List<String> describe(String schema) {
         return lines(schema, """
                 WITH t AS (SELECT c.oid, relname, relkind FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-                           WHERE nspname = '$S' AND relkind IN ('r', 'v') AND relname !~ '^_datamart_(entities|operations)$|_commits$')
+                           WHERE nspname = '$S' AND relkind IN ('r', 'p', 'v') AND NOT relispartition
+                             AND relname !~ '^_datamart_(entities|operations)$|_commits$')
                 SELECT concat_ws(' ', relname, relkind, obj_description(oid, 'pg_class')) FROM t
                 UNION ALL
                 SELECT concat_ws(' ', relname, attname, format_type(atttypid, atttypmod), attnotnull,

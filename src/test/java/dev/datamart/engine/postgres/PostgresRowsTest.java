@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class PostgresRowsTest implements RowsContract, LoadContract, AsOfContract {
+class PostgresRowsTest implements RowsContract, LoadContract, PartitionContract, AsOfContract {
     private final Spec spec = Spec.logical("id BIGINT", "name VARCHAR");
 
     @Override

@@ -310,7 +310,10 @@ public final class TarantoolFixture implements RowsFixture {
                 differ(all, SchemaCase.Expected.hazards(DELETES_DATA, REWRITES_TABLE), edit.name());
             }
         }
-        differ(all, SchemaCase.Expected.refused("other buckets"), "redistribute");
+        differ(
+                all,
+                SchemaCase.Expected.hazards(Hazard.Kind.REWRITES_TABLE, Hazard.Kind.BLOCKS_WRITERS),
+                "redistribute");
         return all;
     }
 

@@ -1,5 +1,7 @@
 package dev.datamart.engine.clickhouse.catalog;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
@@ -10,6 +12,7 @@ import dev.datamart.engine.clickhouse.ddl.ReadView;
 import dev.datamart.engine.clickhouse.ddl.TableEngines;
 import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalColumn;
+import dev.datamart.model.physical.PhysicalDesign;
 import dev.datamart.model.physical.PhysicalIndex;
 import dev.datamart.model.physical.PhysicalKey;
 import dev.datamart.model.physical.PhysicalTable;
@@ -107,7 +110,8 @@ public final class CatalogReader {
                             .filter(names::contains)
                             .toList(),
                     storage,
-                    row.get(3)));
+                    row.get(3),
+                    design(name)));
         });
         return new Catalog(
                 new Structure(tables, views, Grants.observed(all("grant"), columnNames.keySet())),
@@ -147,6 +151,15 @@ public final class CatalogReader {
                             positionAndComment[1]));
         }
         return List.copyOf(columns.values());
+    }
+
+    private PhysicalDesign design(String table) {
+        Map<String, String> codecs = new TreeMap<>();
+        all("codec").getOrDefault(table, List.of()).forEach(row -> codecs.put(row.get(0), row.get(1)));
+        String partitionKey = all("partition").getOrDefault(table, List.of()).stream()
+                .map(row -> row.get(0))
+                .collect(joining());
+        return new PhysicalDesign(partitionKey.replace("`", ""), List.of(), codecs);
     }
 
     private List<PhysicalIndex> indexes(String table) {

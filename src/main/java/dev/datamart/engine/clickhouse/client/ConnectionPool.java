@@ -69,6 +69,7 @@ public final class ConnectionPool implements AutoCloseable {
             Map.entry("set_overflow_mode", "throw"),
             Map.entry("result_overflow_mode", "throw"),
             Map.entry("max_execution_time", "0"),
+            Map.entry("max_partitions_per_insert_block", "0"),
             Map.entry("max_query_size", "16777216"),
             Map.entry("data_type_default_nullable", "0"));
 

@@ -3,8 +3,11 @@ package dev.datamart.engine.clickhouse.data;
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Failures;
 import dev.datamart.engine.clickhouse.client.Sql;
+import dev.datamart.engine.clickhouse.ddl.ClickHouseDesign;
+import dev.datamart.error.BadBatchException;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
+import dev.datamart.model.Partitioning;
 import dev.datamart.spi.data.BatchValidator;
 import dev.datamart.state.Operation;
 import java.util.List;
@@ -17,6 +20,8 @@ public record ClickHouseValidator(Shards shards) implements BatchValidator {
     @Override
     public void validate(Operation operation) {
         new StagedRules(shards, operation.cn()).check();
+        requireFewPartitions(
+                shards, "FROM " + shards.all(new StagedTable(shards, operation.cn()).name()) + " WHERE sys_op = 0");
         String rehearsal = shards.scratch(ROLE, operation.cn());
         for (ConnectionPool node : shards.nodes()) {
             if (hasForeignRule(node)) {
@@ -47,5 +52,22 @@ public record ClickHouseValidator(Shards shards) implements BatchValidator {
     UNION ALL SELECT 1 FROM system.columns WHERE database = %1$s AND table = %2$s AND has([%3$s], name) AND position(type, 'Nullable') = 0""".formatted(
                                 Sql.literal(shards.database()), Sql.literal(shards.actual()), Sql.literals(nullable)))
                 .isEmpty();
+    }
+
+    /** Throws {@link BadBatchException} if the table would have too many with the rows of this FROM clause. */
+    static void requireFewPartitions(Shards shards, String rows) {
+        Partitioning partitioning = shards.shape().design().partitioning();
+        if (partitioning != null) {
+            long count = Long.parseLong(shards.firstRow(
+                            "SELECT count() FROM (SELECT _partition_id FROM %s GROUP BY 1 UNION DISTINCT SELECT toString(assumeNotNull(%s)) %s GROUP BY 1)"
+                                    .formatted(
+                                            shards.all(shards.actual()),
+                                            new ClickHouseDesign(shards.shape(), true).partitionOfStored(),
+                                            rows))
+                    .get(0));
+            if (count > Partitioning.LIMIT) {
+                throw new BadBatchException(partitioning.excess(count));
+            }
+        }
     }
 }

@@ -112,6 +112,8 @@ public record ClickHouseVersions(Shards shards) implements VersionStore {
                     shards.verify();
                     shards.first().insert(target + clause, block);
                     shards.catchUp(shards.actual());
+                    ClickHouseValidator.requireFewPartitions(
+                            shards, "FROM " + shards.local(shards.actual()) + " WHERE 0");
                 });
     }
 

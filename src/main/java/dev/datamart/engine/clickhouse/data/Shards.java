@@ -41,6 +41,7 @@ public final class Shards {
     private final List<ConnectionPool> nodes;
     private final Entity entity;
     private final Consumer<ConnectionPool> fence;
+    private String front;
 
     private Shards(
             Topology topology,
@@ -53,6 +54,19 @@ public final class Shards {
         this.nodes = nodes;
         this.entity = entity;
         this.fence = fence;
+        this.front = TableNames.actual(entity.table());
+    }
+
+    /** The same, with the draft in place of {@code t_actual}. */
+    Shards draft() {
+        Shards draft = new Shards(topology, abilities, nodes, entity, fence);
+        draft.front = TableNames.draft(entity.table());
+        return draft;
+    }
+
+    /** The name of the table that leads to the versions of all shards. */
+    String front() {
+        return front;
     }
 
     public static Shards held(Topology topology, Abilities abilities, List<ConnectionPool> all, FencingToken token) {
@@ -110,7 +124,7 @@ public final class Shards {
 
     /** The name of the table that keeps the versions. */
     String actual() {
-        return Topology.shard(TableNames.actual(entity.table()));
+        return Topology.shard(front);
     }
 
     /** The name of one of an operation's tables. */
@@ -149,7 +163,6 @@ public final class Shards {
 
     /** The sharding key of the existing table, since an adopted table may have its own. */
     String sharding() {
-        String front = TableNames.actual(entity.table());
         return first()
                 .query("SELECT engine, engine_full FROM system.tables WHERE database = %s AND name = %s"
                         .formatted(Sql.literal(database()), Sql.literal(front)))

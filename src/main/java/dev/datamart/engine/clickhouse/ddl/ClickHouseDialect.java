@@ -4,6 +4,7 @@ import dev.datamart.engine.clickhouse.Abilities;
 import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
 import dev.datamart.engine.clickhouse.client.Sql;
+import dev.datamart.model.Design;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.physical.Grant;
@@ -20,6 +21,7 @@ import dev.datamart.spi.schema.Dialect;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -69,6 +71,7 @@ public record ClickHouseDialect(Topology topology, Abilities abilities, Optional
         steps.addAll(front.removals());
         steps.addAll(shard.removals());
         steps.addAll(shard.changes());
+        shard.codecs().ifPresent(steps::add);
         steps.addAll(front.changes());
         views.forEach(view -> view.after(migration).ifPresent(steps::add));
         steps.addAll(Grants.steps(migration, database));
@@ -100,6 +103,25 @@ public record ClickHouseDialect(Topology topology, Abilities abilities, Optional
     @Override
     public List<String> prepareSchema(String schema) {
         return Bookkeeping.create(topology.database(schema));
+    }
+
+    @Override
+    public Design fixed(Design design) {
+        return new Design(design.partitioning(), design.orderBy(), Map.of(), null);
+    }
+
+    @Override
+    public boolean redistributesByCopy() {
+        return topology.hasCluster();
+    }
+
+    /** The statements that make the read views do without any design, keeping these comments by name. */
+    public List<String> plainViews(Entity entity, Map<String, String> comments) {
+        return views(entity.withShape(
+                        entity.shape().arranged(Design.NONE, entity.shape().distributedBy())))
+                .stream()
+                .map(view -> view.definition(comments))
+                .toList();
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.Grant;
 import dev.datamart.model.physical.PhysicalColumn;
+import dev.datamart.model.physical.PhysicalDesign;
 import dev.datamart.model.physical.PhysicalIndex;
 import dev.datamart.model.physical.PhysicalKey;
 import dev.datamart.model.physical.PhysicalTable;
@@ -19,6 +20,7 @@ import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.model.physical.TableNames;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -42,6 +44,7 @@ public final class ClickHouseLayout {
     private final String front;
     private final String shard;
     private final ClickHouseColumns declared;
+    private final ClickHouseDesign design;
 
     ClickHouseLayout(Topology topology, Entity entity, Structure existing) {
         this.topology = topology;
@@ -51,6 +54,7 @@ public final class ClickHouseLayout {
         this.database = topology.database(entity.schema());
         this.front = versioned ? TableNames.actual(entity.table()) : entity.table();
         this.shard = Topology.shard(front);
+        this.design = new ClickHouseDesign(shape, versioned);
         this.declared = new ClickHouseColumns(shape, versioned, existing, front, shard);
     }
 
@@ -80,7 +84,8 @@ public final class ClickHouseLayout {
                 indexes,
                 List.of(),
                 TableEngines.shard(topology, versioned),
-                shape.description());
+                shape.description(),
+                design.physical());
     }
 
     private PhysicalTable frontTable() {
@@ -91,7 +96,8 @@ public final class ClickHouseLayout {
                 List.of(),
                 List.of(),
                 TableEngines.passThrough(database, shard),
-                shape.description());
+                shape.description(),
+                new PhysicalDesign("", design.physical().computedColumns(), Map.of()));
         if (!topology.hasCluster()) {
             return table;
         }
@@ -113,6 +119,9 @@ public final class ClickHouseLayout {
         List<String> key = new ArrayList<>(shape.primaryKey());
         if (versioned) {
             key.add(SystemColumns.SYS_FROM);
+        }
+        if (!shape.design().columns().isEmpty()) {
+            return design.key(key);
         }
         return existing.table(shard)
                 .map(table -> table.key().columns())

@@ -11,11 +11,13 @@ import dev.datamart.model.physical.PhysicalView;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.model.type.Dbms;
+import dev.datamart.model.type.LogicalType;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Step;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The view {@code t} or {@code t_as_of}: committed versions of {@code t_actual}, with real date and time types. */
@@ -105,21 +107,52 @@ public final class ReadView {
     }
 
     private Step define(Migration migration, List<Column> columns) {
-        List<String> comment =
-                migration.attachments().texts(view, "", Attachment.Edit.REDEFINE, Attachment.Effect.NEEDS_CLAUSE);
-        return Step.of("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS %s"
+        return Step.of(statement(
+                columns,
+                migration
+                        .attachments()
+                        .texts(view, "", Attachment.Edit.REDEFINE, Attachment.Effect.NEEDS_CLAUSE)
+                        .stream()
+                        .findFirst()));
+    }
+
+    String definition(Map<String, String> comments) {
+        return statement(
+                entity.shape().columns(),
+                Optional.ofNullable(comments.get(view))
+                        .filter(text -> !text.isEmpty())
+                        .map(text -> "COMMENT " + Sql.literal(text)));
+    }
+
+    private String statement(List<Column> columns, Optional<String> comment) {
+        return "CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS %s"
                 .formatted(
                         Sql.name(database, view),
-                        comment.isEmpty() ? query(columns) : "(" + query(columns) + ") " + comment.get(0)));
+                        comment.map(clause -> "(" + query(columns) + ") " + clause)
+                                .orElse(query(columns)));
+    }
+
+    /** A stored date or timestamp in its real type. For a date, toDate32 would read a large number as seconds. */
+    static String calendar(Column column) {
+        return (column.type().kind() == LogicalType.Kind.DATE
+                        ? "addDays(toDate32('1970-01-01'), %s)"
+                        : "fromUnixTimestamp64Micro(%s, 'UTC')")
+                .formatted(Sql.name(column.name()));
     }
 
     private String query(List<Column> columns) {
+        ClickHouseDesign design = new ClickHouseDesign(entity.shape(), true);
         return "WITH %s AS _cn SELECT %s FROM %s FINAL WHERE sys_from <= _cn AND sys_to >= _cn"
                 .formatted(
                         asOf
                                 ? CommittedCn.asOf(database, entity.table())
                                 : CommittedCn.latest(database, entity.table()),
-                        outputs(columns),
+                        columns.stream()
+                                .map(column -> design.hasTwin(column)
+                                        ? Sql.name(ClickHouseDesign.TWIN + column.name()) + " AS "
+                                                + Sql.name(column.name())
+                                        : output(column).expression())
+                                .collect(joining(", ")),
                         Sql.name(database, TableNames.actual(entity.table())));
     }
 
@@ -130,11 +163,10 @@ public final class ReadView {
 
     private Output output(Column column) {
         String name = Sql.name(column.name());
-        String instant = "fromUnixTimestamp64Micro(" + name + ", 'UTC')";
+        String instant = calendar(column);
         String as = " AS " + name;
         return switch (column.type().kind()) {
-            // toDate32 would read a large number as seconds.
-            case DATE -> new Output("addDays(toDate32('1970-01-01'), " + name + ")" + as, "Date32");
+            case DATE -> new Output(instant + as, "Date32");
             case TIMESTAMP, TIMESTAMPTZ -> new Output(instant + as, ClickHouseTypes.INSTANT);
             case TIME ->
                 hasTimeType

@@ -71,10 +71,12 @@ public final class TableEngines {
         if (table.storage().endsWith(COLLAPSING)) {
             arguments.add(SystemColumns.SIGN);
         }
-        return "%s(%s) ORDER BY %s"
+        String partitionKey = table.design().partitionKey();
+        return "%s(%s)%s ORDER BY %s"
                 .formatted(
                         table.storage(),
                         String.join(", ", arguments),
+                        partitionKey.isEmpty() ? "" : " PARTITION BY " + partitionKey,
                         table.key().exists() ? "(" + Sql.names(table.key().columns()) + ")" : "tuple()");
     }
 }

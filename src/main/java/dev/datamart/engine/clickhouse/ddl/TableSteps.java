@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.catalog.RowProbes;
 import dev.datamart.engine.clickhouse.client.Sql;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalIndex;
 import dev.datamart.model.physical.PhysicalTable;
@@ -128,6 +129,17 @@ final class TableSteps {
         return steps;
     }
 
+    Optional<Step> codecs() {
+        return Optional.of(design().codecActions(migration, name))
+                .filter(actions -> !actions.isEmpty())
+                .map(actions -> alter(String.join(", ", actions)));
+    }
+
+    private ClickHouseDesign design() {
+        return new ClickHouseDesign(
+                migration.entity().shape(), migration.entity().kind() != EntityKind.PROXY_TABLE);
+    }
+
     /** One statement each, so that no index is ever there without the mutation that builds it for older rows. */
     List<Step> indexBuilds() {
         Stream<PhysicalIndex> restored = lifted().stream()
@@ -156,16 +168,20 @@ final class TableSteps {
     }
 
     private Step create(String verb) {
-        String parts = Stream.concat(
+        List<String> settings = TableEngines.isFront(table.storage()) ? List.of() : design().settings();
+        String parts = Stream.of(
+                        table.design().computedColumns().stream(),
                         table.columns().stream().map(TableSteps::definition),
                         table.indexes().stream().map(index -> "INDEX " + index(index)))
+                .flatMap(some -> some)
                 .collect(joining(",\n  "));
         return Step.of("%s %s (\n  %s\n) ENGINE = %s%s"
                 .formatted(
                         verb,
                         qualified(),
                         parts,
-                        TableEngines.clause(topology, database, table),
+                        TableEngines.clause(topology, database, table)
+                                + (settings.isEmpty() ? "" : " SETTINGS " + String.join(", ", settings)),
                         comment(table.comment())));
     }
 

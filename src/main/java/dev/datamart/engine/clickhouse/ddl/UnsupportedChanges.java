@@ -88,7 +88,10 @@ final class UnsupportedChanges {
                     && !migration
                             .all(Change.Redistribute.class, change.object())
                             .isEmpty();
-            refuseIf(reshards, "ClickHouse cannot move the rows of " + change.object() + " to other shards");
+            refuseIf(
+                    reshards,
+                    "the rows of " + change.object()
+                            + " can move to other shards only while the operator alone writes it");
             throw new UnsupportedChangeException(
                     change.object() + " has the engine " + change.from() + ", where the layout needs " + change.to(),
                     "correct spec.clickhouse of the Datasource, or "

@@ -2,6 +2,8 @@ package dev.datamart.engine.postgres.catalog;
 
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.model.Entity;
+import dev.datamart.model.physical.TableNames;
 import dev.datamart.plan.Attachment;
 import dev.datamart.support.Resources;
 import java.util.Collection;
@@ -12,7 +14,17 @@ public final class AttachmentReader {
     private static final String QUERY =
             Resources.text(AttachmentReader.class, "attachments.sql").replaceAll("(?m)^ *--.*$", "");
 
+    private static final String LOST = Resources.text(AttachmentReader.class, "lost.sql");
+
     private AttachmentReader() {}
+
+    /** See {@link dev.datamart.spi.Node#lostInCopy}. */
+    public static List<String> lostInCopy(Transaction transaction, Entity entity) {
+        return transaction.query(
+                LOST.replace("${table}", Sql.literal(Sql.name(entity.schema(), TableNames.actual(entity.table()))))
+                        .replace("${view}", Sql.literal(Sql.name(entity.schema(), entity.table()))),
+                row -> row.getString(1));
+    }
 
     public static List<Attachment> read(Transaction transaction, String schema, Collection<String> objects) {
         return transaction.query(

@@ -27,8 +27,15 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The names of an entity's tables and columns, as the statements on its rows need them. */
-public record EntityTables(Entity entity) {
+/** The names of an entity's tables and columns, as the statements on its rows need them.
+ *
+ * @param versions the bare name of {@code t_actual}, or of its draft
+ */
+public record EntityTables(Entity entity, String versions) {
+    public EntityTables(Entity entity) {
+        this(entity, TableNames.actual(entity.table()));
+    }
+
     /** The tables of one operation. Each has the declared columns and {@code sys_op}. */
     enum Batch {
         /** What the writer fills. */
@@ -48,7 +55,7 @@ public record EntityTables(Entity entity) {
     }
 
     public String actual() {
-        return qualified(TableNames.actual(entity.table()));
+        return qualified(versions);
     }
 
     String bare(Batch batch, long cn) {

@@ -26,8 +26,9 @@ public final class Joins {
      * Either way of joining costs in proportion to the batch.
      */
     static String choose(Transaction transaction, EntityTables tables, String batch) {
-        String sql = "SELECT pg_relation_size(%s) * %s, pg_relation_size(%s)"
-                .formatted(Sql.literal(batch), TABLE_PER_BATCH, Sql.literal(tables.actual()));
+        String sql = """
+                SELECT pg_relation_size(%1$s) * %2$s, pg_relation_size(%3$s)
+                  + (SELECT coalesce(sum(pg_relation_size(inhrelid)), 0) FROM pg_inherits WHERE inhparent = %3$s::regclass)""".formatted(Sql.literal(batch), TABLE_PER_BATCH, Sql.literal(tables.actual()));
         Sizes sizes = transaction
                 .query(sql, row -> new Sizes(row.getLong(1), row.getLong(2)))
                 .get(0);
@@ -40,7 +41,7 @@ public final class Joins {
                             tables.sameKey(),
                             Sql.name(tables.shape().primaryKey().get(0)));
         }
-        // A partitioned table has no size, and is left to the planner.
+        // An empty table is left to the planner.
         transaction.execute(sizes.table() > 0 ? BY_READING : AS_PLANNED);
         return tables.sameKey() + " AND a.sys_to IS NULL";
     }

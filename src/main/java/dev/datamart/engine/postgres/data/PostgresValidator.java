@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the unique indexes, and runs the merge in a transaction that is rolled back. */
+/** Checks the unique indexes, makes partitions, and runs the merge in a transaction that is rolled back. */
 public record PostgresValidator(ConnectionPool connections, FencingToken token) implements BatchValidator {
     /** A value takes at most 32 bytes of a row's 8160 once it is toasted, so a row of fewer columns always fits. */
     private static final int NARROW = 240;
@@ -30,12 +30,24 @@ public record PostgresValidator(ConnectionPool connections, FencingToken token) 
         EntityTables tables = new EntityTables(token.entity());
         try (Transaction transaction = connections.begin(Transaction.Isolation.LATEST)) {
             tables.shape().uniqueIndexes().forEach(index -> requireUnique(transaction, tables, operation.cn(), index));
+            Partitions.of(transaction, tables).ifPresent(partitions -> make(partitions, operation.cn()));
             if (transaction
                     .query(anyForeignRule(tables), row -> row.getBoolean(1))
                     .contains(true)) {
                 Bookkeeping.fence(transaction, token);
                 rehearse(transaction, tables, operation.cn());
             }
+        }
+    }
+
+    /** One transaction each, so that their locks do not add up. */
+    private void make(Partitions partitions, long cn) {
+        Transaction transaction = partitions.transaction();
+        for (String statements :
+                partitions.missing(Preparation.upserts(partitions.tables().of(EntityTables.Batch.STAGED, cn)))) {
+            Bookkeeping.fence(transaction, token);
+            transaction.execute(statements);
+            transaction.commit();
         }
     }
 
@@ -81,7 +93,9 @@ public record PostgresValidator(ConnectionPool connections, FencingToken token) 
                 .formatted(Sql.literals(
                         token.states().values().iterator().next().ownedObjects().indexes()));
         return """
-    SELECT c.relhassubclass OR c.relnatts > %2$d
+    SELECT c.relnatts > %2$d
+      OR EXISTS (SELECT 1 FROM pg_inherits h JOIN pg_class p ON p.oid = h.inhrelid
+        WHERE h.inhparent = c.oid AND (substr(p.relname, 1, 9) <> '_datamart' OR p.relchecks > c.relchecks))
       OR EXISTS (SELECT 1 FROM pg_constraint k WHERE (k.conrelid = c.oid AND k.contype NOT IN ('p', 'n')) OR k.confrelid = c.oid)
       OR EXISTS (SELECT 1 FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
         AND (a.attname NOT IN (%3$s) OR (a.attnotnull AND a.attname NOT IN (%4$s)) OR (a.attlen < 0 AND a.attstorage = 'p')

@@ -95,16 +95,27 @@ public record PostgresVersions(ConnectionPool connections, FencingToken token, E
 
     @Override
     public Sink<RowVersion> refill() {
+        // Partitions must be there before the first row, so the rows wait in a table without any.
+        boolean waits = tables.shape().design().partitioning() != null;
+        String waiting = "pg_temp._datamart_unplaced";
         return CopySink.open(
                 connections,
-                tables.actual(),
+                waits ? waiting : tables.actual(),
                 CopyRows.versions(tables.shape()),
                 transaction -> {
                     Bookkeeping.fence(transaction, token);
                     // TRUNCATE would keep readers waiting until the last row has come.
                     transaction.executeLong("DELETE FROM " + tables.actual());
+                    if (waits) {
+                        transaction.execute("CREATE TEMPORARY TABLE %s (LIKE %s INCLUDING DEFAULTS) ON COMMIT DROP"
+                                .formatted(waiting, tables.actual()));
+                    }
                 },
                 transaction -> {
+                    Partitions.of(transaction, tables).ifPresent(partitions -> {
+                        partitions.missing("FROM " + waiting).forEach(transaction::execute);
+                        transaction.executeLong("INSERT INTO " + tables.actual() + " SELECT * FROM " + waiting);
+                    });
                     transaction.executeLong("ANALYZE " + tables.actual());
                     token.ownColdTable()
                             .ifPresent(cold -> transaction.executeLong(

@@ -3,6 +3,7 @@ package dev.datamart.engine.postgres.ddl;
 import dev.datamart.engine.postgres.Flavour;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.client.Sql;
+import dev.datamart.model.Design;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.physical.Grant;
@@ -98,6 +99,17 @@ public record PostgresDialect(Flavour flavour) implements Dialect {
         return Stream.concat(
                         Stream.of(Bookkeeping.createSchema(schema)), Bookkeeping.createTables(schema, flavour).stream())
                 .toList();
+    }
+
+    @Override
+    public Design fixed(Design design) {
+        return flavour.supported(design);
+    }
+
+    /** Greenplum has a statement for it. */
+    @Override
+    public boolean redistributesByCopy() {
+        return false;
     }
 
     @Override

@@ -134,11 +134,14 @@ public final class PostgresLayout {
                 .map(PhysicalTable::storage)
                 .filter(PARTITIONED::equals)
                 .orElse("");
-        return flavour.place(
+        PhysicalTable placed = flavour.place(
                 new PhysicalTable(name, columns, primaryKey, indexes, List.of(), storage, shape.description()),
                 shape.distributedBy(),
                 TableNames.coldSource(entity.table(), name).isPresent(),
                 existing.table(name));
+        return name.equals(TableNames.main(entity))
+                ? new PostgresDesign(shape, flavour).applyTo(placed, entity)
+                : placed;
     }
 
     private static List<PhysicalColumn> withSystemColumns(List<PhysicalColumn> declared, boolean allNullable) {

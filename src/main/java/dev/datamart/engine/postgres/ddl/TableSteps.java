@@ -8,6 +8,7 @@ import dev.datamart.model.DefaultFunction;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalIndex;
 import dev.datamart.model.physical.PhysicalTable;
+import dev.datamart.model.physical.TableNames;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Change;
@@ -46,6 +47,11 @@ public final class TableSteps {
             return create();
         }
         migration.all(Change.ChangeStorage.class, name).forEach(change -> {
+            if (design().isPresent()) {
+                throw new UnsupportedChangeException(
+                        name + " does not have the declared design",
+                        "adopt it without one, and add that once it is Ready");
+            }
             throw new UnsupportedChangeException(
                     name + " is a " + change.from() + ", not a table", "rename or drop it");
         });
@@ -107,6 +113,18 @@ public final class TableSteps {
         return steps;
     }
 
+    private Optional<PostgresDesign> design() {
+        return Optional.of(new PostgresDesign(migration.entity().shape(), flavour))
+                .filter(design -> name.equals(TableNames.main(migration.entity())) && design.isDeclared());
+    }
+
+    /** With the storage of its partitions, if it has any. */
+    private PhysicalTable asStored() {
+        return design().map(design -> table.placed(
+                        table.distributedBy(), flavour.storage(design.shape().design())))
+                .orElse(table);
+    }
+
     private boolean buildsConcurrently() {
         return flavour.scansBesideWriters() && !table.storage().equals(PostgresLayout.PARTITIONED);
     }
@@ -120,7 +138,11 @@ public final class TableSteps {
         }
         List<Step> steps = new ArrayList<>();
         steps.add(Step.of("CREATE TABLE " + qualified + " (\n  " + String.join(",\n  ", parts) + "\n)"
-                + flavour.tableClauses(table.distributedBy(), table.storage())));
+                + design().map(PostgresDesign::clauses)
+                        .orElseGet(() -> flavour.tableClauses(table.distributedBy(), table.storage()))));
+        design().flatMap(design -> design.firstPartition(
+                        qualified, PostgresDesign.partitionName(migration.entity(), PostgresDesign.FIRST)))
+                .ifPresent(statement -> steps.add(Step.of(statement)));
         table.indexes().forEach(index -> steps.add(createIndex(index, "")));
         if (!table.comment().isEmpty()) {
             steps.add(comment("TABLE " + qualified, table.comment()));
@@ -143,7 +165,7 @@ public final class TableSteps {
                 .isPresent();
         return alter("ADD COLUMN " + definition(column))
                 .with(
-                        visitsRows || flavour.rewrites(table, add)
+                        visitsRows || flavour.rewrites(asStored(), add)
                                 ? Hazard.lockedRewrite(name, column.name())
                                 : List.of());
     }
@@ -176,7 +198,7 @@ public final class TableSteps {
                 actions.add(setDefault(to));
             }
             hazards.addAll(change.hazards());
-            if (!PostgresTypes.keepsRows(change.conversion()) || flavour.rewrites(table, change)) {
+            if (!PostgresTypes.keepsRows(change.conversion()) || flavour.rewrites(asStored(), change)) {
                 hazards.addAll(Hazard.lockedRewrite(name, to.name()));
             }
         }

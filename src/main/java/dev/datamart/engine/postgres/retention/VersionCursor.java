@@ -43,7 +43,8 @@ public final class VersionCursor {
     /** The table, named {@code a}, and the WHERE of the next batch. The cursor stays where it is until {@link #removed}. */
     Optional<String> next(Transaction transaction, EntityTables tables, String table, int limit) {
         transaction.execute(BY_INDEX);
-        if (!transaction.flavour().addressesRows()
+        // Each partition numbers its own pages.
+        if ((!transaction.flavour().addressesRows() || tables.shape().design().partitioning() != null)
                 && !(window instanceof KeySelection keys && keys.isFor(tables.keyColumns()))) {
             window = new KeySelection(tables.keyColumns(), tables.nativeTypes(transaction));
             position = 0;

@@ -23,6 +23,7 @@ public enum Script {
             "versions",
             "rehearsal",
             "proxy",
+            "rebuild",
             "loading",
             "staging",
             "history");

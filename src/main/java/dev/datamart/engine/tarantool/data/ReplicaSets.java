@@ -7,15 +7,25 @@ import dev.datamart.state.FencingToken;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** Chooses the instances that rows are read from and written to. */
-public record ReplicaSets(List<TarantoolNode> instances) {
+public record ReplicaSets(List<TarantoolNode> instances, UnaryOperator<TableSpaces> choice) {
+    public ReplicaSets(List<TarantoolNode> instances) {
+        this(instances, spaces -> spaces);
+    }
+
+    /** The same, with the drafts in place of an entity's own spaces. */
+    ReplicaSets drafts() {
+        return new ReplicaSets(instances, TableSpaces::drafts);
+    }
+
     /** One for each replica set among the fencing token's nodes. The others get its writes by replication. */
     List<TableSpaces> onEachReplicaSet(FencingToken token) {
         Map<String, TableSpaces> bySet = new LinkedHashMap<>();
         for (TarantoolNode instance : instances) {
             if (token.states().containsKey(instance.name())) {
-                bySet.putIfAbsent(instance.replicaSet(), instance.tableSpaces(token));
+                bySet.putIfAbsent(instance.replicaSet(), choice.apply(instance.tableSpaces(token)));
             }
         }
         if (bySet.isEmpty()) {

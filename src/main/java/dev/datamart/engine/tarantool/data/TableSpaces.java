@@ -11,7 +11,6 @@ import dev.datamart.engine.tarantool.client.Json;
 import dev.datamart.engine.tarantool.client.Script;
 import dev.datamart.engine.tarantool.ddl.TarantoolSession;
 import dev.datamart.model.Entity;
-import dev.datamart.model.EntityKind;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.state.FencingToken;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One entity's spaces on one writable instance, for one step under one fencing token. */
@@ -30,6 +30,7 @@ public final class TableSpaces {
     private final FencingToken token;
     private final Entity entity;
     private final SpaceNames names;
+    private UnaryOperator<String> naming;
     private @Nullable String guard;
 
     public TableSpaces(Client client, EngineSettings settings, FencingToken token) {
@@ -38,6 +39,14 @@ public final class TableSpaces {
         this.token = token;
         this.entity = token.entity();
         this.names = new SpaceNames(settings.prefix(), entity.schema());
+        this.naming = names::space;
+    }
+
+    /** The same, with the drafts as the entity's own spaces. */
+    TableSpaces drafts() {
+        TableSpaces drafts = new TableSpaces(client, settings, token);
+        drafts.naming = names::copy;
+        return drafts;
     }
 
     SpaceNames names() {
@@ -52,9 +61,9 @@ public final class TableSpaces {
     List<String> ownSpaces() {
         String table = entity.table();
         if (entity.kind().keepsHistory()) {
-            return List.of(names.space(TableNames.actual(table)), names.space(TableNames.history(table)));
+            return List.of(naming.apply(TableNames.actual(table)), naming.apply(TableNames.history(table)));
         }
-        return List.of(names.space(entity.kind() == EntityKind.PROXY_TABLE ? table : TableNames.actual(table)));
+        return List.of(naming.apply(TableNames.main(entity)));
     }
 
     /** Runs under the entity's lock, and checks the fence in each transaction. */

@@ -6,6 +6,7 @@ import dev.datamart.engine.tarantool.client.Call;
 import dev.datamart.engine.tarantool.client.Json;
 import dev.datamart.engine.tarantool.client.Script;
 import dev.datamart.model.Column;
+import dev.datamart.model.Design;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.Grant;
@@ -48,7 +49,7 @@ public record TarantoolDialect(String prefix) implements Dialect {
         return steps;
     }
 
-    /** Only the routers know how many buckets there are and who holds each, so {@code bucket_id} is never changed. */
+    /** No statement changes {@code bucket_id}. A table that the operator alone writes gets a new one by a copy. */
     @Override
     public List<Check> checks(Migration migration) {
         return migration.desired().tableNames().stream()
@@ -76,6 +77,16 @@ public record TarantoolDialect(String prefix) implements Dialect {
     @Override
     public String inScript(String statement) {
         return Call.parse(statement).inLua();
+    }
+
+    @Override
+    public Design fixed(Design design) {
+        return Design.NONE;
+    }
+
+    @Override
+    public boolean redistributesByCopy() {
+        return true;
     }
 
     @Override

@@ -7,7 +7,12 @@ SELECT 'table', name, engine, engine_full, sorting_key,
 FROM system.tables WHERE database = ${database} AND (${name} OR name = '_datamart_entities')
 UNION ALL
 SELECT 'column', table, name, type, default_kind, default_expression, concat(toString(position), ' ', comment)
-FROM system.columns WHERE database = ${database} AND ${table}
+FROM system.columns WHERE database = ${database} AND ${table} AND NOT startsWith(name, '_datamart_')
+UNION ALL
+SELECT 'codec', table, name, extract(compression_codec, '^CODEC\\((.*)\\)$'), '', '', ''
+FROM system.columns WHERE database = ${database} AND ${table} AND compression_codec != ''
+UNION ALL
+SELECT 'partition', name, partition_key, '', '', '', '' FROM system.tables WHERE database = ${database} AND ${name} AND partition_key != ''
 UNION ALL
 SELECT 'index', table, name, expr, type, '', ''
 FROM system.data_skipping_indices WHERE database = ${database} AND ${table}

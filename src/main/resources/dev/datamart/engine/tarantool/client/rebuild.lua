@@ -131,4 +131,29 @@ function rebuild.rebuild_space(request)
     if not ok then error(failure, 0) end
 end
 
+local function drop_drafts(request)
+    for _, name in ipairs(request.drafts) do
+        if box.space[name] then box.space[name]:drop() end
+    end
+end
+
+function rebuild.discard_drafts(request)
+    call.transaction(function() drop_drafts(request) end)
+end
+
+function rebuild.create_drafts(request)
+    for i, name in ipairs(request.spaces) do
+        local space = call.space(name)
+        call.transaction(function() create_copy(space, request.drafts[i], mapping(space, {drop = {}, convert = {}})) end)
+    end
+end
+
+function rebuild.swap_drafts(request)
+    call.transaction(function()
+        for i, name in ipairs(request.spaces) do
+            if box.space[request.drafts[i]] then swap(call.space(name), box.space[request.drafts[i]]) end
+        end
+    end)
+end
+
 return rebuild

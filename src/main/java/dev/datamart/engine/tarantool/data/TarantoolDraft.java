@@ -1,0 +1,36 @@
+package dev.datamart.engine.tarantool.data;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.datamart.engine.tarantool.client.Json;
+import dev.datamart.spi.data.Draft;
+import dev.datamart.spi.data.VersionStore;
+import dev.datamart.state.FencingToken;
+
+/** Copies of an entity's own spaces; see {@code rebuild.lua}. */
+public record TarantoolDraft(ReplicaSets sets, FencingToken token) implements Draft {
+    @Override
+    public VersionStore create() {
+        run("create_drafts");
+        return new TarantoolVersions(
+                sets.drafts(), token, new RowCodec(token.entity().shape()));
+    }
+
+    @Override
+    public void swap() {
+        run("swap_drafts");
+    }
+
+    @Override
+    public void discard() {
+        run("discard_drafts");
+    }
+
+    private void run(String operation) {
+        for (TableSpaces spaces : sets.onEachReplicaSet(token)) {
+            ObjectNode request = Json.object();
+            request.set("spaces", Json.tree(spaces.ownSpaces()));
+            request.set("drafts", Json.tree(spaces.drafts().ownSpaces()));
+            spaces.change(operation, request);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.datamart.schema.reconcile;
+
+import dev.datamart.model.Column;
+import dev.datamart.model.Design;
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Policy;
+import dev.datamart.model.Shape;
+import dev.datamart.model.physical.TableNames;
+import dev.datamart.plan.Hazard;
+import dev.datamart.plan.Step;
+import dev.datamart.plan.UnsupportedChangeException;
+import dev.datamart.replica.ConnectedDatasource;
+import dev.datamart.spi.schema.Catalog;
+import dev.datamart.spi.schema.Dialect;
+import dev.datamart.state.TableState;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Decides whether an entity's versions on one datasource must be copied into another design. Until they are, the datasource
+ * is planned with the design that it has, so that the columns change first.
+ *
+ * @param recorded the shape last applied there
+ */
+record Redesign(Entity entity, Dialect dialect, Shape recorded) {
+    /** Empty unless the datasource has the table, and the spec changes how it is arranged. */
+    static Optional<Redesign> of(Entity entity, ConnectedDatasource source, Collection<Catalog> catalogs) {
+
+        return catalogs.stream()
+                .filter(catalog ->
+                        catalog.structure().table(TableNames.main(entity)).isPresent())
+                .flatMap(catalog -> catalog.state(entity.table()).map(TableState::applied).stream())
+                .findFirst()
+                .filter(applied -> entity.datasources().contains(source.name()))
+                .map(applied -> new Redesign(entity, source.dialect(), applied.shape()))
+                .filter(redesign -> redesign.changesDesign()
+                        || redesign.changedColumn().isPresent()
+                        || (redesign.isPossible() && redesign.redistributes()));
+    }
+
+    /** The entity in the design that the datasource has. Throws {@link UnsupportedChangeException}. */
+    Entity present() {
+        Design design = dialect.fixed(recorded.design());
+        changedColumn().ifPresent(name -> {
+            throw new UnsupportedChangeException(
+                    "column " + name + " cannot change while the table is " + String.join(" and ", design.phrases()),
+                    "take it out of the design first, and change it once that is Ready");
+        });
+        if (!isPossible()) {
+            throw new UnsupportedChangeException(
+                    "a new design copies the table, which is safe only while the operator alone writes it",
+                    "use management: Full; for a ProxyTable, " + UnsupportedChangeException.USE_NEW_TABLE);
+        }
+        return entity.withShape(entity.shape()
+                .arranged(design.withCodecs(entity.shape().design().codecs()), distribution()));
+    }
+
+    /** A step that runs no statement of its own. */
+    Step step() {
+        String table = TableNames.actual(entity.table());
+        List<String> phrases =
+                new ArrayList<>(dialect.fixed(entity.shape().design()).phrases());
+        if (dialect.redistributesByCopy()) {
+            phrases.add("distributed by " + String.join(", ", entity.shape().distributedBy()));
+        }
+        return Step.of("-- copy %s into a table that is %s; compare the two, and swap them"
+                        .formatted(table, phrases.isEmpty() ? "plain" : String.join(" and ", phrases)))
+                .with(Hazard.lockedRewrite(table, ""));
+    }
+
+    /** One that the present design uses. */
+    private Optional<String> changedColumn() {
+        return dialect.fixed(recorded.design()).columns().stream()
+                .filter(name -> entity.shape()
+                        .column(name)
+                        .filter(now -> !now.nullable()
+                                && recorded.column(name).map(Column::type).equals(Optional.of(now.type())))
+                        .isEmpty())
+                .findFirst();
+    }
+
+    private boolean isPossible() {
+        return entity.kind() != EntityKind.PROXY_TABLE && entity.policy().management() == Policy.Management.FULL;
+    }
+
+    private boolean changesDesign() {
+        return !dialect.fixed(recorded.design())
+                .equals(dialect.fixed(entity.shape().design()));
+    }
+
+    private boolean redistributes() {
+        return dialect.redistributesByCopy()
+                && !distribution().equals(entity.shape().distributedBy());
+    }
+
+    /** The recorded one, by today's names. */
+    private List<String> distribution() {
+        return recorded.distributedBy().stream()
+                .map(name -> entity.shape().columns().stream()
+                        .filter(column -> column.renamedFrom().contains(name))
+                        .map(Column::name)
+                        .findFirst()
+                        .orElse(name))
+                .toList();
+    }
+}
