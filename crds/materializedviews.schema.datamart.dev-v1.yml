@@ -76,6 +76,40 @@ spec:
               adopt:
                 description: "Whether to take over existing tables that nothing owns. Default: false, which stalls the resource as NotAdopted when it meets any."
                 type: "boolean"
+              clickhouse:
+                description: "The order and codecs on ClickHouse. A new order copies the table."
+                properties:
+                  codecs:
+                    description: "Compression of single columns. A change applies to parts as they are written or merged. Default: the server's."
+                    items:
+                      properties:
+                        codec:
+                          description: "One codec or a chain, such as 'Delta, ZSTD(3)', of NONE, LZ4, LZ4HC, ZSTD, Delta, DoubleDelta, Gorilla, FPC, GCD, T64."
+                          maxLength: 64
+                          type: "string"
+                        column:
+                          description: "A declared column."
+                          maxLength: 128
+                          pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
+                          type: "string"
+                      required:
+                      - "codec"
+                      - "column"
+                      type: "object"
+                    maxItems: 1000
+                    type: "array"
+                    x-kubernetes-list-map-keys:
+                    - "column"
+                    x-kubernetes-list-type: "map"
+                  orderBy:
+                    description: "The columns that rows are sorted by, before the key. None may be nullable. Default: only the key."
+                    items:
+                      maxLength: 128
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
+                      type: "string"
+                    maxItems: 32
+                    type: "array"
+                type: "object"
               columns:
                 description: "The table's columns. They are matched by name, so reordering them changes nothing."
                 items:
@@ -203,6 +237,25 @@ spec:
               exposeHistory:
                 description: "Whether the view has t_as_of, t_changes and t_commits, for its readers and writers. Default: false."
                 type: "boolean"
+              greenplum:
+                description: "Append-optimised storage on Greenplum 7. A change copies the table. Default: the heap."
+                properties:
+                  compression:
+                    description: "none, zlib, zstd, or for columns rle_type. Default: none."
+                    maxLength: 64
+                    type: "string"
+                  compressionLevel:
+                    description: "From 1 to 9 for zlib, 19 for zstd, and 4 for rle_type. Default: 1."
+                    maximum: 19.0
+                    minimum: 1.0
+                    type: "integer"
+                  storage:
+                    description: "row or column."
+                    maxLength: 64
+                    type: "string"
+                required:
+                - "storage"
+                type: "object"
               indexes:
                 description: "Secondary indexes; data-skipping indexes on ClickHouse. Default: none."
                 items:
@@ -240,6 +293,22 @@ spec:
                 - "Schema"
                 - "Observe"
                 type: "string"
+              partitionBy:
+                description: "Partitions on PostgreSQL, Greenplum 7 and ClickHouse, made as rows need them, up to 1000. A change copies the table. Default: none."
+                properties:
+                  column:
+                    description: "A DATE, TIMESTAMP or TIMESTAMPTZ column that is not nullable. It need not be in the key."
+                    maxLength: 128
+                    pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
+                    type: "string"
+                  every:
+                    description: "How long a partition is: day, week, month or year. Weeks start on Monday, and days in UTC."
+                    maxLength: 64
+                    type: "string"
+                required:
+                - "column"
+                - "every"
+                type: "object"
               primaryKey:
                 description: "The columns that identify a row, in order. None may be JSON or BYTES. Only a ProxyTable that is not on Tarantool can do without."
                 items:
@@ -316,11 +385,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - "datasource"
                 x-kubernetes-list-type: "map"
+              schedule:
+                description: "Five cron fields, in UTC, for when the view is recomputed although no source has had a commit. Default: never."
+                maxLength: 256
+                type: "string"
               schema:
                 description: "The logical database: a schema on PostgreSQL and Greenplum, a database on ClickHouse, the start of space names on Tarantool. Created when missing. Folded to lower case; has no __ and does not end in _. Immutable."
                 maxLength: 128
                 pattern: "^[A-Za-z](_?[A-Za-z0-9])*$"
                 type: "string"
+              shareWithViews:
+                description: "Other schemas of the namespace whose materialized views may read this table, whatever its access. Default: none."
+                items:
+                  maxLength: 128
+                  pattern: "^[A-Za-z](_?[A-Za-z0-9])*$"
+                  type: "string"
+                maxItems: 64
+                type: "array"
               sourceDatasource:
                 description: "The PostgreSQL or Greenplum Datasource that the query runs on."
                 maxLength: 253
@@ -529,7 +610,7 @@ spec:
                     description: "Rows that left the result in the last sync."
                     type: "integer"
                   incremental:
-                    description: "Whether it can sync from its source's changed keys, and need not be recomputed."
+                    description: "Whether a sync can compute only the rows that a commit touches."
                     type: "boolean"
                   lastErased:
                     description: "The view's cn at which it last followed an erasure."
@@ -537,8 +618,17 @@ spec:
                   lastSync:
                     description: "When the last sync ended, in RFC 3339."
                     type: "string"
+                  mirrorsKey:
+                    description: "Whether it has one row for each key of a single logical table."
+                    type: "boolean"
                   query:
                     description: "A digest of the query that sources is about."
+                    type: "string"
+                  reason:
+                    description: "Why it can or cannot, and which indexes it lacks."
+                    type: "string"
+                  recomputedBecause:
+                    description: "Why the last sync computed all rows. Absent if it did not."
                     type: "string"
                   sources:
                     description: "The tables that the query reads."
@@ -553,7 +643,7 @@ spec:
                             type: "string"
                           type: "array"
                         table:
-                          description: "Its name in the schema."
+                          description: "Its name, after its schema and a dot if that is another."
                           type: "string"
                       type: "object"
                     type: "array"

@@ -90,7 +90,7 @@ spec:
                         column:
                           description: "A declared column."
                           maxLength: 128
-                          pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                          pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                           type: "string"
                       required:
                       - "codec"
@@ -105,7 +105,7 @@ spec:
                     description: "The columns that rows are sorted by, before the key. None may be nullable. Default: only the key."
                     items:
                       maxLength: 128
-                      pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                      pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                       type: "string"
                     maxItems: 32
                     type: "array"
@@ -243,6 +243,8 @@ spec:
                     type: "string"
                   compressionLevel:
                     description: "From 1 to 9 for zlib, 19 for zstd, and 4 for rle_type. Default: 1."
+                    maximum: 19.0
+                    minimum: 1.0
                     type: "integer"
                   storage:
                     description: "row or column."
@@ -294,7 +296,7 @@ spec:
                   column:
                     description: "A DATE, TIMESTAMP or TIMESTAMPTZ column that is not nullable. It need not be in the key."
                     maxLength: 128
-                    pattern: "^[A-Za-z][A-Za-z0-9_]*$"
+                    pattern: "^[A-Za-z][A-Za-z0-9_]*$|^\"[A-Za-z_][A-Za-z0-9_]*\"$"
                     type: "string"
                   every:
                     description: "How long a partition is: day, week, month or year. Weeks start on Monday, and days in UTC."
@@ -514,7 +516,7 @@ spec:
                     description: "Rows that left the result in the last sync."
                     type: "integer"
                   incremental:
-                    description: "Whether it can sync from its source's changed keys, and need not be recomputed."
+                    description: "Whether a sync can compute only the rows that a commit touches."
                     type: "boolean"
                   lastErased:
                     description: "The view's cn at which it last followed an erasure."
@@ -522,8 +524,17 @@ spec:
                   lastSync:
                     description: "When the last sync ended, in RFC 3339."
                     type: "string"
+                  mirrorsKey:
+                    description: "Whether it has one row for each key of a single logical table."
+                    type: "boolean"
                   query:
                     description: "A digest of the query that sources is about."
+                    type: "string"
+                  reason:
+                    description: "Why it can or cannot, and which indexes it lacks."
+                    type: "string"
+                  recomputedBecause:
+                    description: "Why the last sync computed all rows. Absent if it did not."
                     type: "string"
                   sources:
                     description: "The tables that the query reads."
@@ -538,7 +549,7 @@ spec:
                             type: "string"
                           type: "array"
                         table:
-                          description: "Its name in the schema."
+                          description: "Its name, after its schema and a dot if that is another."
                           type: "string"
                       type: "object"
                     type: "array"

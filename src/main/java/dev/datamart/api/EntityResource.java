@@ -7,6 +7,7 @@ import dev.datamart.api.spec.EntitySpec;
 import dev.datamart.api.status.EntityStatus;
 import dev.datamart.api.validation.ApiObject;
 import dev.datamart.api.validation.Limits;
+import dev.datamart.api.validation.Lists;
 import dev.datamart.api.validation.Rules;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
@@ -21,6 +22,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A resource that declares a table or view. */
 @ApiObject
@@ -70,5 +72,20 @@ public abstract class EntityResource<S extends EntitySpec> extends CustomResourc
     /** Enough to find and delete the tables of an invalid spec; empty when they cannot be named. Never throws. */
     public Optional<Entity> toBareEntity() {
         return Optional.ofNullable(getSpec()).flatMap(present -> EntityMapping.toBareEntity(id(), present));
+    }
+
+    /** Whether materialized views of that schema may read it. */
+    public boolean isSharedWith(String schema) {
+        return schema.equalsIgnoreCase(getSpec().schema())
+                || Lists.present(getSpec().shareWithViews()).stream().anyMatch(schema::equalsIgnoreCase);
+    }
+
+    /** Whether it declares the table that a view of that schema calls so: by its name, or with its schema and a dot first. */
+    public boolean isNamed(@Nullable String viewSchema, String name) {
+        String[] parts = (name.contains(".") ? name : viewSchema + "." + name).split("\\.", 2);
+        return parts[0].equalsIgnoreCase(getSpec().schema())
+                && toBareEntity()
+                        .filter(entity -> entity.table().equals(parts[1]))
+                        .isPresent();
     }
 }

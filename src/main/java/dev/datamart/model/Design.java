@@ -28,7 +28,7 @@ public record Design(
         codecs = Collections.unmodifiableMap(new TreeMap<>(codecs));
     }
 
-    /** @param compression a value of {@code compresstype} */
+    /** The compression is a value of {@code compresstype}. */
     public record Storage(boolean columnar, String compression, int level) {}
 
     /** The columns that decide where a row lies. */

@@ -1,15 +1,22 @@
 package dev.datamart.model;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a materialized view's rows come from.
  *
+ * @param schedule five cron fields, for when it is recomputed although no source has had a commit
  * @param exposesHistory whether its readers get its past, as those of a logical table do
  */
-public record ViewQuery(String sql, String sourceDatasource, Duration syncInterval, boolean exposesHistory) {
+public record ViewQuery(
+        String sql,
+        String sourceDatasource,
+        Duration syncInterval,
+        @Nullable String schedule,
+        boolean exposesHistory) {
 
     public ViewQuery(String sql, String sourceDatasource, Duration syncInterval) {
-        this(sql, sourceDatasource, syncInterval, false);
+        this(sql, sourceDatasource, syncInterval, null, false);
     }
 }

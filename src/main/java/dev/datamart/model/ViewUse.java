@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param view the view's resource name
  * @param datasource on which it reads the table
- * @param readsChanges whether it syncs from the table's changed keys, which an index must then find
+ * @param readsChanges whether it has one row for each key of the table, whose layout then has an index on closed versions
  */
 public record ViewUse(String view, String datasource, List<String> columns, boolean readsChanges) {
     public ViewUse {

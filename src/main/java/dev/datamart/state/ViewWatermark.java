@@ -7,9 +7,10 @@ import java.util.List;
  *
  * @param definition a digest of the query and the columns
  * @param viewCn the sync that made it so. After any other commit this says nothing.
+ * @param exact false where format 1 wrote it, whose syncs may have read later commits than they noted
  * @param since the versions that were closed before this cn may have come from another definition
  */
-public record ViewWatermark(String definition, long viewCn, List<Source> sources, long since) {
+public record ViewWatermark(String definition, long viewCn, List<Source> sources, boolean exact, long since) {
     public ViewWatermark {
         sources = List.copyOf(sources);
     }

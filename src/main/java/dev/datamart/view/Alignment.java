@@ -49,7 +49,7 @@ final class Alignment {
     private final List<Route> routes = new ArrayList<>();
 
     /** Made before the query runs, so that the query reads no less than what is noted here. */
-    Alignment(List<TableReplica> sources, String installation, SiblingTables siblings) {
+    Alignment(List<String> names, List<TableReplica> sources, String installation, SiblingTables siblings) {
         this.installation = installation;
         this.siblings = siblings;
         if (sources.size() < 2
@@ -57,8 +57,9 @@ final class Alignment {
             return;
         }
         Route direct = new Route("a table", new ArrayList<>());
-        for (TableReplica source : sources) {
-            String table = source.token().entity().table();
+        for (int i = 0; i < sources.size(); i++) {
+            TableReplica source = sources.get(i);
+            String table = names.get(i);
             Route route = isSynced(source.token().entity()) ? new Route("view " + table, new ArrayList<>()) : direct;
             waiting(() -> follow(table, source.name(), source.token().lastCn(), true, route.positions));
             if (!routes.contains(route)) {
@@ -117,7 +118,18 @@ final class Alignment {
                             .findFirst())
                     .filter(unused -> exact);
             if (watermark.isPresent()) {
-                watermark.get().sources().forEach(read -> follow(read.table(), source, read.cn(), true, found));
+                watermark
+                        .get()
+                        .sources()
+                        .forEach(read -> follow(
+                                name.contains(".")
+                                        ? SiblingTables.translate(
+                                                read.table(), table.entity().schema(), "")
+                                        : read.table(),
+                                source,
+                                read.cn(),
+                                true,
+                                found));
             } else {
                 // All that is known of that sync is when it ran.
                 siblings.readBy(name).forEach(read -> follow(read, source, cn, false, found));

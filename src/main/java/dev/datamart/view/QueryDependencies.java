@@ -1,20 +1,108 @@
 package dev.datamart.view;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.datamart.model.Column;
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
+import dev.datamart.model.Index;
+import dev.datamart.model.Policy;
 import dev.datamart.spi.data.QueryStore;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * What a view reads.
+ * What a view reads, and how it syncs.
  *
- * @param keyColumns the single source's name for each key column of the view, if it can sync from changed keys
+ * @param incremental whether it can compute only the keys that a commit touches
+ * @param mirroredKey if it has one row for each key of a single logical table, that table's name for each of its key columns
+ * @param reason the same in a sentence or two
  */
-public record QueryDependencies(List<QueryStore.Read> reads, List<String> keyColumns) {
+public record QueryDependencies(
+        List<QueryStore.Read> reads, boolean incremental, List<String> mirroredKey, String reason) {
     public QueryDependencies {
         reads = List.copyOf(reads);
-        keyColumns = List.copyOf(keyColumns);
+        mirroredKey = List.copyOf(mirroredKey);
     }
 
-    public boolean readsChanges() {
-        return !keyColumns.isEmpty();
+    /** The layout gives the source of such a view its index on closed versions, where any other table has a helper. */
+    public boolean mirrorsKey() {
+        return !mirroredKey.isEmpty();
+    }
+
+    /** Takes what finds the declared table of a {@link QueryStore.Read}. */
+    public static QueryDependencies of(
+            Entity view, QueryStore.Analysis analysis, Function<String, Optional<Entity>> declared) {
+        Map<String, Entity> sources = new TreeMap<>();
+        analysis.reads()
+                .forEach(read -> declared.apply(read.table()).ifPresent(source -> sources.put(read.table(), source)));
+        boolean mirrorsKey = analysis.obstacle().isEmpty()
+                && !analysis.combines()
+                && sources.values().stream().anyMatch(source -> mirrors(view, source, analysis.keyColumns()));
+        Optional<String> obstacle = Optional.of(analysis.obstacle())
+                .filter(text -> !text.isEmpty())
+                .or(() -> sources.entrySet().stream()
+                        .filter(source -> source.getValue().policy().management() != Policy.Management.FULL)
+                        .map(source -> "others write " + source.getKey())
+                        .findFirst())
+                .or(() -> Optional.of("no source keeps history")
+                        .filter(any -> sources.values().stream()
+                                .noneMatch(source -> source.kind().keepsHistory())));
+        return new QueryDependencies(
+                analysis.reads(),
+                obstacle.isEmpty(),
+                view.shape().primaryKey().stream()
+                        .filter(any -> mirrorsKey)
+                        .map(key ->
+                                requireNonNull(analysis.keyColumns().get(key)).column())
+                        .toList(),
+                obstacle.map(why -> "It is recomputed in each sync, because " + why + ".")
+                        .orElseGet(() -> "Only the rows that a commit can touch are computed again."
+                                + advice(analysis, sources)));
+    }
+
+    private static boolean mirrors(Entity view, Entity source, Map<String, QueryStore.SourceColumn> keyColumns) {
+        return source.kind() == EntityKind.LOGICAL_TABLE
+                && keyColumns.size() == view.shape().primaryKey().size()
+                && keyColumns.values().stream()
+                        .map(QueryStore.SourceColumn::column)
+                        .sorted()
+                        .toList()
+                        .equals(source.shape().primaryKey().stream().sorted().toList())
+                && keyColumns.entrySet().stream()
+                        .allMatch(key -> view.shape()
+                                .column(key.getKey())
+                                .map(Column::type)
+                                .equals(source.shape()
+                                        .column(key.getValue().column())
+                                        .map(Column::type)));
+    }
+
+    /** A change is followed through each join, and then one key column is enough to find its rows. */
+    private static String advice(QueryStore.Analysis analysis, Map<String, Entity> sources) {
+        Predicate<QueryStore.SourceColumn> indexed = column -> Optional.ofNullable(sources.get(column.table()))
+                .map(source -> Stream.concat(
+                                        Stream.of(source.shape().primaryKey()),
+                                        source.shape().indexes().stream().map(Index::columns))
+                                .anyMatch(columns -> columns.contains(column.column()))
+                        || Optional.ofNullable(source.shape().design().partitioning())
+                                .filter(by -> by.column().equals(column.column()))
+                                .isPresent())
+                .orElse(true);
+        Collection<QueryStore.SourceColumn> keys = analysis.keyColumns().values();
+        String wanted = Stream.concat(
+                        keys.stream().filter(any -> keys.stream().noneMatch(indexed)), analysis.joinColumns().stream())
+                .filter(indexed.negate())
+                .map(column -> column.table() + " (" + column.column() + ")")
+                .distinct()
+                .collect(joining(", "));
+        return wanted.isEmpty() ? "" : " On a large table that needs an index: declare one for " + wanted + ".";
     }
 }

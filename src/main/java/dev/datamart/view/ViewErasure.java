@@ -71,15 +71,16 @@ final class ViewErasure {
         TableReplica fullest = new TableHistory(context, me).fullest();
         Optional<ViewWatermark> known = standing.recorded()
                 .filter(seen -> seen.definition().equals(standing.wanted().definition()));
-        if (!dependencies.readsChanges()
+        if (!dependencies.incremental()
+                || !dependencies.mirrorsKey()
                 || known.isEmpty()
                 || !fullest.applied().coldIn().isEmpty()) {
             return false;
         }
         purge(known.get().since());
         TableReplica source = standing.sources().get(0);
-        QueryStore.Delta seen = new QueryStore.Delta(
-                source.token(), known.get().sources().get(0).cn(), dependencies.keyColumns());
+        QueryStore.Mirrored seen = new QueryStore.Mirrored(
+                source.token(), known.get().sources().get(0).cn(), dependencies.mirroredKey());
         Shape shape = standing.view().shape();
         Shape key = shape.withColumns(shape.primaryKey().stream()
                 .map(name -> shape.column(name).orElseThrow())

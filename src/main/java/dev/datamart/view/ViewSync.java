@@ -10,12 +10,9 @@ import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BadQueryException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
-import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
-import dev.datamart.model.EntityKind;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
-import dev.datamart.model.Shape;
 import dev.datamart.model.ViewQuery;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.TableContext;
@@ -34,6 +31,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -46,8 +44,16 @@ import java.util.stream.Stream;
 public final class ViewSync {
     private static final String UID = "sync";
 
-    /** How a sync went. */
-    public record Result(ViewWatermark watermark, Operation.Counts counts, boolean fromChanges, long lastErased) {}
+    /**
+     * How a sync went.
+     *
+     * @param recomputedBecause empty if it computed only the keys that had changes
+     */
+    public record Result(ViewWatermark watermark, Operation.Counts counts, String recomputedBecause, long lastErased) {
+        public boolean fromChanges() {
+            return recomputedBecause.isEmpty();
+        }
+    }
 
     /**
      * Where the view and its sources stand.
@@ -98,29 +104,9 @@ public final class ViewSync {
 
     /** Parses the query on the source. Reads no rows. */
     public QueryDependencies inspect() {
-        QueryStore.Analysis analysis = onSource(store -> store.analyse(context.entity()));
+        QueryStore.Analysis analysis = onSource(store -> store.analyse(context.entity(), List.of()));
         analysis.reads().forEach(read -> refuseCycle(List.of(context.entity().table()), read.table()));
-        if (analysis.passedThrough().isEmpty()) {
-            return new QueryDependencies(analysis.reads(), List.of());
-        }
-        Entity source = source(analysis.reads().get(0).table()).entity();
-        Shape shape = context.entity().shape();
-        List<String> keyColumns = shape.primaryKey().stream()
-                .map(name -> analysis.passedThrough().getOrDefault(name, ""))
-                .toList();
-        // With equal types no cast can make two of the source's keys one.
-        boolean keepsKey = source.kind() == EntityKind.LOGICAL_TABLE
-                && keyColumns.stream()
-                        .sorted()
-                        .toList()
-                        .equals(source.shape().primaryKey().stream().sorted().toList())
-                && shape.primaryKey().stream()
-                        .map(name -> shape.column(name).map(Column::type))
-                        .toList()
-                        .equals(keyColumns.stream()
-                                .map(name -> source.shape().column(name).map(Column::type))
-                                .toList());
-        return new QueryDependencies(analysis.reads(), keepsKey ? keyColumns : List.of());
+        return QueryDependencies.of(context.entity(), analysis, siblings::declared);
     }
 
     /** Reads the bookkeeping alone, after ending a sync that a crash left. */
@@ -144,41 +130,69 @@ public final class ViewSync {
                 .max(Comparator.comparingLong(ViewWatermark::viewCn));
         FencingToken own = targets.get(0).token();
         return new Standing(
-                view, new ViewWatermark(definition, 0, marks, 0), recorded, own.lastCn(), own.lastErased(), sources);
+                view,
+                new ViewWatermark(definition, 0, marks, true, 0),
+                recorded,
+                own.lastCn(),
+                own.lastErased(),
+                sources);
     }
 
     /**
-     * The sources' cns were read before the query runs, so the view reflects at least those; a commit in between is read again.
+     * Syncs from the sources' changes if it can, and otherwise recomputes.
      *
      * @param whole recompute everything, even where the changed keys would do
      * @param overdue no longer wait for a view that lacks a commit to a single table, since a stream of those may never pause
      */
     public Result sync(QueryDependencies dependencies, Standing standing, boolean whole, boolean overdue) {
-        Alignment alignment = new Alignment(standing.sources(), installation, siblings);
+        try {
+            return sync(
+                    dependencies,
+                    standing,
+                    whole ? Optional.of("that was asked for") : obstacle(dependencies, standing),
+                    overdue);
+        } catch (QueryStore.Declined declined) {
+            return sync(dependencies, standing, Optional.of(String.valueOf(declined.getMessage())), overdue);
+        }
+    }
+
+    private Result sync(QueryDependencies dependencies, Standing standing, Optional<String> obstacle, boolean overdue) {
+        List<ViewWatermark.Source> wanted = standing.wanted().sources();
+        Alignment alignment = new Alignment(
+                wanted.stream().map(ViewWatermark.Source::table).toList(), standing.sources(), installation, siblings);
         alignment.require(!overdue);
-        ViewErasure erasure = new ViewErasure(context, owner(context), locks, writes);
         boolean erases = standing.owesErasure();
+        ViewErasure erasure = new ViewErasure(context, owner(context), locks, writes);
         boolean traced = erases && onSource(store -> erasure.traced(dependencies, standing, store));
-        Optional<QueryStore.Delta> delta = whole || erases ? Optional.empty() : delta(dependencies, standing);
+        List<QueryStore.Source> sources = IntStream.range(0, wanted.size())
+                .mapToObj(i -> new QueryStore.Source(
+                        standing.sources().get(i).token(),
+                        obstacle.isPresent()
+                                ? OptionalLong.empty()
+                                : OptionalLong.of(standing.reflected()
+                                        .orElseThrow()
+                                        .sources()
+                                        .get(i)
+                                        .cn())))
+                .toList();
         boolean local = context.entity().datasources().contains(query.sourceDatasource());
         Writes.Opened opened = failing(() -> writes.open(new Writes.Request(
                 UID,
                 "sync",
-                delta.isPresent() ? Operation.Mode.CHANGES : Operation.Mode.REPLACE,
+                obstacle.isEmpty() ? Operation.Mode.CHANGES : Operation.Mode.REPLACE,
                 local ? query.sourceDatasource() : null)));
         long cn = opened.operation().cn();
+        List<Long> cns;
         try {
-            failing(() -> load(opened, standing.view(), delta, local));
+            cns = failing(() -> load(opened, standing.view(), sources, local));
             alignment.require(!overdue);
-            if (delta.isPresent()
-                    && replica(delta.get().source().entity().table()).token().historyFrom()
-                            > delta.get().since()) {
-                throw new BlockedException(Problem.of(
-                        Reason.APPLYING, "retention took changes that were being read; the view is recomputed"));
-            }
+            refuseNewErasure(wanted, cns);
         } catch (BlockedException blocked) {
             writes.abort(cn, blocked.problem().message());
             throw blocked;
+        } catch (QueryStore.Declined declined) {
+            writes.abort(cn, "the view is recomputed instead");
+            throw declined;
         }
         Operation ended = writes.commit(cn, null);
         if (ended.phase() != Operation.Phase.COMMITTED) {
@@ -192,7 +206,14 @@ public final class ViewSync {
         ViewWatermark watermark = new ViewWatermark(
                 definition,
                 erases && !traced ? erasure.allBefore(cn) : cn,
-                standing.wanted().sources(),
+                IntStream.range(0, wanted.size())
+                        .mapToObj(i -> new ViewWatermark.Source(
+                                wanted.get(i).table(),
+                                cns.get(i),
+                                wanted.get(i).lineage(),
+                                wanted.get(i).lastErased()))
+                        .toList(),
+                true,
                 since);
         try (TableLocks.Held unused = locks.entity(context.entity().id(), Duration.ofMinutes(1))) {
             List<TableReplica> targets = TableReplicas.read(context, owner(context));
@@ -201,43 +222,57 @@ public final class ViewSync {
             return new Result(
                     watermark,
                     ended.counts(),
-                    delta.isPresent(),
+                    obstacle.orElse(""),
                     targets.get(0).token().lastErased());
         }
     }
 
-    /** The changed keys will do if the view reflects an earlier state of the same rows, and every change since is still there. */
-    private static Optional<QueryStore.Delta> delta(QueryDependencies dependencies, Standing standing) {
-        if (!dependencies.readsChanges()) {
-            return Optional.empty();
+    /** A view that is past the cn of an erasure counts as having followed it. */
+    private void refuseNewErasure(List<ViewWatermark.Source> wanted, List<Long> cns) {
+        for (int i = 0; i < wanted.size(); i++) {
+            ViewWatermark.Source source = wanted.get(i);
+            if (cns.get(i) > source.cn() && replica(source.table()).token().lastErased() != source.lastErased()) {
+                throw new BlockedException(Problem.of(Reason.APPLYING, source.table() + " has just had an erasure"));
+            }
         }
-        FencingToken source = standing.sources().get(0).token();
-        ViewWatermark.Source now = standing.wanted().sources().get(0);
-        return standing.reflected()
-                .filter(known -> known.definition().equals(standing.wanted().definition()))
-                .map(known -> known.sources().get(0))
-                .filter(seen -> seen.lineage().equals(now.lineage())
-                        && seen.cn() > 0
-                        && seen.cn() <= now.cn()
-                        && source.historyFrom() <= seen.cn())
-                .map(seen -> new QueryStore.Delta(source, seen.cn(), dependencies.keyColumns()));
     }
 
-    private boolean load(Writes.Opened opened, Entity view, Optional<QueryStore.Delta> delta, boolean local) {
+    /** The changes will do only if the view is known to reflect one earlier state of the same rows. */
+    private static Optional<String> obstacle(QueryDependencies dependencies, Standing standing) {
+        if (!dependencies.incremental()) {
+            return Optional.of("its query or its sources need that");
+        }
+        if (standing.owesErasure()) {
+            return Optional.of("a source has had an erasure");
+        }
+        ViewWatermark wanted = standing.wanted();
+        Optional<ViewWatermark> known = standing.reflected().filter(ViewWatermark::exact);
+        if (known.isEmpty()) {
+            return Optional.of("no earlier sync is on record");
+        }
+        if (!known.get().definition().equals(wanted.definition())) {
+            return Optional.of("its query or columns were edited");
+        }
+        Function<ViewWatermark, List<String>> lineages = mark ->
+                mark.sources().stream().map(ViewWatermark.Source::lineage).toList();
+        return Optional.of("a source has changed other than by a commit")
+                .filter(any -> !lineages.apply(known.get()).equals(lineages.apply(wanted)));
+    }
+
+    private List<Long> load(Writes.Opened opened, Entity view, List<QueryStore.Source> sources, boolean local) {
         return onSource(store -> {
             if (local) {
-                store.fill(view, delta, opened.loadTable());
-                return true;
+                return store.fill(view, sources, opened.loadTable());
             }
             Destination<Row> intake = writes.intake(opened.operation())
                     .destination(
                             table -> table.staging().load(opened.operation().cn()));
             try (Transfer<Row> transfer =
                     new Transfer<>("Loading the query's result into", List.of(intake), context.progress())) {
-                store.read(view, delta, transfer);
+                List<Long> cns = store.read(view, sources, transfer);
                 transfer.finish();
+                return cns;
             }
-            return true;
         });
     }
 
@@ -271,6 +306,10 @@ public final class ViewSync {
     }
 
     private TableContext source(String table) {
+        if (table.contains(".") && !siblings.isShared(table)) {
+            throw waiting(table + " is in another schema; declare it on " + query.sourceDatasource() + " with "
+                    + context.entity().schema() + " in its shareWithViews");
+        }
         return siblings.table(table)
                 .filter(source -> source.entity().datasources().contains(query.sourceDatasource()))
                 .orElseThrow(() ->

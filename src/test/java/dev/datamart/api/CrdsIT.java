@@ -240,7 +240,18 @@ class CrdsIT {
                 new HeldPlan("abc", List.of(new PlanStep("adp", "DROP", List.of("DeletesData"))), 3, List.of("v")),
                 new Handled("abc", "1", null, "adp", "2", "3"),
                 List.of(new RetentionState("adp", "2026-01-31T00:00:00Z", null, 1, 2, 3)),
-                new SyncState("q", List.of(new SourceState("t", List.of("a"), 1L)), true, null, 1, 2, 0L, 3L));
+                new SyncState(
+                        "q",
+                        List.of(new SourceState("t", List.of("a"), 1L)),
+                        true,
+                        "r",
+                        false,
+                        "b",
+                        null,
+                        1,
+                        2,
+                        0L,
+                        3L));
 
         table.editStatus(live -> {
             live.setStatus(status);

@@ -38,7 +38,6 @@ class ReadBench {
     @AtEachSize
     void clickHouse(Bench bench) {
         ClickHouseFixture cluster = ClickHouseFixture.shared();
-        Function<String, Function<String, List<List<String>>>> in = schema -> sql -> cluster.sql(0, schema, sql);
         int rows = bench.size(6_000_000);
         Mart mart = new Mart(cluster.engine());
         String values = "number AS id, %s, number %% 200, toDecimal64(cityHash64(number, %d) %% 100000, 2) / 100";
@@ -46,23 +45,22 @@ class ReadBench {
         Map<Spec, Double> commits = new HashMap<>();
         for (Spec spec : List.of(plain, designed)) {
             mart.ready(spec);
-            in.apply(spec.schema())
-                    .apply(
-                            "INSERT INTO $S.sales_actual SELECT %s, %d, %d, 0, toDateTime(4294967295), 1 FROM numbers(%d) SETTINGS distributed_foreground_insert = 1"
-                                    .formatted(values.formatted(day, 0), FIRST, RowVersion.CURRENT, rows));
+            cluster.sql(
+                    0,
+                    spec.schema(),
+                    "INSERT INTO $S.sales_actual SELECT %s, %d, %d, 0, toDateTime(4294967295), 1 FROM numbers(%d) SETTINGS distributed_foreground_insert = 1"
+                            .formatted(values.formatted(day, 0), FIRST, RowVersion.CURRENT, rows));
             cluster.everywhere(spec.schema(), "OPTIMIZE TABLE $S.sales_actual_shard FINAL");
             commits.put(
                     spec,
                     commit(
                             mart,
                             spec,
-                            load -> in.apply("")
-                                    .apply(
-                                            "INSERT INTO %s (id, day, store, amount) SELECT %s FROM numbers(%d) WHERE number %% 10 = 0 SETTINGS distributed_foreground_insert = 1"
-                                                    .formatted(
-                                                            load,
-                                                            values.formatted("toDate32(" + day + ")", 1),
-                                                            rows))));
+                            load -> cluster.sql(
+                                    0,
+                                    "",
+                                    "INSERT INTO %s (id, day, store, amount) SELECT %s FROM numbers(%d) WHERE number %% 10 = 0 SETTINGS distributed_foreground_insert = 1"
+                                            .formatted(load, values.formatted("toDate32(" + day + ")", 1), rows))));
         }
         String schema = designed.schema();
         cluster.everywhere(schema, "SYSTEM STOP MERGES $S.sales_actual_shard");
@@ -73,12 +71,12 @@ class ReadBench {
                 schema,
                 "CREATE TABLE $S.hand AS $S.hand_shard ENGINE = Distributed(%s, $S, hand_shard, cityHash64(id))"
                         .formatted(cluster.settings().cluster()));
-        in.apply(schema).apply("INSERT INTO $S.hand SELECT * FROM $S.sales SETTINGS distributed_foreground_insert = 1");
+        cluster.sql(0, schema, "INSERT INTO $S.hand SELECT * FROM $S.sales SETTINGS distributed_foreground_insert = 1");
         cluster.everywhere(schema, "OPTIMIZE TABLE $S.hand_shard FINAL");
-        compare(bench, "ClickHouse, after the commit", in.apply(schema));
+        compare(bench, "ClickHouse, after the commit", sql -> cluster.sql(0, schema, sql));
         cluster.everywhere(schema, "SYSTEM START MERGES $S.sales_actual_shard");
         cluster.everywhere(schema, "OPTIMIZE TABLE $S.sales_actual_shard FINAL");
-        compare(bench, "ClickHouse, merged", in.apply(schema));
+        compare(bench, "ClickHouse, merged", sql -> cluster.sql(0, schema, sql));
         report(bench, "ClickHouse", commits);
         cluster.tidy();
     }
@@ -142,8 +140,10 @@ class ReadBench {
             Times ours = new Times();
             Times theirs = new Times();
             for (int read = 0; read < READS; read++) {
-                ours.add(Bench.seconds(() -> server.apply(query.formatted("sales"))));
-                theirs.add(Bench.seconds(() -> server.apply(query.formatted("hand"))));
+                ours.add(Bench.seconds(
+                        () -> assertThat(server.apply(query.formatted("sales"))).isNotEmpty()));
+                theirs.add(Bench.seconds(
+                        () -> assertThat(server.apply(query.formatted("hand"))).isNotEmpty()));
             }
             bench.report(when + ", " + name, ours, "a hand-made table", theirs);
         });

@@ -22,7 +22,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Interruptions {
     private static final Set<Class<?>> WRAPPED = Set.of(Session.class, Sink.class, Draft.class);
     private static final Set<String> WRITES = Set.of(
-"record", "release", "run", "commit", "open", "prepare", "apply", "publish", "erase", "discard", "append", "finish", "create", "swap");
+            "record", "release", "run", "commit", "open", "prepare", "apply", "publish", "erase", "discard", "append",
+            "finish", "create", "swap");
 
     private final Map<List<String>, Runnable> afterCalls = new ConcurrentHashMap<>();
     private final AtomicInteger writesLeft = new AtomicInteger();

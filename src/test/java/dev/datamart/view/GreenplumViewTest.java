@@ -17,4 +17,9 @@ class GreenplumViewTest extends ViewContract {
     Map<String, RowsFixture> others() {
         return Map.of("postgres", PostgresFixture.of("adp"));
     }
+
+    @Override
+    int queries() {
+        return 6;
+    }
 }

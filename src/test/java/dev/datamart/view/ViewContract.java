@@ -11,7 +11,6 @@ import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.error.BlockedException;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.Reason;
-import dev.datamart.model.Requests;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.spi.Engine;
 import dev.datamart.state.Operation;
@@ -20,12 +19,15 @@ import dev.datamart.testing.Spec;
 import dev.datamart.testing.TextRow;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -61,9 +63,12 @@ abstract class ViewContract {
         return views.view("big", FILTER, LOCAL, "id BIGINT", "doubled BIGINT");
     }
 
+    private List<List<String>> direct(Spec view) {
+        return source.sql(views.schema, view.entity().query().sql().replaceAll("(FROM|JOIN) (?=[a-z])", "$1 \\$S."));
+    }
+
     private void assertHoldsItsResult(Spec view) {
-        List<List<String>> direct =
-                source.sql(views.schema, view.entity().query().sql().replaceAll("(FROM|JOIN) ", "$1 \\$S."));
+        List<List<String>> direct = direct(view);
         for (String name : view.entity().datasources()) {
             assertThat(
                             name.equals("main")
@@ -216,27 +221,164 @@ abstract class ViewContract {
     }
 
     @Test
-    void queryThatLooksAtOtherRowsOrTheClockIsAlwaysRecomputed() {
+    void queryThatLooksAtOtherRowsOrTheClockIsRecomputedAndSaysWhy() {
         Spec view = filter();
-        for (String query : List.of(
-                "SELECT id, sum(units) OVER () AS doubled FROM sales",
-                "SELECT id, units AS doubled FROM sales ORDER BY id LIMIT 1",
-                "SELECT id, units AS doubled FROM sales WHERE units > (SELECT avg(units) FROM sales)",
-                "SELECT a.id, b.units AS doubled FROM sales a, sales b WHERE b.id = a.id + 1",
-                "SELECT a.id, b.units AS doubled FROM sales a JOIN sales b ON b.id = a.id + 1",
-                "SELECT id, units AS doubled FROM sales WHERE current_date > '2020-01-01'",
-                "SELECT id, units AS doubled FROM sales WHERE now() > '2020-01-01'",
-                "SELECT DISTINCT ON (store) id, units AS doubled FROM sales",
-                "WITH s AS (SELECT * FROM sales LIMIT 1) SELECT id, units AS doubled FROM s",
-                "SELECT id + 1 AS id, units AS doubled FROM sales")) {
-            assertThat(readsChanges(view.querying(query))).as(query).isFalse();
-        }
+        Map.ofEntries(
+                        Map.entry("SELECT id, sum(units) OVER () AS doubled FROM sales", "a window function"),
+                        Map.entry("SELECT id, units AS doubled FROM sales ORDER BY id LIMIT 1", "LIMIT"),
+                        Map.entry(
+                                "SELECT id, units AS doubled FROM sales WHERE units > (SELECT avg(units) FROM sales)",
+                                "a subquery"),
+                        Map.entry("SELECT id, units AS doubled FROM (SELECT * FROM sales) s", "a subquery"),
+                        Map.entry(
+                                "SELECT id, units AS doubled FROM sales WHERE current_date > '2020-01-01'",
+                                "the clock"),
+                        Map.entry("SELECT id, units AS doubled FROM sales WHERE now() > '2020-01-01'", "calls now"),
+                        Map.entry("SELECT DISTINCT ON (store) id, units AS doubled FROM sales", "DISTINCT ON"),
+                        Map.entry(
+                                "WITH s AS (SELECT * FROM sales LIMIT 1) SELECT id, units AS doubled FROM s",
+                                "a WITH query"),
+                        Map.entry(
+                                "SELECT a.id, b.units AS doubled FROM sales a FULL JOIN sales b USING (store)",
+                                "RIGHT or FULL"),
+                        Map.entry(
+                                "SELECT a.id, b.units AS doubled FROM sales a LEFT JOIN (sales b JOIN sales c USING (store)) ON true",
+                                "itself a join"),
+                        Map.entry("SELECT x AS id, y AS doubled FROM sales s (x, y)", "renames"),
+                        Map.entry("SELECT 1 AS id, sum(units) AS doubled FROM sales", "without GROUP BY"),
+                        Map.entry(
+                                "SELECT min(id) AS id, sum(units) AS doubled FROM sales GROUP BY store",
+                                "id is an aggregate"),
+                        Map.entry(
+                                "SELECT store AS id, sum(units) AS doubled FROM sales GROUP BY ROLLUP (store)",
+                                "grouping sets"),
+                        Map.entry("SELECT id / 2.0 AS id, units AS doubled FROM sales", "converted from numeric"))
+                .forEach((query, why) -> {
+                    QueryDependencies found = views.inspect(view.querying(query));
+                    assertThat(found.reason()).as(query).contains(why);
+                    assertThat(found.incremental()).as(query).isFalse();
+                });
     }
 
     private boolean readsChanges(Spec view) {
-        return new ViewSync(views.mart.context(view, Requests.NONE), "test", views.mart.locks(), views)
-                .inspect()
-                .readsChanges();
+        return views.inspect(view).incremental();
+    }
+
+    @Test
+    void generatedJoinsAndAggregatesEqualTheirQueriesAfterEveryCommit() {
+        long seed = Long.getLong("seed", 22);
+        Random random = new Random(seed);
+        List<Spec> tables = RandomQuery.TABLES.stream()
+                .map(name -> views.table(name, Spec.logical(RandomQuery.COLUMNS)))
+                .toList();
+        BiConsumer<List<Spec>, Integer> commit = (some, rows) -> views.mart.commitAll(
+                views.mart.loadAll(
+                        MERGE,
+                        some,
+                        some.stream()
+                                .map(any -> RandomQuery.batch(random, rows))
+                                .toList()),
+                some);
+        commit.accept(tables, 8);
+        List<Spec> all = new ArrayList<>(List.of(views.view(
+                RandomQuery.VIEW,
+                "SELECT id, a, b, n FROM t0 WHERE n IS DISTINCT FROM 3",
+                LOCAL,
+                RandomQuery.COLUMNS)));
+        for (int i = 0; i < Integer.getInteger("queries", queries()); i++) {
+            all.add(views.view("q" + i, RandomQuery.next(random), LOCAL, "id VARCHAR", "result VARCHAR"));
+        }
+        all.forEach(views::sync);
+        for (int round = 0; round < 6; round++) {
+            for (int commits = random.nextInt(2); commits >= 0; commits--) {
+                int skipped = random.nextInt(tables.size());
+                commit.accept(
+                        tables.stream()
+                                .filter(table -> tables.indexOf(table) == skipped || random.nextBoolean())
+                                .toList(),
+                        2);
+            }
+            for (Spec view : all) {
+                String what = "seed " + seed + ", round " + round + ": "
+                        + view.entity().query().sql();
+                views.sync(view)
+                        .ifPresent(result ->
+                                assertThat(result.recomputedBecause()).as(what).isEmpty());
+                assertThat(source.rows(view)).as(what).containsExactlyInAnyOrderElementsOf(direct(view));
+            }
+        }
+    }
+
+    /** How many the property test generates. */
+    int queries() {
+        return 12;
+    }
+
+    @Test
+    void groupThatOnlyAnOvertakingCommitFilledIsEmptiedAgain() {
+        Spec view = views.view(
+                "totals",
+                "SELECT store AS id, sum(units) AS units FROM sales GROUP BY 1",
+                LOCAL,
+                "id INT32",
+                "units BIGINT");
+        views.mart.write(sales, MERGE, upserts("1|1|5"));
+        views.mart.interruptions().after("main", "open", () -> views.mart.write(sales, MERGE, upserts("1|2|5")));
+        views.sync(view);
+        views.mart.write(sales, MERGE, upserts("1|3|5"));
+
+        assertThat(views.sync(view).orElseThrow().fromChanges()).isTrue();
+        assertThat(source.rows(view)).isEqualTo(SchemaCases.rows("3|5"));
+        assertThat(views.inspect(view).reason()).contains("declare one for sales (store)");
+    }
+
+    @Test
+    void syncRecomputesWhenTheChangesWillNotDo() {
+        Spec stores = views.table("stores", Spec.of(EntityKind.SNAPSHOT_TABLE, "id BIGINT", "code INT32"));
+        Spec view = views.view("totals", """
+                SELECT 10 / t.code AS id, sum(s.units) AS units FROM sales s JOIN stores t ON t.id = s.store
+                GROUP BY 1 HAVING sum(s.units) > 0""", LOCAL, "id INT32", "units BIGINT");
+        views.mart.write(sales, MERGE, upserts("1|1|5"));
+        views.mart.write(stores, MERGE, upserts("1|1;2|NULL"));
+        views.sync(view);
+        BiFunction<Spec, List<TextRow>, String> after = (table, rows) -> {
+            views.mart.write(table, MERGE, rows);
+            String why = views.sync(view).orElseThrow().recomputedBecause();
+            assertHoldsItsResult(view);
+            return why;
+        };
+
+        assertThat(after.apply(sales, upserts("2|1|1"))).isEmpty();
+        assertThat(after.apply(stores, upserts("1|2"))).isEqualTo("stores has changed, and keeps no history");
+        assertThat(after.apply(sales, upserts("3|2|0"))).contains("a key with a NULL");
+        assertThat(after.apply(
+                        sales,
+                        IntStream.range(10, 300)
+                                .mapToObj(id -> new TextRow(List.of("" + id, "1", "1"), false))
+                                .toList()))
+                .isEqualTo("more than a tenth of sales has changed");
+    }
+
+    @Test
+    void tableOfAnotherSchemaIsReadOnlyWhileItIsShared() {
+        String name = Spec.newSchema() + ".sales";
+        Spec theirs = views.table(name, Spec.logical("id BIGINT", "rate INT32"));
+        Spec view = views.view(
+                "priced",
+                "SELECT id, units * rate AS price FROM sales JOIN " + name + " r USING (id)",
+                LOCAL,
+                "id BIGINT",
+                "price INT32");
+        views.mart.write(sales, MERGE, upserts("1|1|5"));
+        views.mart.write(theirs, MERGE, upserts("1|2"));
+
+        assertThatThrownBy(() -> views.sync(view)).hasMessageContaining("shareWithViews");
+        assertThat(source.rows(view)).isEmpty();
+        views.shared.add(name);
+        views.sync(view);
+        views.mart.write(theirs, MERGE, upserts("1|3"));
+        assertThat(views.sync(view).orElseThrow().fromChanges()).isTrue();
+        assertThat(source.rows(view)).isEqualTo(SchemaCases.rows("1|15"));
     }
 
     @Test

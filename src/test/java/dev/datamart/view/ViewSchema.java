@@ -1,5 +1,6 @@
 package dev.datamart.view;
 
+import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.Requests;
 import dev.datamart.replica.TableContext;
@@ -8,15 +9,18 @@ import dev.datamart.spi.data.QueryStore;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Tables and views of one schema on real engines, synced as the operator would. */
 public final class ViewSchema implements SiblingTables {
     public final Mart mart;
     final String schema = Spec.newSchema();
 
+    final Set<String> shared = new HashSet<>();
     private final Map<String, Spec> declared = new HashMap<>();
     private final Map<String, List<String>> reads = new HashMap<>();
 
@@ -26,7 +30,8 @@ public final class ViewSchema implements SiblingTables {
     }
 
     public Spec table(String name, Spec spec) {
-        Spec placed = spec.in(schema).table(name).declaredBy(spec.entity().kind(), "default", name);
+        String[] parts = (name.contains(".") ? name : schema + "." + name).split("\\.", 2);
+        Spec placed = spec.in(parts[0]).table(parts[1]).declaredBy(spec.entity().kind(), "default", name);
         mart.ready(placed);
         declared.put(name, placed);
         return placed;
@@ -59,5 +64,25 @@ public final class ViewSchema implements SiblingTables {
     @Override
     public List<String> readBy(String name) {
         return reads.getOrDefault(name, List.of());
+    }
+
+    @Override
+    public Optional<Entity> declared(String name) {
+        return Optional.ofNullable(declared.get(name)).map(Spec::entity);
+    }
+
+    @Override
+    public boolean isShared(String name) {
+        return shared.contains(name);
+    }
+
+    QueryDependencies inspect(Spec view) {
+        return new ViewSync(mart.context(view, Requests.NONE), "test", mart.locks(), this).inspect();
+    }
+
+    public ViewSync.Result recompute(Spec view) {
+        ViewSync sync = new ViewSync(mart.context(view, Requests.NONE), "test", mart.locks(), this);
+        QueryDependencies dependencies = sync.inspect();
+        return sync.sync(dependencies, sync.standing(dependencies), true, false);
     }
 }

@@ -10,6 +10,7 @@ import dev.datamart.api.spec.EntitySpec;
 import dev.datamart.api.spec.GreenplumTableSpec;
 import dev.datamart.api.spec.PartitionSpec;
 import dev.datamart.api.validation.Limits;
+import dev.datamart.api.validation.Syntax;
 import dev.datamart.model.Column;
 import dev.datamart.model.Design;
 import dev.datamart.model.Partitioning;
@@ -17,6 +18,7 @@ import dev.datamart.model.type.LogicalType;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -63,18 +65,18 @@ public final class DesignMapping {
     public static void put(ObjectNode spec, Design design) {
         if (design.partitioning() != null) {
             spec.putObject("partitionBy")
-                    .put("column", design.partitioning().column())
+                    .put("column", Syntax.spell(design.partitioning().column()))
                     .put("every", design.partitioning().every().label());
         }
         design.orderBy()
                 .forEach(name -> spec.withObjectProperty("clickhouse")
                         .withArrayProperty("orderBy")
-                        .add(name));
+                        .add(Syntax.spell(name)));
         design.codecs()
                 .forEach((name, codec) -> spec.withObjectProperty("clickhouse")
                         .withArrayProperty("codecs")
                         .addObject()
-                        .put("column", name)
+                        .put("column", Syntax.spell(name))
                         .put("codec", codec));
         if (design.storage() != null) {
             spec.putObject("greenplum")
@@ -96,7 +98,8 @@ public final class DesignMapping {
                 .toList();
         return new Partitioning(
                 column.name(),
-                Partitioning.Period.values()[periods.indexOf(word(field.child("every"), spec.every(), periods))]);
+                Partitioning.Period.valueOf(
+                        word(field.child("every"), spec.every(), periods).toUpperCase(Locale.ROOT)));
     }
 
     private static Design.Storage storage(Field field, GreenplumTableSpec spec) {

@@ -35,6 +35,9 @@ public final class EntityMapping {
         Field.NAME.resourceName(id.name().isEmpty() ? null : id.name());
         String schema = schema(spec);
         String table = table(id, spec);
+        Field.SPEC
+                .child("shareWithViews")
+                .names(spec.shareWithViews(), Limits.SHARED_SCHEMAS, (at, name) -> at.name(name, Syntax.SCHEMA));
         ShapeMapping shapes = new ShapeMapping(spec);
         Shape shape = shapes.toShape();
         List<String> datasources = datasources(id.kind(), spec);
@@ -115,6 +118,11 @@ public final class EntityMapping {
                                 Objects.requireNonNullElse(spec.syncInterval(), SYNC_INTERVAL),
                                 Limits.WORD,
                                 Durations::parse),
+                spec.schedule() == null
+                        ? null
+                        : Field.SPEC
+                                .child("schedule")
+                                .parsed(spec.schedule(), Limits.SCHEDULE, RetentionMapping::schedule),
                 Boolean.TRUE.equals(spec.exposeHistory()));
     }
 }

@@ -68,7 +68,7 @@ public final class RetentionMapping {
         return text == null ? null : field.parsed(text, Limits.WORD, Durations::parseAge);
     }
 
-    private static String schedule(String text) {
+    static String schedule(String text) {
         String fields = text.strip().replaceAll("\\s+", " ");
         boolean comes;
         try {

@@ -199,4 +199,19 @@ public sealed interface EntitySpec permits VersionedSpec, ProxyTableSpec {
     default @Nullable Boolean allowErase() {
         return null;
     }
+
+    @Size(max = Limits.SCHEDULE)
+    @JsonPropertyDescription(
+            "Five cron fields, in UTC, for when the view is recomputed although no source has had a commit. Default: never.")
+    default @Nullable String schedule() {
+        return null;
+    }
+
+    @Size(max = Limits.SHARED_SCHEMAS)
+    @Items(maxLength = Limits.IDENTIFIER, pattern = Syntax.SCHEMA_FORM)
+    @JsonPropertyDescription(
+            "Other schemas of the namespace whose materialized views may read this table, whatever its access. Default: none.")
+    default @Nullable List<String> shareWithViews() {
+        return null;
+    }
 }

@@ -1,10 +1,10 @@
 package dev.datamart.api.spec;
 
-import io.fabric8.generator.annotation.Min;
-import io.fabric8.generator.annotation.Max;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.datamart.api.validation.ApiObject;
 import dev.datamart.api.validation.Limits;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import org.jspecify.annotations.Nullable;
@@ -20,5 +20,8 @@ public record GreenplumTableSpec(
         @Nullable
         String compression,
 
-        @Min(1) @Max(19) @JsonPropertyDescription("From 1 to 9 for zlib, 19 for zstd, and 4 for rle_type. Default: 1.") @Nullable
+        @Min(1)
+        @Max(19)
+        @JsonPropertyDescription("From 1 to 9 for zlib, 19 for zstd, and 4 for rle_type. Default: 1.")
+        @Nullable
         Long compressionLevel) {}

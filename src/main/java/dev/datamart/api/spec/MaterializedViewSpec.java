@@ -26,6 +26,7 @@ public record MaterializedViewSpec(
         @Nullable List<IndexSpec> indexes,
         @Nullable List<String> datasources,
         @Nullable AccessSpec access,
+        @Nullable List<String> shareWithViews,
         @Nullable String management,
         @Nullable String requireApproval,
         @Nullable List<String> droppedColumns,
@@ -34,6 +35,7 @@ public record MaterializedViewSpec(
         @Nullable Boolean adopt,
         @Nullable String query,
         @Nullable String sourceDatasource,
+        @Nullable String schedule,
         @Nullable String syncInterval,
         @Nullable List<RetentionSpec> retention,
         @Nullable Boolean exposeHistory)

@@ -18,6 +18,7 @@ public record SnapshotTableSpec(
         @Nullable List<IndexSpec> indexes,
         @Nullable List<String> datasources,
         @Nullable AccessSpec access,
+        @Nullable List<String> shareWithViews,
         @Nullable String management,
         @Nullable String requireApproval,
         @Nullable List<String> droppedColumns,

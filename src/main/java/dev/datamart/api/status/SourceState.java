@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** A table that a materialized view reads. */
 @ApiObject
 public record SourceState(
-        @JsonPropertyDescription("Its name in the schema.") String table,
+        @JsonPropertyDescription("Its name, after its schema and a dot if that is another.")
+        String table,
 
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonPropertyDescription("The columns that the query uses. A plan that drops, renames or retypes one waits.")

@@ -17,8 +17,17 @@ public record SyncState(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonPropertyDescription("The tables that the query reads.")
         List<SourceState> sources,
 
-        @JsonPropertyDescription("Whether it can sync from its source's changed keys, and need not be recomputed.")
+        @JsonPropertyDescription("Whether a sync can compute only the rows that a commit touches.")
         boolean incremental,
+
+        @JsonPropertyDescription("Why it can or cannot, and which indexes it lacks.") @Nullable
+        String reason,
+
+        @JsonPropertyDescription("Whether it has one row for each key of a single logical table.") @Nullable
+        Boolean mirrorsKey,
+
+        @JsonPropertyDescription("Why the last sync computed all rows. Absent if it did not.") @Nullable
+        String recomputedBecause,
 
         @JsonPropertyDescription("When the last sync ended, in RFC 3339.") @Nullable
         String lastSync,
@@ -42,5 +51,20 @@ public record SyncState(
 
     public static String digest(@Nullable String query, @Nullable String sourceDatasource) {
         return Digest.hex(sourceDatasource + "/" + query, 12);
+    }
+
+    public SyncState reading(List<SourceState> others, long erased) {
+        return new SyncState(
+                query,
+                others,
+                incremental,
+                reason,
+                mirrorsKey,
+                recomputedBecause,
+                lastSync,
+                upserted,
+                deleted,
+                definedSince,
+                erased == 0 ? null : erased);
     }
 }

@@ -40,12 +40,13 @@ public record ViewReader(EntityResource<?> view, EntityStatus status, SourceStat
             return;
         }
         views.forEach((view, status) -> view.toBareEntity()
-                .filter(entity -> entity.schema().equals(read.schema())
-                        && read.datasources()
-                                .contains(String.valueOf(view.getSpec().sourceDatasource())))
+                .filter(entity -> read.datasources()
+                        .contains(String.valueOf(view.getSpec().sourceDatasource())))
                 .ifPresent(entity -> Stream.ofNullable(status.sync())
                         .forEach(sync -> sync.sources().stream()
-                                .filter(source -> source.table().equals(read.table()))
+                                .filter(source -> source.table()
+                                        .equals((entity.schema().equals(read.schema()) ? "" : read.schema() + ".")
+                                                + read.table()))
                                 .forEach(source -> {
                                     found.add(new ViewReader(view, status, source, through));
                                     collect(entity, Optional.of(sync), views, found, seen);
@@ -63,6 +64,7 @@ public record ViewReader(EntityResource<?> view, EntityStatus status, SourceStat
         String table = view.toBareEntity().orElseThrow().table();
         return through.isEmpty()
                 && requireNonNull(status.sync()).incremental()
+                && !Boolean.FALSE.equals(requireNonNull(status.sync()).mirrorsKey())
                 && status.datasources().stream()
                         .flatMap(on -> on.tables().stream())
                         .noneMatch(name -> TableNames.coldSource(table, name).isPresent());

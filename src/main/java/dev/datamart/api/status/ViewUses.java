@@ -21,20 +21,22 @@ public final class ViewUses {
 
     /** How the view depends on a table of its own namespace, if it does. */
     public static Optional<ViewUse> of(EntityResource<?> view, EntityStatus status, Entity table) {
-        if (!(view.getSpec() instanceof MaterializedViewSpec spec)
-                || view.isMarkedForDeletion()
-                || !table.schema().equalsIgnoreCase(spec.schema())) {
+        if (!(view.getSpec() instanceof MaterializedViewSpec spec) || view.isMarkedForDeletion()) {
             return Optional.empty();
         }
         // A paused view objects to no column, which is how a column that it keeps using can be retyped.
         return current(view, status)
                 .flatMap(sync -> sync.sources().stream()
-                        .filter(source -> source.table().equals(table.table()))
+                        .filter(source -> source.table()
+                                .equals(
+                                        table.schema().equalsIgnoreCase(spec.schema())
+                                                ? table.table()
+                                                : table.schema() + "." + table.table()))
                         .findFirst()
                         .map(source -> new ViewUse(
                                 view.id().name(),
                                 String.valueOf(spec.sourceDatasource()),
                                 Annotations.paused(view) ? List.of() : source.columns(),
-                                sync.incremental())));
+                                sync.mirrorsKey() == null ? sync.incremental() : sync.mirrorsKey())));
     }
 }

@@ -145,6 +145,11 @@ enum Greenplum implements Flavour {
     }
 
     @Override
+    public boolean locksViews() {
+        return this != V6;
+    }
+
+    @Override
     public boolean trustsChecks() {
         return this != V6;
     }

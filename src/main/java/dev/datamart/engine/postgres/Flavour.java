@@ -87,6 +87,11 @@ public interface Flavour {
         return true;
     }
 
+    /** Whether LOCK TABLE takes a view, and with it the view's table. */
+    default boolean locksViews() {
+        return true;
+    }
+
     /** Whether SET NOT NULL relies on a validated check instead of reading the table. */
     default boolean trustsChecks() {
         return true;

@@ -74,7 +74,7 @@ record RetentionReport(ManagedTable table) {
 
     /** A rule that has never run is due at once. */
     Instant due(RetentionRule rule) {
-        return lastRun(rule).map(last -> Schedule.next(rule, last)).orElse(Instant.EPOCH);
+        return lastRun(rule).map(last -> Schedule.next(rule.schedule(), last)).orElse(Instant.EPOCH);
     }
 
     private Optional<RetentionState> state(RetentionRule rule) {
@@ -98,7 +98,7 @@ record RetentionReport(ManagedTable table) {
         RetentionState state = new RetentionState(
                 rule.datasource(),
                 lastRun == null ? null : lastRun.truncatedTo(ChronoUnit.SECONDS).toString(),
-                lastRun == null ? null : Schedule.next(rule, lastRun).toString(),
+                lastRun == null ? null : Schedule.next(rule.schedule(), lastRun).toString(),
                 counts.cooled(),
                 counts.deleted(),
                 counts.unknownAge());

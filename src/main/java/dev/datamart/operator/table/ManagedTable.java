@@ -59,11 +59,7 @@ public final class ManagedTable {
     }
 
     public boolean isNamed(@Nullable String schema, String table) {
-        EntityResource<?> resource = resource();
-        return String.valueOf(schema).equalsIgnoreCase(resource.getSpec().schema())
-                && resource.toBareEntity()
-                        .filter(entity -> entity.table().equals(table))
-                        .isPresent();
+        return resource().isNamed(schema, table);
     }
 
     public Bulkheads.Bulkhead bulkhead(String purpose, int slots) {

@@ -2,11 +2,12 @@ package dev.datamart.operator.view;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.datamart.api.status.SourceState;
 import dev.datamart.api.status.ViewUses;
+import dev.datamart.api.validation.Syntax;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Entity;
+import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Reason;
 import dev.datamart.operator.table.ManagedTable;
 import dev.datamart.operator.table.Tables;
@@ -16,7 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** The resources that declare tables in a view's schema, on its source datasource. */
+/** The resources that declare tables on a view's source datasource. */
 record DeclaredSiblings(Tables tables, Entity view) implements SiblingTables {
     @Override
     public Optional<TableContext> table(String name) {
@@ -30,10 +31,31 @@ record DeclaredSiblings(Tables tables, Entity view) implements SiblingTables {
 
     @Override
     public List<String> readBy(String name) {
-        return find(name).flatMap(table -> ViewUses.current(table.resource(), table.status())).stream()
-                .flatMap(sync -> sync.sources().stream())
-                .map(SourceState::table)
+        return find(name).stream()
+                .flatMap(table -> ViewUses.current(table.resource(), table.status()).stream()
+                        .flatMap(sync -> sync.sources().stream())
+                        .map(source -> SiblingTables.translate(
+                                source.table(),
+                                Syntax.fold(String.valueOf(
+                                        table.resource().getSpec().schema())),
+                                view.schema())))
                 .toList();
+    }
+
+    @Override
+    public Optional<Entity> declared(String name) {
+        try {
+            return find(name).map(table -> table.resource().toEntity());
+        } catch (InvalidSpecException invalid) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public boolean isShared(String name) {
+        return find(name)
+                .filter(table -> table.resource().isSharedWith(view.schema()))
+                .isPresent();
     }
 
     private Optional<ManagedTable> find(String name) {

@@ -6,6 +6,7 @@ import dev.datamart.api.EntityResource;
 import dev.datamart.api.status.EntityStatus;
 import dev.datamart.api.status.Handled;
 import dev.datamart.api.status.SourceState;
+import dev.datamart.api.status.Statuses;
 import dev.datamart.api.status.SyncState;
 import dev.datamart.api.status.ViewUses;
 import dev.datamart.model.ViewQuery;
@@ -34,6 +35,9 @@ final class SyncReport {
                 state.query(),
                 state.sources(),
                 state.incremental(),
+                state.reason(),
+                state.mirrorsKey(),
+                result.fromChanges() ? null : Statuses.cut(result.recomputedBecause(), 500),
                 Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
                 result.counts().upserted(),
                 result.counts().deleted(),
@@ -58,7 +62,10 @@ final class SyncReport {
         return new SyncState(
                 SyncState.digest(query.sql(), query.sourceDatasource()),
                 sources,
-                dependencies.readsChanges(),
+                dependencies.incremental(),
+                dependencies.reason(),
+                dependencies.mirrorsKey(),
+                old.map(SyncState::recomputedBecause).orElse(null),
                 old.map(SyncState::lastSync).orElse(null),
                 old.map(SyncState::upserted).orElse(0L),
                 old.map(SyncState::deleted).orElse(0L),
@@ -86,15 +93,7 @@ final class SyncReport {
                         true,
                         "InSync",
                         "The rows are the query's result as of the commits in status.sync.sources")
-                .withSync(new SyncState(
-                        state.query(),
-                        sources,
-                        state.incremental(),
-                        state.lastSync(),
-                        state.upserted(),
-                        state.deleted(),
-                        state.definedSince(),
-                        lastErased == 0 ? null : lastErased))
+                .withSync(state.reading(sources, lastErased))
                 .withHandled(Handled.of(status).withSync(asked));
     }
 

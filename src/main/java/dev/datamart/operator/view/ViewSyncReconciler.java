@@ -7,6 +7,7 @@ import dev.datamart.api.EntityResource;
 import dev.datamart.api.MaterializedView;
 import dev.datamart.api.status.EntityStatus;
 import dev.datamart.api.status.Handled;
+import dev.datamart.api.status.SyncState;
 import dev.datamart.api.status.ViewUses;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
@@ -21,6 +22,7 @@ import dev.datamart.operator.table.TableReconciled;
 import dev.datamart.operator.table.TableReport;
 import dev.datamart.operator.table.Tables;
 import dev.datamart.replica.TableContext;
+import dev.datamart.retention.Schedule;
 import dev.datamart.state.ViewWatermark;
 import dev.datamart.view.QueryDependencies;
 import dev.datamart.view.ViewSync;
@@ -34,7 +36,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Syncs a materialized view when one of its sources has committed. */
+/** Syncs a materialized view when one of its sources has committed, and on its schedule. */
 @Singleton
 @ControllerConfiguration(name = "viewsync")
 final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncReconciler.Syncs> {
@@ -44,6 +46,10 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
     /** What one view's earlier syncs left to remember. */
     static final class Syncs {
         private Instant lastBegun = Instant.EPOCH;
+
+        /** When the last sync began that ran the query to its end. */
+        private Optional<Instant> lastTried = Optional.empty();
+
         private volatile Optional<Instant> behindSince = Optional.empty();
         /** The state of the sources whose result could not be stored. The query is not run for it again. */
         private Optional<ViewWatermark> failedFor = Optional.empty();
@@ -113,20 +119,23 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
         String asked = Annotations.value(resource, Annotations.SYNC);
         boolean forced =
                 asked != null && !asked.equals(Handled.of(view.status()).sync());
-        if (standing.isCurrent() && !forced) {
+        Optional<Instant> scheduled = scheduled(query, view, syncs);
+        boolean ticked = scheduled.filter(time -> !time.isAfter(Instant.now())).isPresent();
+        if (standing.isCurrent() && !forced && !ticked) {
             syncs.behindSince = Optional.empty();
             view.writer()
                     .update(status -> SyncReport.reflecting(
                             resource, status, standing.reflected().orElseThrow(), standing.lastErased(), asked));
-            return UpdateControl.noUpdate();
+            return scheduled.map(this::at).orElse(UpdateControl.noUpdate());
         }
         syncs.behindSince = syncs.behindSince.or(() -> Optional.of(Instant.now()));
         if (!forced
+                && !ticked
                 && syncs.failedFor.equals(Optional.of(standing.wanted()))
                 && TableReport.syncProblem(resource, view.status())
                         .filter(known -> known.reason() == Reason.INVALID_SPEC)
                         .isPresent()) {
-            return UpdateControl.noUpdate();
+            return scheduled.map(this::at).orElse(UpdateControl.noUpdate());
         }
         Instant due = syncs.lastBegun.plus(query.syncInterval());
         if (!forced && !standing.owesErasure() && due.isAfter(Instant.now())) {
@@ -142,7 +151,8 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
                 .filter(since -> since.plus(OVERDUE).isBefore(Instant.now()))
                 .isPresent();
         try {
-            ViewSync.Result result = sync.sync(dependencies, standing, forced, overdue);
+            ViewSync.Result result = sync.sync(dependencies, standing, forced || ticked, overdue);
+            syncs.lastTried = Optional.of(syncs.lastBegun);
             metrics.synced(Duration.between(syncs.lastBegun, Instant.now()), result.fromChanges());
             syncs.behindSince = Optional.empty();
             view.writer().update(status -> SyncReport.synced(resource, status, result, asked));
@@ -157,11 +167,22 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
             metrics.syncFailed();
             if (blocked.problem().reason() == Reason.INVALID_SPEC) {
                 syncs.failedFor = Optional.of(standing.wanted());
+                syncs.lastTried = Optional.of(syncs.lastBegun);
                 view.writer()
                         .update(status -> status.withHandled(Handled.of(status).withSync(asked)));
             }
             throw blocked;
         }
+    }
+
+    /** Counted from the last sync, so that any number of missed times come once. */
+    private static Optional<Instant> scheduled(ViewQuery query, ManagedTable view, Syncs syncs) {
+        Instant last = syncs.lastTried
+                .or(() -> Optional.ofNullable(view.status().sync())
+                        .map(SyncState::lastSync)
+                        .map(Instant::parse))
+                .orElse(Instant.EPOCH);
+        return Optional.ofNullable(query.schedule()).map(schedule -> Schedule.next(schedule, last));
     }
 
     void onReconciled(@Observes TableReconciled event) {
@@ -174,7 +195,7 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
         wakeSources(event.table());
     }
 
-    /** A view whose query is not parsed yet could read any table of its schema. */
+    /** A view whose query is not parsed yet could read any table that it may. */
     private void wakeViewsOn(ManagedTable table) {
         tables.viewsIn(table.id().namespace())
                 .filter(view -> {
@@ -183,9 +204,7 @@ final class ViewSyncReconciler extends TableFollower<MaterializedView, ViewSyncR
                             || ViewUses.current(view.resource(), view.status())
                                     .map(sync -> sync.sources().stream()
                                             .anyMatch(source -> table.isNamed(schema, source.table())))
-                                    .orElseGet(() -> String.valueOf(
-                                                    table.resource().getSpec().schema())
-                                            .equalsIgnoreCase(schema));
+                                    .orElseGet(() -> table.resource().isSharedWith(String.valueOf(schema)));
                 })
                 .forEach(this::wake);
     }

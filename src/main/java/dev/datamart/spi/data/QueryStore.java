@@ -9,50 +9,81 @@ import dev.datamart.model.Shape;
 import dev.datamart.state.FencingToken;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /** Runs materialized views' queries, on a DBMS that can be their source. Each method throws {@link BadQueryException}. */
 public interface QueryStore {
     /**
-     * What a query reads.
+     * What a query reads, and whether it can be computed for some keys alone.
      *
-     * @param passedThrough for a query that makes at most one row from each row of one table, whatever the other rows and
-     *     the time are: the result columns that are plain columns of that table, with their names there. Otherwise empty.
+     * @param obstacle why it cannot, as a clause that follows "because"; empty if it can
+     * @param combines whether it joins, groups or drops repeated rows
+     * @param keyColumns by key column of the view, those that are plain columns of a source
+     * @param joinColumns those by which a source is joined
      */
-    record Analysis(List<Read> reads, Map<String, String> passedThrough) {}
+    record Analysis(
+            List<Read> reads,
+            String obstacle,
+            boolean combines,
+            Map<String, SourceColumn> keyColumns,
+            List<SourceColumn> joinColumns) {}
 
     /**
-     * A read view of the view's schema.
+     * A read view.
      *
+     * @param table with its schema and a dot before it, if that is not the view's
      * @param storage tells a table from another that has since been made under its name
      */
     record Read(String table, List<String> columns, String storage) {}
 
+    /** The table is named as in {@link Read}. */
+    record SourceColumn(String table, String column) {}
+
     /**
-     * Limits a sync to the keys of one logical table that were written after a cn.
+     * The table of a {@link Read}.
+     *
+     * @param since the very cn at which the view last read it; empty to compute the whole result
+     */
+    record Source(FencingToken token, OptionalLong since) {}
+
+    /** The changes will not do this time. Its message follows "because". */
+    final class Declined extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        public Declined(String why) {
+            super(why);
+        }
+    }
+
+    /**
+     * Reads no rows, and changes nothing.
+     *
+     * @param assumed tables of the view's schema to take as they are declared, whether or not they exist
+     */
+    Analysis analyse(Entity view, List<Entity> assumed);
+
+    /**
+     * Puts the query's result, from one consistent state, into a load table of this same database, and returns the last cn
+     * of each source in that state. If the sources have a {@code since}, it gives an upsert for each key that their changes
+     * can touch and that is in the result, and a delete for each that is not; or throws {@link Declined}.
+     */
+    List<Long> fill(Entity view, List<Source> sources, String loadTable);
+
+    /** As {@link #fill}, with the rows streamed. */
+    List<Long> read(Entity view, List<Source> sources, Receiver<Row> rows);
+
+    /**
+     * The one source of a view that has its key, as of a cn.
      *
      * @param keyColumns the table's name for each key column of the view
      */
-    record Delta(FencingToken source, long since, List<String> keyColumns) {}
-
-    /** Reads no rows. */
-    Analysis analyse(Entity view);
+    record Mirrored(FencingToken source, long cn, List<String> keyColumns) {}
 
     /**
-     * Puts the query's result, from one consistent state, into a load table of this same database. With a delta it gives an
-     * upsert for each changed key that is in the result, and a delete for each that is not.
-     */
-    void fill(Entity view, Optional<Delta> delta, String loadTable);
-
-    /** The same rows as {@link #fill}, streamed. */
-    void read(Entity view, Optional<Delta> delta, Receiver<Row> rows);
-
-    /**
-     * Takes keys of a view that has its source's key. On finishing it hands on those that had no version in the source up to the
-     * delta's cn, each once.
+     * Takes keys of the view. On finishing it hands on those that had no version in the source up to that cn, each once.
      *
      * @param key the view's key columns alone
      */
-    Sink<Row> keysWithoutVersions(Delta source, Shape key, Supplier<Sink<Row>> found);
+    Sink<Row> keysWithoutVersions(Mirrored source, Shape key, Supplier<Sink<Row>> found);
 }

@@ -107,6 +107,7 @@ record StoredState(
             String definition,
             long viewCn,
             List<StoredSource> sources,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean exact,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             Long since) {
@@ -117,6 +118,7 @@ record StoredState(
                     w.sources().stream()
                             .map(s -> new StoredSource(s.table(), s.cn(), s.lineage(), s.lastErased()))
                             .toList(),
+                    w.exact(),
                     w.since() == w.viewCn() ? null : w.since());
         }
 
@@ -127,6 +129,7 @@ record StoredState(
                     sources.stream()
                             .map(s -> new ViewWatermark.Source(s.table, s.cn, s.lineage, s.lastErased))
                             .toList(),
+                    exact,
                     requireNonNullElse(since, viewCn));
         }
     }

@@ -50,7 +50,7 @@ public record TableStateRow(
     /** Format 1 would forget an erasure, and then let a restored cold table bring its rows back. */
     private static boolean isBeyondFormat1(TableState state) {
         return state.writes().lastErased() > 0
-                || (state.applied() != null && !state.applied().shape().isInFormat1())
+                || (state.applied() != null && !state.applied().isInFormat1())
                 || state.writes().unfinished().stream().anyMatch(TableStateRow::isBeyondFormat1);
     }
 

@@ -72,7 +72,7 @@ public interface DesignContract extends OnRows {
                 .designed(
                         new Design(new Partitioning("at", Partitioning.Period.WEEK), List.of("shop"), Map.of(), null));
         for (Spec spec : List.of(plain.designed(MONTHLY).distributedBy("shop"), plain.distributedBy("id"), weekly)) {
-            if (spec == weekly) {
+            if (spec.equals(weekly)) {
                 model.reshape(values -> values.add("2026-01-04 23:59:59.000000+00"));
             }
             Outcome held = mart.converge(spec);

@@ -134,7 +134,7 @@ class StoredFormatTest {
                         List.of(),
                         9,
                         0,
-                        new ViewWatermark("d", 9, List.of(new ViewWatermark.Source("sales", 8, "l", 0)), 9)));
+                        new ViewWatermark("d", 9, List.of(new ViewWatermark.Source("sales", 8, "l", 0)), false, 9)));
         assertThat(TableStateRow.of(view).state()).isEqualTo(sample("view-1.json"));
     }
 

@@ -27,6 +27,7 @@ public final class Transaction implements AutoCloseable {
     public enum Isolation {
         /** Each statement sees all that was committed before it, which a reading taken after a lock relies on. */
         LATEST("READ COMMITTED"),
+        SNAPSHOT("REPEATABLE READ"),
         SNAPSHOT_READ("REPEATABLE READ, READ ONLY");
 
         private final String sql;

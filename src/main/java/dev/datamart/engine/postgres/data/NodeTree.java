@@ -1,5 +1,7 @@
 package dev.datamart.engine.postgres.data;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,6 +24,10 @@ final class NodeTree {
     record Node(String type, Map<String, List<String>> fields, List<Node> children) {
         String value(String field) {
             return String.join(" ", fields.getOrDefault(field, List.of()));
+        }
+
+        boolean contains(String descendant) {
+            return children.stream().anyMatch(child -> child.type.equals(descendant) || child.contains(descendant));
         }
     }
 
@@ -71,5 +77,18 @@ final class NodeTree {
                 .flatMap(node ->
                         Stream.of(fields).flatMap(field -> node.fields().getOrDefault(field, List.of()).stream()))
                 .toList();
+    }
+
+    /** The values of these fields as a list for IN, which is never empty. */
+    String oids(String... fields) {
+        return Stream.concat(Stream.of("0"), values(fields).stream())
+                .map(oid -> Long.toString(Long.parseLong(oid)))
+                .distinct()
+                .collect(joining(", "));
+    }
+
+    /** Likewise, the functions that are called by name or through an operator. */
+    String routines() {
+        return oids("funcid", "opfuncid", "aggfnoid", "winfnoid");
     }
 }

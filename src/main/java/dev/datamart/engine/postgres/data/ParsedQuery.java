@@ -1,10 +1,10 @@
 package dev.datamart.engine.postgres.data;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.engine.postgres.ddl.PostgresTypes;
 import dev.datamart.error.BadQueryException;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
@@ -21,12 +21,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /**
  * A view's query as the server parsed it, held in a temporary view until the transaction ends. The query's text reaches
- * the server only as a literal, and every later statement names the temporary view instead.
+ * the server only as a literal. Every later statement names the temporary view, or uses the server's own printing of it.
  */
 final class ParsedQuery {
     static final String VIEW = "pg_temp._datamart_query";
@@ -35,13 +36,19 @@ final class ParsedQuery {
 
     private record Routine(String name, String volatility, boolean builtIn) {}
 
+    /** A column of the result. */
+    private record Output(String category, String type, String sizedType, boolean collated) {}
+
     private record Attribute(long relation, int position, String name) {}
 
     private final Transaction transaction;
     private final Entity view;
     private final NodeTree tree;
+    private final Map<String, Output> outputs = new LinkedHashMap<>();
+    private final List<QueryStore.Read> reads;
+    private @Nullable QueryText text;
 
-    /** Throws {@link BadQueryException} unless the query is one SELECT that reads only the schema's tables and fits the columns. */
+    /** Throws {@link BadQueryException} unless the query is one SELECT that reads only read views and fits the columns. */
     ParsedQuery(Transaction transaction, Entity view) {
         this.transaction = transaction;
         this.view = view;
@@ -61,14 +68,107 @@ final class ParsedQuery {
                         "SELECT ev_action::text FROM pg_rewrite WHERE ev_class = '" + VIEW + "'::regclass",
                         row -> new NodeTree(row.getString(1)))
                 .get(0);
+        this.reads = checked();
+    }
+
+    /** Its sources, in the order of their names. */
+    List<QueryStore.Read> reads() {
+        return reads;
     }
 
     QueryStore.Analysis analyse() {
+        try {
+            Determinism.require(transaction, tree, requireNonNull(view.query()).sql());
+            view.shape().primaryKey().forEach(this::requireFindable);
+            Map<String, QueryStore.SourceColumn> keyColumns = new TreeMap<>();
+            for (String name : view.shape().primaryKey()) {
+                text().plainOutput(position(name))
+                        .flatMap(column -> sources(column).findFirst())
+                        .ifPresent(column -> keyColumns.put(name, column));
+            }
+            return new QueryStore.Analysis(
+                    reads,
+                    "",
+                    text().tables().size() > 1
+                            || !tree.values("groupClause", "distinctClause").isEmpty(),
+                    keyColumns,
+                    text().joined().stream()
+                            .flatMap(column -> sources(column))
+                            .distinct()
+                            .toList());
+        } catch (QueryStore.Declined obstacle) {
+            return new QueryStore.Analysis(reads, String.valueOf(obstacle.getMessage()), true, Map.of(), List.of());
+        }
+    }
+
+    /** Only for a query in which {@link Determinism} finds nothing. */
+    QueryText text() {
+        if (text == null) {
+            transaction.execute("SET LOCAL standard_conforming_strings = on; SET LOCAL quote_all_identifiers = off");
+            text = new QueryText(
+                    transaction.queryOne("SELECT pg_get_viewdef('" + VIEW + "'::regclass)", row -> row.getString(1)),
+                    this::uses);
+        }
+        return text;
+    }
+
+    /** The expression of a result column. */
+    String output(String name) {
+        return text().output(position(name));
+    }
+
+    private int position(String output) {
+        return List.copyOf(outputs.keySet()).indexOf(output);
+    }
+
+    private Stream<QueryStore.SourceColumn> sources(QueryText.Reference column) {
+        return text().tables().stream()
+                .filter(table -> (column.alias().isEmpty() || column.alias().equals(table.alias()))
+                        && uses(table, column.column()))
+                .map(table -> new QueryStore.SourceColumn(name(table.schema(), table.name()), column.column()));
+    }
+
+    private boolean uses(QueryText.Table table, String column) {
+        return reads.stream()
+                .anyMatch(read -> read.table().equals(name(table.schema(), table.name()))
+                        && read.columns().contains(column));
+    }
+
+    private String name(String schema, String table) {
+        return schema.isEmpty() || schema.equals(view.schema()) ? table : schema + "." + table;
+    }
+
+    /** A row must tell its key by itself, and two keys of the query must not become one of the view. */
+    private void requireFindable(String name) {
+        if (tree.nodes("TARGETENTRY").stream()
+                .anyMatch(target -> target.value("resname").equals(name) && target.contains("AGGREF"))) {
+            throw new QueryStore.Declined("key column " + name + " is an aggregate");
+        }
+        Output output = requireNonNull(outputs.get(name));
+        LogicalType type = view.shape().column(name).orElseThrow().type();
+        boolean exact = PostgresTypes.normalise(output.sizedType()).equals(PostgresTypes.of(type))
+                || switch (output.type()) {
+                    case "smallint", "integer", "bigint" -> type.isInteger() || type.kind() == LogicalType.Kind.DECIMAL;
+                    case "text",
+                            "character varying",
+                            "uuid",
+                            "date",
+                            "timestamp without time zone",
+                            "timestamp with time zone" -> true;
+                    default -> false;
+                };
+        if (!exact || output.collated()) {
+            throw new QueryStore.Declined("key column " + name + " has a collation, or is converted from "
+                    + output.sizedType() + " to " + type);
+        }
+    }
+
+    private List<QueryStore.Read> checked() {
         if (tree.values("hasForUpdate").contains("true")) {
             throw new BadQueryException("it locks rows; remove FOR UPDATE or FOR SHARE");
         }
         List<Relation> relations = relations();
-        boolean timeless = checkRoutines();
+        checkRoutines();
         checkColumns();
         List<Attribute> used = transaction.query(
                 """
@@ -76,28 +176,15 @@ final class ParsedQuery {
                 JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
                 JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
                 WHERE r.ev_class = '%s'::regclass ORDER BY 3""".formatted(VIEW), row -> new Attribute(row.getLong(1), row.getInt(2), row.getString(3)));
-        List<QueryStore.Read> reads = relations.stream()
+        return relations.stream()
                 .map(relation -> new QueryStore.Read(
-                        relation.name(),
+                        name(relation.schema(), relation.name()),
                         used.stream()
                                 .filter(column -> column.relation() == relation.oid())
                                 .map(Attribute::name)
                                 .toList(),
                         relation.storage()))
                 .toList();
-        Map<String, String> passedThrough = new TreeMap<>();
-        if (relations.size() == 1
-                && timeless
-                && new RowByRow(transaction, tree, requireNonNull(view.query()).sql()).holds()) {
-            for (NodeTree.Node target : tree.nodes("TARGETENTRY")) {
-                used.stream()
-                        .filter(column -> !target.value("resname").isEmpty()
-                                && column.relation() == Long.parseLong(target.value("resorigtbl"))
-                                && column.position() == Integer.parseInt(target.value("resorigcol")))
-                        .forEach(column -> passedThrough.put(target.value("resname"), column.name()));
-            }
-        }
-        return new QueryStore.Analysis(reads, passedThrough);
     }
 
     /** Runs a statement that evaluates the query, and blames the query if the server rejects it. */
@@ -131,16 +218,17 @@ final class ParsedQuery {
     private List<Relation> relations() {
         List<Relation> relations = transaction.query(
                 """
-                SELECT c.oid, n.nspname, c.relname, c.relkind = 'v' AND t.oid IS NOT NULL, coalesce(t.oid, 0)
+                SELECT c.oid, CASE WHEN c.relpersistence = 't' THEN '' ELSE n.nspname END, c.relname,
+                       c.relpersistence = 't' OR (c.relkind = 'v' AND t.oid IS NOT NULL), coalesce(t.oid, 0)
                 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
                 LEFT JOIN pg_class t ON t.relnamespace = c.relnamespace AND t.relname = (c.relname || '_actual')::name
-                WHERE c.oid IN (%s) AND c.oid <> '%s'::regclass ORDER BY 3""".formatted(oids("relid"), VIEW),
+                WHERE c.oid IN (%s) AND c.oid <> '%s'::regclass ORDER BY 3, 2""".formatted(tree.oids("relid"), VIEW),
                 row -> new Relation(
                         row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4), row.getString(5)));
         for (Relation relation : relations) {
-            if (!relation.schema().equals(view.schema())) {
+            if (!relation.isReadView() && !relation.schema().equals(view.schema())) {
                 throw new BadQueryException("it reads " + relation.schema() + "." + relation.name()
-                        + ", which is outside schema " + view.schema());
+                        + ", which is outside schema " + view.schema() + ", and is no declared table");
             }
             if (!relation.isReadView()) {
                 throw new BadQueryException("it reads " + relation.name()
@@ -150,13 +238,11 @@ final class ParsedQuery {
         return relations;
     }
 
-    /** Refuses functions that can write, or read tables unseen. Returns whether all depend on their arguments alone. */
-    private boolean checkRoutines() {
-        // AT TIME ZONE is marked immutable, but reads the setting timezone_abbreviations.
+    /** Refuses functions that can write, or read tables unseen. */
+    private void checkRoutines() {
         List<Routine> routines = transaction.query(
-                "SELECT proname, provolatile, p.oid < 16384 FROM pg_proc p WHERE p.oid IN ("
-                        + oids("funcid", "opfuncid", "aggfnoid", "winfnoid")
-                        + ") AND (provolatile <> 'i' OR proname = 'timezone' AND p.oid < 16384) ORDER BY 1",
+                "SELECT proname, provolatile, p.oid < 16384 FROM pg_proc p WHERE p.oid IN (" + tree.routines()
+                        + ") AND provolatile <> 'i' ORDER BY 1",
                 row -> new Routine(row.getString(1), row.getString(2), row.getBoolean(3)));
         for (Routine routine : routines) {
             if (routine.volatility().equals("v")
@@ -167,26 +253,28 @@ final class ParsedQuery {
                                 + " only immutable functions and the built-in stable ones");
             }
         }
-        return routines.isEmpty();
     }
 
     private void checkColumns() {
-        Map<String, List<String>> result = new LinkedHashMap<>();
         transaction.query(
                 """
-                SELECT attname, typcategory, format_type(atttypid, NULL) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+                SELECT attname, typcategory, format_type(atttypid, NULL), format_type(atttypid, atttypmod), attcollation NOT IN (0, 100, 950)
+                FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
                 WHERE attrelid = '%s'::regclass AND attnum > 0 ORDER BY attnum""".formatted(VIEW),
-                row -> result.put(row.getString(1), List.of(row.getString(2), row.getString(3))) == null);
-        if (!result.keySet().equals(Set.copyOf(view.shape().columnNames()))) {
-            throw new BadQueryException("it gives the columns " + result.keySet() + ", but "
+                row -> outputs.put(
+                                row.getString(1),
+                                new Output(row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5)))
+                        == null);
+        if (!outputs.keySet().equals(Set.copyOf(view.shape().columnNames()))) {
+            throw new BadQueryException("it gives the columns " + outputs.keySet() + ", but "
                     + view.shape().columnNames() + " are declared; name each with AS");
         }
         for (Column column : view.shape().columns()) {
-            List<String> type = requireNonNull(result.get(column.name()));
+            Output output = requireNonNull(outputs.get(column.name()));
             boolean asText = column.isNative(Dbms.POSTGRESQL) && column.type().kind() == LogicalType.Kind.VARCHAR;
-            if (!asText && !fits(column.type(), type.get(0), type.get(1))) {
-                throw new BadQueryException("it gives " + column.name() + " as " + type.get(1) + ", which does not fit "
-                        + column.type() + "; add a cast");
+            if (!asText && !fits(column.type(), output.category(), output.type())) {
+                throw new BadQueryException("it gives " + column.name() + " as " + output.type()
+                        + ", which does not fit " + column.type() + "; add a cast");
             }
         }
     }
@@ -203,12 +291,5 @@ final class ParsedQuery {
             case JSON -> type.startsWith("json");
             case BYTES -> type.equals("bytea");
         };
-    }
-
-    private String oids(String... fields) {
-        return Stream.concat(Stream.of("0"), tree.values(fields).stream())
-                .map(oid -> Long.toString(Long.parseLong(oid)))
-                .distinct()
-                .collect(joining(", "));
     }
 }

@@ -19,13 +19,14 @@ final class UnknownKeys {
 
     private UnknownKeys() {}
 
-    static Sink<Row> sink(ConnectionPool connections, QueryStore.Delta source, Shape key, Supplier<Sink<Row>> found) {
+    static Sink<Row> sink(
+            ConnectionPool connections, QueryStore.Mirrored source, Shape key, Supplier<Sink<Row>> found) {
         EntityTables tables = new EntityTables(source.source().entity());
         String ours = Sql.names(key.primaryKey());
         String theirs = Sql.names(source.keyColumns());
         String unknown = Stream.concat(
                         Stream.of(tables.actual()), source.source().ownColdTable().map(tables::qualified).stream())
-                .map(table -> " EXCEPT SELECT %s FROM %s WHERE sys_from <= %s".formatted(theirs, table, source.since()))
+                .map(table -> " EXCEPT SELECT %s FROM %s WHERE sys_from <= %s".formatted(theirs, table, source.cn()))
                 .collect(joining("", "SELECT " + ours + " FROM " + KEYS, ""));
         CopyRows<Row> rows = CopyRows.plain(key);
         return CopySink.open(

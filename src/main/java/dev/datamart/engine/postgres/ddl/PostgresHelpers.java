@@ -31,9 +31,12 @@ record PostgresHelpers(Entity entity, Placement placement, Structure present, Fl
             helpers.add(ChangeFeed.guard(entity));
             helpers.add(
                     ChangeFeed.function(entity, actual, PostgresLayout.versionTables(entity, placement), readers()));
-            if (!placement.findsClosed() && entity.policy().management() != Policy.Management.SCHEMA) {
-                helpers.add(closedIndex(actual));
-            }
+        }
+        if (entity.kind().keepsHistory()
+                && !placement.findsClosed()
+                && entity.policy().management() != Policy.Management.SCHEMA) {
+            helpers.add(
+                    closedIndex(present.table(TableNames.actual(entity.table())).orElseThrow()));
         }
         return helpers;
     }

@@ -1,26 +1,53 @@
 package dev.datamart.engine.postgres.data;
 
 import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.spi.data.QueryStore;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Tells whether each row of a query's result follows from one row of one table alone: not from other rows, the clock,
- * the session or a setting. It lists what is known to be safe, so whatever a later server adds is recomputed.
+ * Tells whether each row of a query's result follows from the rows that are joined and grouped into it: not from other rows,
+ * the clock, the session or a setting. It lists what is known to be safe, so whatever a later server adds is recomputed.
  */
-record RowByRow(Transaction transaction, NodeTree tree, String sql) {
+record Determinism(Transaction transaction, NodeTree tree, String sql) {
+    /** What people would call the nodes that are most often in the way. */
+    private static final Map<String, String> KNOWN_NODES = Map.of(
+            "SUBLINK",
+            "a subquery",
+            "COMMONTABLEEXPR",
+            "a WITH query",
+            "WINDOWFUNC",
+            "a window function",
+            "SETOPERATIONSTMT",
+            "UNION, INTERSECT or EXCEPT",
+            "GROUPINGSET",
+            "grouping sets",
+            "SQLVALUEFUNCTION",
+            "a value of the clock or the session",
+            "RANGETBLFUNCTION",
+            "a function in FROM");
+
     /** The types of nodes, without the suffix EXPR, which some have only since PostgreSQL 15. */
     private static final Set<String> SAFE_NODES = Set.of("""
             QUERY RTE RANGETBLENTRY RTEPERMISSIONINFO ALIAS FROM RANGETBLREF TARGETENTRY SORTGROUPCLAUSE
             VAR CONST FUNC NAMEDARG OP DISTINCT NULLIF SCALARARRAYOP BOOL NULLTEST BOOLEANTEST
             CASE WHEN CASEWHEN CASETEST COALESCE MINMAX COLLATE ARRAY ROW SUBSCRIPTINGREF FIELDSELECT
-            RELABELTYPE ARRAYCOERCE COERCEVIAIO""".split("\\s+"));
+            RELABELTYPE ARRAYCOERCE COERCEVIAIO JOIN AGGREF""".split("\\s+"));
 
-    private static final List<String> RESULT_TYPES =
-            List.of("vartype", "consttype", "funcresulttype", "opresulttype", "resulttype", "casetype", "coalescetype");
+    private static final List<String> RESULT_TYPES = List.of(
+            "vartype",
+            "consttype",
+            "funcresulttype",
+            "opresulttype",
+            "resulttype",
+            "casetype",
+            "coalescetype",
+            "aggtype");
 
     /** Comments, quoted names and strings, or only the start of a form that can hide a quote or continue a string. */
     private static final Pattern QUOTED =
@@ -35,18 +62,44 @@ record RowByRow(Transaction transaction, NodeTree tree, String sql) {
             | '(?!.*(?<![a-z])(now|today|tomorrow|yesterday)(?![a-z])) [^\\d\\\\']*'
             """, Pattern.COMMENTS | Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
-    /** The caller checks the functions that the query calls by name or through an operator. */
-    boolean holds() {
+    /** Throws {@link QueryStore.Declined} with the first thing in the way. */
+    static void require(Transaction transaction, NodeTree tree, String sql) {
+        new Determinism(transaction, tree, sql).obstacle().ifPresent(why -> {
+            throw new QueryStore.Declined(why);
+        });
+    }
+
+    private Optional<String> obstacle() {
+        // AT TIME ZONE is marked immutable, but reads the setting timezone_abbreviations.
+        String mutable = "SELECT proname FROM pg_proc p WHERE p.oid IN (" + tree.routines()
+                + ") AND (provolatile <> 'i' OR proname = 'timezone' AND p.oid < 16384) ORDER BY 1";
         return tree.nodes().stream()
-                        .allMatch(node -> SAFE_NODES.contains(node.type().replace("EXPR", "")))
-                && !tree.values("funcretset").contains("true")
-                && tree.values("groupClause", "havingQual", "distinctClause", "limitCount", "limitOffset")
-                        .isEmpty()
-                // Kind 0 is a plain relation, as opposed to a join, a subquery or a function.
-                && tree.values("rtekind").stream().allMatch("0"::equals)
-                && tree.values("fromlist").size() <= 1
-                && castsAreFixed()
-                && constantsAreFixed();
+                .map(NodeTree.Node::type)
+                .filter(type -> !SAFE_NODES.contains(type.replace("EXPR", "")))
+                .findFirst()
+                .map(type -> "it has " + KNOWN_NODES.getOrDefault(type, "an expression that is not known to be safe"))
+                .or(() -> when(tree.nodes("QUERY").size() > 1, "it has a subquery"))
+                .or(() -> when(
+                        tree.values("funcretset").contains("true"), "it calls a function that returns several rows"))
+                .or(() -> when(!tree.values("limitCount", "limitOffset").isEmpty(), "it has LIMIT or OFFSET"))
+                .or(() -> when(tree.values("hasDistinctOn").contains("true"), "it has DISTINCT ON"))
+                .or(() -> when(tree.values("varattno").contains("0"), "it uses a table's whole row"))
+                .or(() -> when(
+                        tree.values("groupClause").isEmpty()
+                                && (tree.values("hasAggs").contains("true")
+                                        || !tree.values("havingQual").isEmpty()),
+                        "it aggregates without GROUP BY"))
+                .or(() ->
+                        transaction
+                                .query(mutable, row -> "it calls " + row.getString(1) + ", which is not immutable")
+                                .stream()
+                                .findFirst())
+                .or(() -> when(!castsAreFixed(), "it casts through text in a way that a setting can change"))
+                .or(() -> when(!constantsAreFixed(), "it has a literal that the clock or a setting can change"));
+    }
+
+    private static Optional<String> when(boolean found, String obstacle) {
+        return found ? Optional.of(obstacle) : Optional.empty();
     }
 
     /** A cast through text names no function in the tree, but calls the output of one type and the input of another. */
