@@ -11,6 +11,8 @@ public record Attachment(String object, String column, Edit edit, Effect effect,
     public enum Edit {
         /** A table is made on one more node. Its statement is the definition that the others have. */
         CREATE,
+        /** A column is added. */
+        ADD,
         DROP,
         RENAME,
         RETYPE,
@@ -26,6 +28,8 @@ public record Attachment(String object, String column, Edit edit, Effect effect,
         IS_LOST,
         /** It names the column in text that the server does not keep in step. */
         MAY_BREAK,
+        /** The server writes every row anew, to hold it against this. */
+        REWRITES,
         /** The edit keeps it only if its statement has this clause. */
         NEEDS_CLAUSE,
         /** The edit resets it, and this statement sets it again. */

@@ -11,6 +11,7 @@ import dev.datamart.model.Entity;
 import dev.datamart.model.Policy;
 import dev.datamart.model.ValueRules;
 import dev.datamart.model.type.Dbms;
+import dev.datamart.plan.Hazard;
 import dev.datamart.schema.importer.ImportedSchema;
 import dev.datamart.support.Resources;
 import dev.datamart.testing.Mart;
@@ -82,6 +83,15 @@ class TakeOverTest {
                         "{name:roles,type:VARCHAR(20)[],nullable:false,default:[]}",
                         "columns:[login,id],unique:true");
 
+        Spec tariffs = specs.get("tariffs");
+        assertThat(mart.preview(tariffs.plus("since INT32 {postgresql:year}"))
+                        .plan()
+                        .hazardKinds())
+                .contains(Hazard.Kind.REWRITES_TABLE);
+        assertThat(mart.preview(tariffs.plus("meant VARCHAR {postgresql:audience}"))
+                        .plan()
+                        .hazardKinds())
+                .isEmpty();
         specs.values()
                 .forEach(spec -> mart.ready(spec.plus("note VARCHAR[] =[new]").approval(Policy.Approval.NEVER)));
         mart.ready(edited(

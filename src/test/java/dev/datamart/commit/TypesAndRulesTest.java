@@ -9,6 +9,8 @@ import dev.datamart.engine.contract.SchemaCases;
 import dev.datamart.engine.greenplum.GreenplumFixture;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.engine.tarantool.TarantoolFixture;
+import dev.datamart.model.Design;
+import dev.datamart.model.Partitioning;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
 import dev.datamart.model.Requests;
@@ -23,6 +25,7 @@ import dev.datamart.testing.TextRow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -200,6 +203,52 @@ class TypesAndRulesTest {
         assertThat(PostgresFixture.of("adp").lines(spec.schema(), "SELECT id FROM $S.sales_history_" + cooled))
                 .hasSize(fixtures.size() + 1)
                 .contains(TWO);
+    }
+
+    @Test
+    void nativeKeysAndRulesOutlastANewDesignAndAnErasure() {
+        Spec plain = Spec.logical(
+                        "id UUID {postgresql:uuid} {clickhouse:UUID} {tarantool:uuid}",
+                        "day DATE required min:2026-01-01",
+                        "code VARCHAR required {postgresql:char(2)} {clickhouse:LowCardinality(String)}",
+                        "sizes SMALLINT[]")
+                .indexes("by_code! code")
+                .approval(Policy.Approval.NEVER)
+                .on("adp");
+        Spec spec = filledEverywhere(
+                        plain,
+                        List.of(
+                                row(ONE, List.of("2026-01-31", "a", "[1]")),
+                                row(TWO, List.of("2026-02-01", "b", "[]"))))
+                .designed(new Design(
+                        new Partitioning("day", Partitioning.Period.MONTH),
+                        List.of("code", "day"),
+                        Map.of(),
+                        new Design.Storage(true, "zlib", 1)));
+        mart.ready(spec);
+        mart.assertQuiet(spec);
+
+        assertRefused(
+                write(spec, "adqm", Operation.Mode.MERGE, List.of(row(ONE, List.of("2026-03-01", "b", "[]")))),
+                "by_code is unique");
+        commit(
+                spec,
+                "adqm",
+                Operation.Mode.REPLACE,
+                List.of(row(ONE, List.of("2026-03-01", "b", "[2]")), row(TWO, List.of("2026-02-01", "a", "[]"))));
+        assertThat(
+                        ClickHouseFixture.shared()
+                                .everywhere(
+                                        spec.schema(),
+                                        "SELECT _change, toString(sizes) FROM $S.sales_changes(from_cn = 0, to_cn = 9223372036854775807) WHERE day > '2026-02-28'"))
+                .containsExactly("update_postimage [2]");
+        commit(spec, "adg", Operation.Mode.ERASE, List.of(new TextRow(Arrays.asList(TWO, null, null, null), true)));
+
+        assertEqualEverywhere(spec, 1);
+        assertThat(fixtures.values()).allSatisfy(fixture -> {
+            assertThat(fixture.rows(spec)).containsExactly(List.of(ONE, "2026-03-01", "b", "[2]"));
+            assertThat(fixture.versions(spec)).hasSize(2);
+        });
     }
 
     @ParameterizedTest

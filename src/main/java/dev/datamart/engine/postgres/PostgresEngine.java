@@ -47,6 +47,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.postgresql.PGConnection;
@@ -180,12 +181,14 @@ public final class PostgresEngine implements Engine, Node {
 
     @Override
     public List<Attachment> attachments(Migration migration) {
-        return Attachments.concern(migration)
-                ? connections.read(transaction -> AttachmentReader.read(
-                        transaction,
-                        migration.entity().schema(),
-                        migration.observed().structure().names()))
-                : List.of();
+        List<Attachment> found = new ArrayList<>(AttachmentReader.ofNewColumns(connections, migration));
+        if (Attachments.concern(migration)) {
+            found.addAll(connections.read(transaction -> AttachmentReader.read(
+                    transaction,
+                    migration.entity().schema(),
+                    migration.observed().structure().names())));
+        }
+        return found;
     }
 
     @Override

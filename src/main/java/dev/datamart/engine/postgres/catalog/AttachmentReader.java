@@ -1,11 +1,15 @@
 package dev.datamart.engine.postgres.catalog;
 
+import dev.datamart.engine.postgres.client.ConnectionPool;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.plan.Attachment;
+import dev.datamart.plan.Change;
+import dev.datamart.plan.Migration;
 import dev.datamart.support.Resources;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
@@ -35,5 +39,29 @@ public final class AttachmentReader {
                         Attachment.Edit.valueOf(row.getString(3)),
                         Attachment.Effect.valueOf(row.getString(4)),
                         row.getString(5)));
+    }
+
+    /** The checks of the domains that new columns are of. */
+    public static List<Attachment> ofNewColumns(ConnectionPool connections, Migration migration) {
+        String sql = """
+                WITH RECURSIVE chain (type) AS (
+                    SELECT %s::regtype::oid UNION ALL SELECT typbasetype FROM chain JOIN pg_type ON oid = type WHERE typtype = 'd')
+                SELECT typname FROM chain JOIN pg_type t ON t.oid = type
+                WHERE typnotnull OR EXISTS (SELECT 1 FROM pg_constraint WHERE contypid = type)""";
+        List<Attachment> found = new ArrayList<>();
+        for (Change.AddColumn add : migration.all(Change.AddColumn.class)) {
+            // The catalog names the schema of every type but its own.
+            if (add.column().type().contains(".")) {
+                found.addAll(connections.read(transaction -> transaction.query(
+                        sql.formatted(Sql.literal(add.column().type())),
+                        row -> new Attachment(
+                                add.object(),
+                                add.column().name(),
+                                Attachment.Edit.ADD,
+                                Attachment.Effect.REWRITES,
+                                "domain " + row.getString(1)))));
+            }
+        }
+        return found;
     }
 }

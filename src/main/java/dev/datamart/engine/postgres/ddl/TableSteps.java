@@ -155,14 +155,18 @@ public final class TableSteps {
 
     private Step addColumn(Change.AddColumn add) {
         PhysicalColumn column = add.column();
-        // Each row gets a UUID of its own.
+        // Each row gets a UUID of its own, or must pass a domain's checks.
         boolean visitsRows = migration
-                .entity()
-                .shape()
-                .column(column.name())
-                .filter(declared ->
-                        declared.defaultFunction() == DefaultFunction.RANDOM_UUID && column.defaultValue() != null)
-                .isPresent();
+                        .entity()
+                        .shape()
+                        .column(column.name())
+                        .filter(declared -> declared.defaultFunction() == DefaultFunction.RANDOM_UUID
+                                && column.defaultValue() != null)
+                        .isPresent()
+                || !migration
+                        .attachments()
+                        .texts(name, column.name(), Attachment.Edit.ADD, Attachment.Effect.REWRITES)
+                        .isEmpty();
         return alter("ADD COLUMN " + definition(column))
                 .with(
                         visitsRows || flavour.rewrites(asStored(), add)
