@@ -33,6 +33,14 @@ spec:
       name: "Age"
       priority: 0
       type: "date"
+    - jsonPath: ".status.datasources[0].rows"
+      name: "Rows"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.datasources[0].lastWriteTime"
+      name: "Written"
+      priority: 0
+      type: "date"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: "Message"
       priority: 1
@@ -76,6 +84,14 @@ spec:
               adopt:
                 description: "Whether to take over existing tables that nothing owns. Default: false, which stalls the resource as NotAdopted when it meets any."
                 type: "boolean"
+              allowCopyTo:
+                description: "The resources of the namespace, by name, that may be filled from this one with copyFrom. Default: none."
+                items:
+                  maxLength: 253
+                  pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                  type: "string"
+                maxItems: 16
+                type: "array"
               allowErase:
                 description: "Whether a WriteOperation with mode: Erase may remove keys with all their history, also from the views on the table. Default: false."
                 type: "boolean"
@@ -195,6 +211,24 @@ spec:
                 x-kubernetes-list-map-keys:
                 - "name"
                 x-kubernetes-list-type: "map"
+              copyFrom:
+                description: "Another table of the namespace, with every version of which this one is filled when it is first made. That one must name this one in allowCopyTo. Later it does nothing. Default: the table starts empty."
+                properties:
+                  kind:
+                    description: "LogicalTable or SnapshotTable. A ProxyTable is written directly."
+                    enum:
+                    - "LogicalTable"
+                    - "SnapshotTable"
+                    type: "string"
+                  name:
+                    description: "The resource's name."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    type: "string"
+                required:
+                - "kind"
+                - "name"
+                type: "object"
               datasources:
                 description: "The Datasources of this namespace that hold the table. Removing one follows deletionPolicy."
                 items:
@@ -465,9 +499,15 @@ spec:
                 description: "The state on each datasource."
                 items:
                   properties:
+                    bytes:
+                      description: "About how much room its tables and indexes take, on all nodes."
+                      type: "integer"
                     lastCommittedCn:
                       description: "The number of the last write committed there, in microseconds since 1970."
                       type: "integer"
+                    lastWriteTime:
+                      description: "When that write began, in RFC 3339."
+                      type: "string"
                     message:
                       description: "What stands in the way, when they do not."
                       type: "string"
@@ -477,6 +517,9 @@ spec:
                     ready:
                       description: "Whether the tables there match the spec."
                       type: "boolean"
+                    rows:
+                      description: "About how many rows t_actual has. Except on Tarantool, closed versions count until they are cooled."
+                      type: "integer"
                     tables:
                       description: "The physical tables that the resource has there."
                       items:

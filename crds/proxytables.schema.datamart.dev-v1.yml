@@ -33,6 +33,14 @@ spec:
       name: "Age"
       priority: 0
       type: "date"
+    - jsonPath: ".status.datasources[0].rows"
+      name: "Rows"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.datasources[0].lastWriteTime"
+      name: "Written"
+      priority: 0
+      type: "date"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
       name: "Message"
       priority: 1
@@ -394,9 +402,15 @@ spec:
                 description: "The state on each datasource."
                 items:
                   properties:
+                    bytes:
+                      description: "About how much room its tables and indexes take, on all nodes."
+                      type: "integer"
                     lastCommittedCn:
                       description: "The number of the last write committed there, in microseconds since 1970."
                       type: "integer"
+                    lastWriteTime:
+                      description: "When that write began, in RFC 3339."
+                      type: "string"
                     message:
                       description: "What stands in the way, when they do not."
                       type: "string"
@@ -406,6 +420,9 @@ spec:
                     ready:
                       description: "Whether the tables there match the spec."
                       type: "boolean"
+                    rows:
+                      description: "About how many rows t_actual has. Except on Tarantool, closed versions count until they are cooled."
+                      type: "integer"
                     tables:
                       description: "The physical tables that the resource has there."
                       items:

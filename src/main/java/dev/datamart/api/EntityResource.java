@@ -38,6 +38,14 @@ import org.jspecify.annotations.Nullable;
         name = "Age",
         jsonPath = ".metadata.creationTimestamp",
         type = AdditionalPrinterColumn.Type.DATE)
+@AdditionalPrinterColumn(
+        name = "Rows",
+        jsonPath = ".status.datasources[0].rows",
+        type = AdditionalPrinterColumn.Type.INTEGER)
+@AdditionalPrinterColumn(
+        name = "Written",
+        jsonPath = ".status.datasources[0].lastWriteTime",
+        type = AdditionalPrinterColumn.Type.DATE)
 @AdditionalPrinterColumn(name = "Message", jsonPath = Rules.READY + ".message", priority = 1)
 public abstract class EntityResource<S extends EntitySpec> extends CustomResource<S, EntityStatus>
         implements Namespaced {
@@ -87,5 +95,26 @@ public abstract class EntityResource<S extends EntitySpec> extends CustomResourc
                 && toBareEntity()
                         .filter(entity -> entity.table().equals(parts[1]))
                         .isPresent();
+    }
+
+    /** Empty also while the field is invalid. */
+    public Optional<EntityId> copyFrom() {
+        try {
+            return EntityMapping.copyFrom(id(), getSpec());
+        } catch (InvalidSpecException invalid) {
+            return Optional.empty();
+        }
+    }
+
+    /** Why this table may not be filled from the resource in its {@code copyFrom}, which may be missing. */
+    public Optional<String> objectionToCopy(Optional<? extends EntityResource<?>> source) {
+        return copyFrom()
+                .filter(any -> source.filter(found ->
+                                Lists.present(found.getSpec().allowCopyTo()).contains(id().name()))
+                        .isEmpty())
+                .map(named -> "spec.copyFrom: " + named
+                        + (source.isEmpty()
+                                ? " does not exist; declare it, or remove copyFrom to start empty"
+                                : " does not allow it; add " + id().name() + " to its allowCopyTo"));
     }
 }

@@ -1,9 +1,12 @@
 package dev.datamart.plan;
 
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.LogicalType.Kind;
+import dev.datamart.model.type.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.Optional;
 
 /**
@@ -54,6 +57,23 @@ public record Conversion(LogicalType from, LogicalType to, boolean canOverflow, 
 
     public Conversion recasting() {
         return new Conversion(from, to, canOverflow, rounds, true);
+    }
+
+    /** As the DBMS convert it. Throws {@link IllegalArgumentException} for a value that does not fit. */
+    public Datum apply(Datum value) {
+        if (from.equals(to)) {
+            return value;
+        }
+        if (to.kind() == Kind.FLOAT || to.kind() == Kind.DOUBLE) {
+            double wide = from.isInteger() ? (double) value.asLong() : value.asDouble();
+            return new Datum.Real(to.kind() == Kind.FLOAT ? (float) wide : wide).canonical(to);
+        }
+        String text = isExact(to)
+                ? new BigDecimal(value.text(from))
+                        .setScale(to.scale(), RoundingMode.HALF_UP)
+                        .toPlainString()
+                : value.text(from) + (from.kind() == Kind.DATE ? " 00:00:00" : "");
+        return Datum.parse(to, Values.canonical(to, text));
     }
 
     /** Whether every value stays as it is. */

@@ -8,7 +8,7 @@ public final class UnsupportedChangeException extends RuntimeException {
     public static final String USE_NEW_COLUMN = "add a new column, fill it, and drop the old one";
 
     /** The way round any change that cannot be made to a table in place. */
-    public static final String USE_NEW_TABLE = "declare a new table, load the rows into it, and retire this one";
+    public static final String USE_NEW_TABLE = "declare a new table, and fill it with copyFrom or a load";
 
     private final String problem;
 

@@ -27,7 +27,7 @@ public record LastSeen(Map<String, List<String>> tables, Map<String, Long> lastC
         return lastCns.getOrDefault(datasource, 0L);
     }
 
-    long latestCn() {
+    public long latestCn() {
         return lastCns.values().stream().reduce(0L, Math::max);
     }
 }

@@ -1,5 +1,6 @@
 package dev.datamart.replica;
 
+import dev.datamart.error.BlockedException;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Requests;
 import dev.datamart.model.ViewUse;
@@ -8,12 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * A table, with all that work on it needs to know from outside its datasources.
  *
  * @param progress hears what long work is doing or waiting for, as a sentence for the status
+ * @param copyFrom finds the table that a new one is filled from, or throws {@link BlockedException} while it may not be
  */
 public record TableContext(
         Entity entity,
@@ -22,7 +25,19 @@ public record TableContext(
         DatasourceLookup sources,
         List<ViewUse> views,
         LeaderGuard leader,
-        Consumer<String> progress) {
+        Consumer<String> progress,
+        Optional<Supplier<TableContext>> copyFrom) {
+    public TableContext(
+            Entity entity,
+            Requests requests,
+            LastSeen lastSeen,
+            DatasourceLookup sources,
+            List<ViewUse> views,
+            LeaderGuard leader,
+            Consumer<String> progress) {
+        this(entity, requests, lastSeen, sources, views, leader, progress, Optional.empty());
+    }
+
     public TableContext {
         views = List.copyOf(views);
     }
@@ -38,7 +53,11 @@ public record TableContext(
     }
 
     public TableContext reportingTo(Consumer<String> listener) {
-        return new TableContext(entity, requests, lastSeen, sources, views, leader, listener);
+        return new TableContext(entity, requests, lastSeen, sources, views, leader, listener, copyFrom);
+    }
+
+    public TableContext copying(Optional<Supplier<TableContext>> source) {
+        return new TableContext(entity, requests, lastSeen, sources, views, leader, progress, source);
     }
     /** Once a rebuild has begun: the request is used up, and the commits seen before no longer count. */
     public TableContext rebuilt() {
@@ -49,7 +68,8 @@ public record TableContext(
                 sources,
                 views,
                 leader,
-                progress);
+                progress,
+                Optional.empty());
     }
 
     /**

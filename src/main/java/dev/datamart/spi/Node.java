@@ -2,6 +2,7 @@ package dev.datamart.spi;
 
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.TableSize;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Probe;
@@ -60,6 +61,9 @@ public interface Node {
     default List<String> lostInCopy(Entity entity) {
         return List.of();
     }
+
+    /** Takes the table of the current rows, and all of the entity's. Reads no row. */
+    TableSize size(String schema, String main, List<String> tables);
 
     /** Whether the table has such a row. It may read the whole table. */
     boolean finds(String schema, Probe probe);

@@ -13,14 +13,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lastTaken the highest cn ever given out, also to an operation that was aborted
  * @param lastErased the cn of the last erasure that this node has had, also in its cold tables; 0 before the first
+ * @param copied for a table that began as a copy of another
  * @param watermark for a materialized view, once it has synced
  */
 public record WriteState(
         List<Operation> unfinished,
         long lastTaken,
         long lastErased,
-        @Nullable ViewWatermark watermark) {
-    public static final WriteState NONE = new WriteState(List.of(), 0, 0, null);
+        @Nullable ViewWatermark watermark,
+        @Nullable CopyRecord copied) {
+    public static final WriteState NONE = new WriteState(List.of(), 0, 0, null, null);
 
     public WriteState {
         unfinished = unfinished.stream()
@@ -43,7 +45,8 @@ public record WriteState(
                         .toList(),
                 Math.max(lastTaken, operation.cn()),
                 lastErased,
-                watermark);
+                watermark,
+                copied);
     }
 
     /** True if this node has cleared the operation up, or at least has gone on to later ones without it. */
@@ -56,14 +59,15 @@ public record WriteState(
                 unfinished.stream().filter(operation -> operation.cn() != cn).toList(),
                 lastTaken,
                 lastErased,
-                watermark);
+                watermark,
+                copied);
     }
 
     public WriteState erased(long cn) {
-        return new WriteState(unfinished, lastTaken, Math.max(lastErased, cn), watermark);
+        return new WriteState(unfinished, lastTaken, Math.max(lastErased, cn), watermark, copied);
     }
 
     public WriteState reflecting(ViewWatermark watermark) {
-        return new WriteState(unfinished, lastTaken, lastErased, watermark);
+        return new WriteState(unfinished, lastTaken, lastErased, watermark, copied);
     }
 }

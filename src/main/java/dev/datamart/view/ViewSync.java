@@ -7,14 +7,12 @@ import dev.datamart.data.Destination;
 import dev.datamart.data.Row;
 import dev.datamart.data.Transfer;
 import dev.datamart.error.BadBatchException;
-import dev.datamart.error.BadQueryException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
 import dev.datamart.model.ViewQuery;
-import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableLocks;
 import dev.datamart.replica.TableReplica;
@@ -33,7 +31,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -104,7 +101,8 @@ public final class ViewSync {
 
     /** Parses the query on the source. Reads no rows. */
     public QueryDependencies inspect() {
-        QueryStore.Analysis analysis = onSource(store -> store.analyse(context.entity(), List.of()));
+        QueryStore.Analysis analysis =
+                SourceQueries.run(context.sources(), query, store -> store.analyse(context.entity(), List.of()));
         analysis.reads().forEach(read -> refuseCycle(List.of(context.entity().table()), read.table()));
         return QueryDependencies.of(context.entity(), analysis, siblings::declared);
     }
@@ -163,7 +161,8 @@ public final class ViewSync {
         alignment.require(!overdue);
         boolean erases = standing.owesErasure();
         ViewErasure erasure = new ViewErasure(context, owner(context), locks, writes);
-        boolean traced = erases && onSource(store -> erasure.traced(dependencies, standing, store));
+        boolean traced = erases
+                && SourceQueries.run(context.sources(), query, store -> erasure.traced(dependencies, standing, store));
         List<QueryStore.Source> sources = IntStream.range(0, wanted.size())
                 .mapToObj(i -> new QueryStore.Source(
                         standing.sources().get(i).token(),
@@ -176,7 +175,7 @@ public final class ViewSync {
                                         .cn())))
                 .toList();
         boolean local = context.entity().datasources().contains(query.sourceDatasource());
-        Writes.Opened opened = failing(() -> writes.open(new Writes.Request(
+        Writes.Opened opened = SourceQueries.failing(() -> writes.open(new Writes.Request(
                 UID,
                 "sync",
                 obstacle.isEmpty() ? Operation.Mode.CHANGES : Operation.Mode.REPLACE,
@@ -184,7 +183,7 @@ public final class ViewSync {
         long cn = opened.operation().cn();
         List<Long> cns;
         try {
-            cns = failing(() -> load(opened, standing.view(), sources, local));
+            cns = SourceQueries.failing(() -> load(opened, standing.view(), sources, local));
             alignment.require(!overdue);
             refuseNewErasure(wanted, cns);
         } catch (BlockedException blocked) {
@@ -196,7 +195,7 @@ public final class ViewSync {
         }
         Operation ended = writes.commit(cn, null);
         if (ended.phase() != Operation.Phase.COMMITTED) {
-            throw invalid("its result cannot be stored: " + ended.message());
+            throw SourceQueries.invalid("its result cannot be stored: " + ended.message());
         }
         String definition = standing.wanted().definition();
         long since = standing.recorded()
@@ -260,7 +259,7 @@ public final class ViewSync {
     }
 
     private List<Long> load(Writes.Opened opened, Entity view, List<QueryStore.Source> sources, boolean local) {
-        return onSource(store -> {
+        return SourceQueries.run(context.sources(), query, store -> {
             if (local) {
                 return store.fill(view, sources, opened.loadTable());
             }
@@ -290,75 +289,39 @@ public final class ViewSync {
     private TableReplica replica(String table) {
         TableContext source = source(table);
         if (source.entity().policy().management() == Policy.Management.OBSERVE) {
-            throw waiting(table + " is only observed; set its management to Schema or Full");
+            throw SourceQueries.waiting(table + " is only observed; set its management to Schema or Full");
         }
         TableReplica replica = TableReplica.read(source, owner(source), query.sourceDatasource());
         boolean unsynced = source.entity().query() != null
                 && source.entity().policy().management() == Policy.Management.FULL
                 && replica.token().lastCn() == 0;
         if (replica.isUnfilled() || unsynced) {
-            throw waiting(table + " does not have its rows yet");
+            throw SourceQueries.waiting(table + " does not have its rows yet");
         }
         if (TableReplicas.hasDiverged(source, owner(source), replica)) {
-            throw waiting(table + " has diverged on " + replica.name());
+            throw SourceQueries.waiting(table + " has diverged on " + replica.name());
         }
         return replica;
     }
 
     private TableContext source(String table) {
-        if (table.contains(".") && !siblings.isShared(table)) {
-            throw waiting(table + " is in another schema; declare it on " + query.sourceDatasource() + " with "
-                    + context.entity().schema() + " in its shareWithViews");
-        }
         return siblings.table(table)
-                .filter(source -> source.entity().datasources().contains(query.sourceDatasource()))
-                .orElseThrow(() ->
-                        waiting("no resource of this namespace declares " + table + " on " + query.sourceDatasource()));
+                .filter(source -> source.entity().datasources().contains(query.sourceDatasource())
+                        && (!table.contains(".") || siblings.isShared(table)))
+                .orElseThrow(() -> SourceQueries.undeclared(context.entity(), table));
     }
 
     private void refuseCycle(List<String> path, String next) {
         List<String> longer = Stream.concat(path.stream(), Stream.of(next)).toList();
         if (next.equals(path.get(0))) {
-            throw invalid("the views form a cycle: " + String.join(" reads ", longer));
+            throw SourceQueries.invalid("the views form a cycle: " + String.join(" reads ", longer));
         }
         if (!path.contains(next)) {
             siblings.readBy(next).forEach(further -> refuseCycle(longer, further));
         }
     }
 
-    private <T> T onSource(Function<QueryStore, T> work) {
-        ConnectedDatasource source = context.sources().get(query.sourceDatasource());
-        QueryStore store = source.engine()
-                .queries()
-                .orElseThrow(() -> new BlockedException(Problem.of(
-                        Reason.INVALID_SPEC,
-                        "spec.sourceDatasource: a query runs only on PostgreSQL or Greenplum, and " + source.name()
-                                + " is neither")));
-        source.requireHealthy();
-        return failing(() -> source.guard(() -> work.apply(store)));
-    }
-
-    private static <T> T failing(Supplier<T> work) {
-        try {
-            return work.get();
-        } catch (BadQueryException bad) {
-            throw bad.sourceMissing()
-                    ? waiting(String.valueOf(bad.getMessage()))
-                    : invalid(String.valueOf(bad.getMessage()));
-        } catch (BadBatchException bad) {
-            throw invalid("its result cannot be stored: " + bad.getMessage());
-        }
-    }
-
     private Owner owner(TableContext of) {
         return new Owner(installation, of.entity().id());
-    }
-
-    private static BlockedException waiting(String why) {
-        return new BlockedException(Problem.of(Reason.WAITING_FOR_SOURCE, "waiting for a source: " + why));
-    }
-
-    private static BlockedException invalid(String why) {
-        return new BlockedException(Problem.of(Reason.INVALID_SPEC, "spec.query: " + why));
     }
 }

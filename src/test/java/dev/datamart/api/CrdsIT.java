@@ -235,8 +235,16 @@ class CrdsIT {
                 1L,
                 List.of(new StatusCondition("Ready", "False", "AwaitingApproval", "", "2026-01-31T00:00:00Z", 1L)),
                 List.of(
-                        new DatasourceState("adp", false, "held", List.of("t_actual"), Long.MAX_VALUE),
-                        new DatasourceState("adg", true, null, List.of(), null)),
+                        new DatasourceState(
+                                "adp",
+                                false,
+                                "held",
+                                List.of("t_actual"),
+                                Long.MAX_VALUE,
+                                "2026-01-31T00:00:00Z",
+                                4L,
+                                5L),
+                        new DatasourceState("adg", true, null, List.of(), null, null, null, null)),
                 new HeldPlan("abc", List.of(new PlanStep("adp", "DROP", List.of("DeletesData"))), 3, List.of("v")),
                 new Handled("abc", "1", null, "adp", "2", "3"),
                 List.of(new RetentionState("adp", "2026-01-31T00:00:00Z", null, 1, 2, 3)),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.datamart.api.Annotations;
+import dev.datamart.api.MaterializedView;
 import dev.datamart.api.ProxyTable;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.model.Reason;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -112,6 +114,40 @@ class CommandsIT {
                 .contains("DeletesData", "DROP COLUMN", "Approved plan " + id);
         namespace.awaitReason(namespace.table("sales"), Reason.CONVERGED);
         datamart(narrow, "plan -f -").expect(0);
+    }
+
+    @Test
+    void planChecksAViewAgainstItsSourcesAsTheyWillBe() {
+        namespace.datasources("adp");
+        String old = table("{name: name, type: TEXT}", "adp");
+        String edited = table("{name: channel, type: VARCHAR(16), description: \"``` <b>\"}", "adp");
+        UnaryOperator<String> view = query -> """
+                ---
+                apiVersion: schema.datamart.dev/v1alpha1
+                kind: MaterializedView
+                metadata: {name: copied}
+                spec: {schema: %s, columns: [{name: id, type: BIGINT}, {name: v, type: TEXT}], primaryKey: [id],
+                  datasources: [adp], sourceDatasource: adp, query: "%s"}
+                """.formatted(namespace.name(), query);
+        String first = view.apply("SELECT id, name AS v FROM sales");
+        assertThat(datamart(old + first, "plan -f -").expect(2).out())
+                .contains("+ name VARCHAR", "then compute its rows", "Only the rows that a commit can touch");
+        assertThat(datamart(edited + first, "plan -f -").expect(1).out()).contains("\"name\" does not exist");
+        assertThat(datamart(first, "plan -f -").expect(1).out()).contains("WaitingForSource");
+        assertThat(adp.tables(namespace.name())).isEmpty();
+
+        namespace.apply(old + first);
+        namespace.awaitCommitted(namespace.write("first", "sales", "(1, 'a', 0)"));
+        namespace.awaitReason(namespace.resource(MaterializedView.class, "copied"), Reason.CONVERGED);
+        datamart(old + first, "plan -f -").expect(0);
+        assertThat(datamart(view.apply("SELECT id, now()::text AS v FROM sales"), "plan -f -")
+                        .expect(2)
+                        .out())
+                .contains("from the edited query", "It is recomputed in each sync");
+        assertThat(datamart(edited + view.apply("SELECT id, channel AS v FROM sales"), "plan -f - -o markdown")
+                        .expect(2)
+                        .out())
+                .contains("```diff\n+ channel VARCHAR(16)\n- name\n", "**DeletesData", "on about 1 rows", "````sql\n");
     }
 
     @Test

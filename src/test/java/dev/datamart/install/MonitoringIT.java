@@ -2,6 +2,7 @@ package dev.datamart.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.datamart.testing.Namespace;
 import dev.datamart.testing.RunningOperator;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -18,6 +19,8 @@ class MonitoringIT extends InstallTestBase {
     void everyMetricThatIsNamedExists(String file) {
         namespace.datasources("adp");
         readyTable(namespace, "sales", "", "");
+        namespace.awaitCommitted(namespace.write("first", "sales", "(1)"));
+        Namespace.eventually().until(() -> RunningOperator.metrics().contains("datamart_table_rows"));
         String exposed = RunningOperator.metrics();
         String text = Documents.read(file).replace("\\\"", "\"");
 

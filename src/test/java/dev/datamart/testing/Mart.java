@@ -37,6 +37,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -54,6 +55,7 @@ public final class Mart implements DatasourceLookup {
     private final SchemaReconciler reconciler;
     private final Map<String, LastSeen> lastSeen = new ConcurrentHashMap<>();
     private final Map<String, ConnectedDatasource> probed = new ConcurrentHashMap<>();
+    private final Map<String, Spec> copied = new ConcurrentHashMap<>();
     private final List<String> statements = new CopyOnWriteArrayList<>();
     private final List<String> progress = new CopyOnWriteArrayList<>();
     private final Interruptions interruptions = new Interruptions();
@@ -336,13 +338,21 @@ public final class Mart implements DatasourceLookup {
 
     public TableContext context(Spec spec, Requests requests) {
         return new TableContext(
-                spec.entity(),
-                requests,
-                lastSeen.getOrDefault(key(spec), LastSeen.NONE),
-                this,
-                List.of(),
-                leader,
-                progress::add);
+                        spec.entity(),
+                        requests,
+                        lastSeen.getOrDefault(key(spec), LastSeen.NONE),
+                        this,
+                        List.of(),
+                        leader,
+                        progress::add)
+                .copying(
+                        Optional.ofNullable(copied.get(key(spec))).map(source -> () -> context(source, Requests.NONE)));
+    }
+
+    /** As {@code copyFrom} does. Returns the copy. */
+    public Spec copying(Spec source, Spec copy) {
+        copied.put(key(copy), source);
+        return copy;
     }
 
     private ReconcileListener listener() {

@@ -1,5 +1,6 @@
 package dev.datamart.api.mapping;
 
+import dev.datamart.api.WriteOperation;
 import dev.datamart.api.spec.AccessSpec;
 import dev.datamart.api.spec.EntitySpec;
 import dev.datamart.api.validation.Durations;
@@ -11,6 +12,7 @@ import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.Policy;
 import dev.datamart.model.Shape;
 import dev.datamart.model.ViewQuery;
 import java.util.List;
@@ -38,6 +40,8 @@ public final class EntityMapping {
         Field.SPEC
                 .child("shareWithViews")
                 .names(spec.shareWithViews(), Limits.SHARED_SCHEMAS, (at, name) -> at.name(name, Syntax.SCHEMA));
+        Field.SPEC.child("allowCopyTo").names(spec.allowCopyTo(), Limits.COPIES, Field::resourceName);
+        copyFrom(id, spec);
         ShapeMapping shapes = new ShapeMapping(spec);
         Shape shape = shapes.toShape();
         List<String> datasources = datasources(id.kind(), spec);
@@ -70,6 +74,23 @@ public final class EntityMapping {
         } catch (InvalidSpecException unnamed) {
             return Optional.empty();
         }
+    }
+
+    public static Optional<EntityId> copyFrom(EntityId id, EntitySpec spec) {
+        Field field = Field.SPEC.child("copyFrom");
+        return Optional.ofNullable(spec.copyFrom()).map(table -> {
+            field.child("kind")
+                    .choice(field.child("kind").required(table.kind()), WriteOperation.TableKind.LOGICAL_TABLE);
+            EntityId source = new EntityId(
+                    EntityKind.ofLabel(String.valueOf(table.kind())),
+                    id.namespace(),
+                    field.child("name").resourceName(table.name()));
+            field.check(!source.equals(id), "names this table itself: name the one that has the rows");
+            field.check(
+                    PolicyMapping.careful(spec).management() != Policy.Management.SCHEMA,
+                    "moves rows, so it needs management: Full");
+            return source;
+        });
     }
 
     public static List<String> referenced(EntitySpec spec) {

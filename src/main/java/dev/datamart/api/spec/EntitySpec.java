@@ -214,4 +214,19 @@ public sealed interface EntitySpec permits VersionedSpec, ProxyTableSpec {
     default @Nullable List<String> shareWithViews() {
         return null;
     }
+
+    @JsonPropertyDescription(
+            "Another table of the namespace, with every version of which this one is filled when it is first made."
+                    + " That one must name this one in allowCopyTo. Later it does nothing. Default: the table starts empty.")
+    default @Nullable TableReference copyFrom() {
+        return null;
+    }
+
+    @Size(max = Limits.COPIES)
+    @Items(maxLength = Limits.RESOURCE_NAME, pattern = Syntax.RESOURCE_NAME_FORM)
+    @JsonPropertyDescription(
+            "The resources of the namespace, by name, that may be filled from this one with copyFrom. Default: none.")
+    default @Nullable List<String> allowCopyTo() {
+        return null;
+    }
 }

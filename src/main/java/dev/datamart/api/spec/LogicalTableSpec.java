@@ -28,6 +28,8 @@ public record LogicalTableSpec(
         @Nullable String driftPolicy,
         @Nullable String deletionPolicy,
         @Nullable Boolean adopt,
+        @Nullable TableReference copyFrom,
+        @Nullable List<String> allowCopyTo,
         @Nullable List<RetentionSpec> retention,
         @Nullable Boolean allowErase)
         implements VersionedSpec {}

@@ -25,6 +25,8 @@ public record SnapshotTableSpec(
         @Nullable String driftPolicy,
         @Nullable String deletionPolicy,
         @Nullable Boolean adopt,
+        @Nullable TableReference copyFrom,
+        @Nullable List<String> allowCopyTo,
         @Nullable Boolean keepDeleted,
         @Nullable Boolean allowErase)
         implements VersionedSpec {}

@@ -25,7 +25,18 @@ public record DatasourceState(
         List<String> tables,
 
         @JsonPropertyDescription("The number of the last write committed there, in microseconds since 1970.") @Nullable
-        Long lastCommittedCn) {
+        Long lastCommittedCn,
+
+        @JsonPropertyDescription("When that write began, in RFC 3339.") @Nullable
+        String lastWriteTime,
+
+        @JsonPropertyDescription(
+                "About how many rows t_actual has. Except on Tarantool, closed versions count until they are cooled.")
+        @Nullable
+        Long rows,
+
+        @JsonPropertyDescription("About how much room its tables and indexes take, on all nodes.") @Nullable
+        Long bytes) {
     public DatasourceState {
         tables = Lists.present(tables);
     }

@@ -82,16 +82,19 @@ public final class PlanCommand extends Subcommand {
 
         List<PlanReport> changing() {
             return plans.stream()
-                    .filter(plan -> plan.problems().isEmpty() && !plan.steps().isEmpty())
+                    .filter(plan -> plan.problems().isEmpty() && plan.doesAnything())
                     .toList();
         }
 
         void print(Terminal terminal) {
             plans.forEach(plan -> plan.print(terminal));
-            terminal.out()
-                    .printf(
-                            Locale.ROOT,
-                            "%n%d to change (%d held for approval), %d unchanged, %d with problems%n",
+            terminal.out().println();
+            terminal.out().println(totals());
+        }
+
+        String totals() {
+            return "%d to change (%d held for approval), %d unchanged, %d with problems"
+                    .formatted(
                             changing().size(),
                             changing().stream().filter(PlanReport::held).count(),
                             plans.size() - changing().size() - failing(),
@@ -114,12 +117,20 @@ public final class PlanCommand extends Subcommand {
         try (Previews previews = new Previews(datamart.cluster.client(), manifests)) {
             Plans plans =
                     new Plans(manifests.entities().stream().map(previews::of).toList());
-            output.print(datamart.terminal, plans, plans::print);
+            output.print(
+                    datamart.terminal,
+                    plans,
+                    output.isMarkdown()
+                            ? terminal -> terminal.out().print(PlanMarkdown.of(plans.plans(), plans.totals()))
+                            : plans::print);
             return plans.failing() > 0 ? Exit.ERROR : plans.changing().isEmpty() ? Exit.SUCCESS : Exit.DIFFERENCES;
         }
     }
 
     private int printDdl() {
+        if (output.isMarkdown()) {
+            throw new CommandException("-o markdown does not go with --offline, which prints a script");
+        }
         DatasourceType dbms = offlineType();
         Manifests manifests = new Manifests(
                 documents(), datamart.cluster.namespace, requireNonNullElse(datamart.cluster.namespace, "default"));

@@ -1,5 +1,7 @@
 package dev.datamart.cli.command;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.datamart.api.status.HeldPlan;
 import dev.datamart.cli.console.Terminal;
@@ -8,6 +10,8 @@ import dev.datamart.plan.Hazard;
 import dev.datamart.plan.Plan;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Ansi;
 
@@ -16,8 +20,11 @@ import picocli.CommandLine.Help.Ansi;
  *
  * @param id null when there is nothing to approve
  * @param held whether the operator would wait for approval
+ * @param changes in the table's own terms
+ * @param work what would happen to the rows, beyond the steps
+ * @param rows about how many the largest of its copies has
  * @param problems what keeps a plan from being made, or from running
- * @param notes why the operator would not run the steps although it could
+ * @param notes why the operator would not run the steps although it could, and how a view syncs
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record PlanReport(
@@ -26,6 +33,9 @@ record PlanReport(
         String name,
         @Nullable String id,
         boolean held,
+        List<String> changes,
+        List<String> work,
+        long rows,
         List<ShownStep> steps,
         List<String> dependentViews,
         List<ShownProblem> problems,
@@ -57,18 +67,48 @@ record PlanReport(
                 entity.name(),
                 plan.id(),
                 true,
+                List.of(),
+                List.of(),
+                0,
                 steps,
                 plan.dependentViews(),
                 List.of(),
                 notes);
     }
 
+    boolean doesAnything() {
+        return !steps.isEmpty() || !work.isEmpty();
+    }
+
+    String title() {
+        return kind + " " + namespace + "/" + name;
+    }
+
+    String summary() {
+        if (!problems.isEmpty()) {
+            return "cannot be applied";
+        }
+        return !steps.isEmpty()
+                ? "plan " + id + (held ? ", held for approval" : "")
+                : work.isEmpty() ? "no changes" : "its rows change";
+    }
+
+    /** The hazards of all steps, and the rows that they concern. */
+    Optional<String> stakes() {
+        String hazards = steps.stream()
+                .flatMap(step -> step.hazards().stream())
+                .distinct()
+                .collect(joining(", "));
+        return Optional.of(hazards + (rows == 0 ? "" : String.format(Locale.ROOT, ", on about %,d rows", rows)))
+                .filter(any -> !hazards.isEmpty());
+    }
+
     void print(Terminal terminal) {
         PrintWriter out = terminal.out();
-        String summary = !problems.isEmpty()
-                ? "cannot be applied"
-                : steps.isEmpty() ? "no changes" : "plan " + id + (held ? ", held for approval" : "");
-        out.println(terminal.styled(Ansi.Style.bold, kind + " " + namespace + "/" + name) + ": " + summary);
+        out.println(terminal.styled(Ansi.Style.bold, title()) + ": " + summary());
+        changes.forEach(change -> out.print(change.indent(2)));
+        work.forEach(action -> out.println("  then " + action));
+        stakes().ifPresent(stakes -> out.println("  " + terminal.styled(Ansi.Style.fg_red, stakes)));
         String datasource = "";
         for (ShownStep step : steps) {
             if (!step.datasource().equals(datasource)) {

@@ -3,31 +3,40 @@ package dev.datamart.cli.command;
 import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.EntityResources;
-import dev.datamart.api.MaterializedView;
 import dev.datamart.api.status.EntityStatus;
 import dev.datamart.api.status.Statuses;
 import dev.datamart.api.status.ViewUses;
 import dev.datamart.cli.cluster.ClusterDatasources;
 import dev.datamart.cli.manifest.Manifests;
+import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
+import dev.datamart.model.Requests;
+import dev.datamart.model.Shape;
 import dev.datamart.model.ViewUse;
+import dev.datamart.model.physical.TableSize;
 import dev.datamart.plan.Plan;
+import dev.datamart.plan.SpecChanges;
 import dev.datamart.replica.LastSeen;
 import dev.datamart.replica.LeaderGuard;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableLocks;
 import dev.datamart.schema.reconcile.Outcome;
 import dev.datamart.schema.reconcile.SchemaReconciler;
+import dev.datamart.state.AppliedSchema;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Works out what the operator would do once the manifests are applied. Writes nothing anywhere. */
 final class Previews implements AutoCloseable {
@@ -36,7 +45,7 @@ final class Previews implements AutoCloseable {
 
     private final KubernetesClient client;
     private final Manifests manifests;
-    private final Map<String, List<MaterializedView>> views = new HashMap<>();
+    private final Map<List<String>, List<EntityResource<?>>> listed = new HashMap<>();
     private final Map<String, ClusterDatasources> sources = new HashMap<>();
     private final Map<List<String>, EntityId> wanted = new HashMap<>();
 
@@ -66,26 +75,87 @@ final class Previews implements AutoCloseable {
         Outcome outcome = new SchemaReconciler(
                         known.installation(entity.placedOn()).orElse(NO_INSTALLATION), new TableLocks())
                 .preview(new TableContext(
-                        entity,
-                        Statuses.requests(resource, status),
-                        new LastSeen(Statuses.tables(status), Statuses.lastCns(status)),
-                        known.connections(),
-                        viewsOn(entity),
-                        LeaderGuard.unelected(),
-                        activity -> {}));
-        return report(declared, outcome);
+                                entity,
+                                Statuses.requests(resource, status),
+                                new LastSeen(Statuses.tables(status), Statuses.lastCns(status)),
+                                known.connections(),
+                                viewsOn(entity),
+                                LeaderGuard.unelected(),
+                                activity -> {})
+                        .copying(resource.copyFrom().map(source -> () -> copySource(resource, source, known))));
+        List<String> work = new ArrayList<>(outcome.standing().rowWork());
+        List<String> notes = new ArrayList<>();
+        if (entity.query() != null && entity.policy().management() == Policy.Management.FULL) {
+            try {
+                List<Entity> edited = manifests.entities().stream()
+                        .map(Manifests.Declared::entity)
+                        .filter(other -> other.id().namespace().equals(id.namespace()))
+                        .toList();
+                notes.add(new QueryPreview(entity, known.connections(), declaredIn(id.namespace()), edited)
+                        .check()
+                        .reason());
+            } catch (BlockedException blocked) {
+                outcome = outcome.and(blocked.problem());
+            }
+            if (live == null
+                    || !Objects.equals(
+                            live.getSpec().query(), resource.getSpec().query())
+                    || !Objects.equals(
+                            live.getSpec().sourceDatasource(),
+                            resource.getSpec().sourceDatasource())) {
+                work.add(live == null ? "compute its rows" : "compute its rows again, from the edited query");
+            } else if (changesColumns(entity, outcome)) {
+                work.add("compute its rows again");
+            }
+        }
+        if (changesColumns(entity, outcome)) {
+            viewsOn(entity).forEach(use -> work.add("compute the rows of MaterializedView " + use.view() + " again"));
+        }
+        return report(declared, outcome, work, notes);
+    }
+
+    private static boolean changesColumns(Entity entity, Outcome outcome) {
+        return outcome.standing()
+                .applied()
+                .filter(applied ->
+                        !applied.shape().columns().equals(entity.shape().columns()))
+                .isPresent();
+    }
+
+    private TableContext copySource(EntityResource<?> copy, EntityId id, ClusterDatasources known) {
+        Optional<EntityResource<?>> source = declaredIn(id.namespace()).stream()
+                .filter(table -> table.id().equals(id))
+                .findFirst();
+        copy.objectionToCopy(source).ifPresent(objection -> {
+            throw new BlockedException(Problem.of(Reason.WAITING_FOR_SOURCE, objection));
+        });
+        return new TableContext(source.orElseThrow().toEntity(), Requests.NONE, LastSeen.NONE, known.connections());
+    }
+
+    /** Those that can be read by a view or a copy once the manifests are applied. */
+    private List<EntityResource<?>> declaredIn(String namespace) {
+        Map<EntityId, EntityResource<?>> all = new LinkedHashMap<>();
+        Stream.of(EntityKind.LOGICAL_TABLE, EntityKind.SNAPSHOT_TABLE, EntityKind.MATERIALIZED_VIEW)
+                .flatMap(kind -> list(kind, namespace).stream())
+                .forEach(live -> all.put(live.id(), live));
+        manifests.entities().stream()
+                .filter(declared -> declared.entity().id().namespace().equals(namespace))
+                .forEach(declared -> all.put(declared.entity().id(), declared.resource()));
+        return List.copyOf(all.values());
+    }
+
+    private List<EntityResource<?>> list(EntityKind kind, String namespace) {
+        return listed.computeIfAbsent(
+                List.of(kind.label(), namespace),
+                any -> List.copyOf(client.resources(EntityResources.typeOf(kind))
+                        .inNamespace(namespace)
+                        .list()
+                        .getItems()));
     }
 
     /** The views in the cluster that read the table, with the queries that the manifests would give them. */
     private List<ViewUse> viewsOn(Entity table) {
-        return views
-                .computeIfAbsent(
-                        table.id().namespace(),
-                        namespace -> client.resources(MaterializedView.class)
-                                .inNamespace(namespace)
-                                .list()
-                                .getItems())
-                .stream()
+        return list(EntityKind.MATERIALIZED_VIEW, table.id().namespace()).stream()
                 .filter(live -> !live.id().equals(table.id()))
                 .flatMap(live -> ViewUses.of(
                         manifests.entities().stream()
@@ -99,10 +169,9 @@ final class Previews implements AutoCloseable {
                 .toList();
     }
 
-    private PlanReport report(Manifests.Declared declared, Outcome outcome) {
+    private PlanReport report(Manifests.Declared declared, Outcome outcome, List<String> work, List<String> notes) {
         Entity entity = declared.entity();
         List<PlanReport.ShownProblem> problems = new ArrayList<>();
-        List<String> notes = new ArrayList<>();
         boolean held = false;
         for (Problem problem : outcome.problems()) {
             switch (problem.reason()) {
@@ -128,6 +197,26 @@ final class Previews implements AutoCloseable {
                 entity.id().name(),
                 plan.map(Plan::id).orElse(null),
                 held,
+                SpecChanges.between(
+                                outcome.standing()
+                                        .applied()
+                                        .map(AppliedSchema::shape)
+                                        .orElse(new Shape("", List.of(), List.of(), List.of(), List.of())),
+                                outcome.standing()
+                                        .applied()
+                                        .map(AppliedSchema::datasources)
+                                        .orElse(List.of()),
+                                entity)
+                        .stream()
+                        .filter(any ->
+                                plan.isPresent() || outcome.standing().applied().isPresent())
+                        .toList(),
+                work,
+                outcome.datasources().stream()
+                        .flatMap(on -> on.size().stream())
+                        .mapToLong(TableSize::rows)
+                        .max()
+                        .orElse(0),
                 plan.stream()
                         .flatMap(found -> found.steps().stream())
                         .map(PlanReport.ShownStep::of)

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.util.Separators;
 import dev.datamart.cli.manifest.ResourceJson;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The option {@code -o}. */
@@ -14,14 +15,30 @@ public final class Output {
     /** The text of {@code import} is YAML. */
     enum Format {
         TEXT,
-        JSON
+        JSON,
+        MARKDOWN
     }
+
+    private Format format = Format.TEXT;
+
+    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
+    CommandLine.Model.CommandSpec command = CommandLine.Model.CommandSpec.create();
 
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
-            description = "text (default) or json.")
-    Format format = Format.TEXT;
+            description = "text (default) or json; for plan also markdown.")
+    void format(Format chosen) {
+        if (chosen == Format.MARKDOWN && !command.name().equals("plan")) {
+            throw new CommandLine.ParameterException(
+                    command.commandLine(), "-o markdown is only for plan; use text or json");
+        }
+        format = chosen;
+    }
+
+    public boolean isMarkdown() {
+        return format == Format.MARKDOWN;
+    }
 
     public boolean isJson() {
         return format == Format.JSON;

@@ -14,6 +14,7 @@ import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseSession;
 import dev.datamart.engine.clickhouse.ddl.TableEngines;
 import dev.datamart.error.EngineException;
+import dev.datamart.model.physical.TableSize;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Attachments;
 import dev.datamart.plan.Change;
@@ -152,6 +153,16 @@ final class ClickHouseNode implements Node {
     @Override
     public TypeCatalog types() {
         return new ClickHouseTypeCatalog(connections);
+    }
+
+    @Override
+    public TableSize size(String schema, String main, List<String> tables) {
+        List<String> found = connections
+                .query(
+                        "SELECT sum(ifNull(total_rows, 0)), sum(ifNull(total_bytes, 0)) FROM system.tables WHERE database = %s AND name = %s"
+                                .formatted(Sql.literal(topology.database(schema)), Sql.literal(Topology.shard(main))))
+                .get(0);
+        return new TableSize(Long.parseLong(found.get(0)), Long.parseLong(found.get(1)));
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.datamart.engine.postgres.catalog.Publications;
 import dev.datamart.engine.postgres.catalog.RowProbes;
 import dev.datamart.engine.postgres.client.ConnectionPool;
 import dev.datamart.engine.postgres.client.Product;
+import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables;
 import dev.datamart.engine.postgres.data.PostgresDraft;
@@ -22,6 +23,7 @@ import dev.datamart.engine.postgres.ddl.PostgresDialect;
 import dev.datamart.engine.postgres.ddl.PostgresSession;
 import dev.datamart.engine.postgres.retention.PostgresHistory;
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.TableSize;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Attachments;
 import dev.datamart.plan.Migration;
@@ -194,6 +196,19 @@ public final class PostgresEngine implements Engine, Node {
     @Override
     public TypeCatalog types() {
         return new PostgresTypeCatalog(connections);
+    }
+
+    @Override
+    public TableSize size(String schema, String main, List<String> tables) {
+        String sql = """
+                SELECT coalesce(sum(coalesce(nullif(pg_stat_get_live_tuples(c.oid), 0), greatest(c.reltuples, 0))) FILTER (WHERE t.relname = %s), 0)::bigint,
+                       coalesce(sum(pg_total_relation_size(c.oid)), 0)::bigint
+                FROM pg_namespace n JOIN pg_class t ON t.relnamespace = n.oid
+                LEFT JOIN pg_inherits i ON t.relkind = 'p' AND i.inhparent = t.oid JOIN pg_class c ON c.oid = coalesce(i.inhrelid, t.oid)
+                WHERE n.nspname = %s AND t.relname IN (%s)""".formatted(Sql.literal(main), Sql.literal(schema), Sql.literals(tables));
+        return connections.read(transaction -> transaction
+                .query(sql, row -> new TableSize(row.getLong(1), row.getLong(2)))
+                .get(0));
     }
 
     @Override

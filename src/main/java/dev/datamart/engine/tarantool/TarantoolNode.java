@@ -16,6 +16,7 @@ import dev.datamart.engine.tarantool.ddl.TarantoolSession;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.TableNames;
+import dev.datamart.model.physical.TableSize;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Change;
 import dev.datamart.plan.Dependent;
@@ -123,6 +124,14 @@ public final class TarantoolNode implements Node {
     @Override
     public TypeCatalog types() {
         return new TarantoolTypeCatalog();
+    }
+
+    @Override
+    public TableSize size(String schema, String main, List<String> tables) {
+        ObjectNode request = Json.object().put("main", names(schema).space(main));
+        request.set(
+                "spaces", Json.tree(tables.stream().map(names(schema)::space).toList()));
+        return Json.read(client.call(Script.CATALOG, new Call("size", request), ""), TableSize.class);
     }
 
     @Override

@@ -26,7 +26,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The operator's metrics. Their names are public API, and no label grows with the number of tables. */
+/** The operator's metrics. Their names are public API, and no label here grows with the number of tables. */
 @Singleton
 public final class Metrics {
     private static final Duration[] BUCKETS = Stream.of(10, 50, 250, 1_000, 5_000, 30_000, 300_000, 3_600_000)

@@ -24,6 +24,7 @@ public final class ManagedTable {
     private final StatusWriter<EntityResource<?>, EntityStatus> writer;
     private volatile boolean reconciled;
     private volatile boolean waitsForWrites;
+    private volatile long sourceCn = -1;
     private volatile List<Operation> unfinished = List.of();
     private volatile List<CatalogDigest> catalogDigests = List.of();
 
@@ -96,5 +97,14 @@ public final class ManagedTable {
 
     LastSeen lastSeen() {
         return new LastSeen(Statuses.tables(status()), Statuses.lastCns(status()));
+    }
+
+    /** The last commit of the table in {@code copyFrom}, as of this one's last reconcile. */
+    long sourceCn() {
+        return sourceCn;
+    }
+
+    void sawSourceAt(long cn) {
+        sourceCn = cn;
     }
 }

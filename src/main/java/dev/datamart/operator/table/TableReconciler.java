@@ -81,6 +81,9 @@ abstract class TableReconciler<R extends EntityResource<?>> extends ResourceReco
     Metrics metrics;
 
     @Inject
+    TableMetrics tableMetrics;
+
+    @Inject
     Event<TableReconciled> reconciled;
 
     @Inject
@@ -172,6 +175,10 @@ abstract class TableReconciler<R extends EntityResource<?>> extends ResourceReco
 
     private UpdateControl<R> finish(ManagedTable table, EntityResource<?> resource, Outcome outcome) {
         table.remember(outcome);
+        table.sawSourceAt(resource.copyFrom()
+                .flatMap(tables::get)
+                .map(source -> source.lastSeen().latestCn())
+                .orElse(-1L));
         TableReport.ended(
                 table,
                 resource,
@@ -183,6 +190,7 @@ abstract class TableReconciler<R extends EntityResource<?>> extends ResourceReco
         outcome.problems().stream()
                 .filter(problem -> problem.reason() == Reason.DATASOURCE_UNAVAILABLE)
                 .forEach(problem -> datasources.recheck(table.id().namespace(), problem.datasource()));
+        tableMetrics.track(table);
         reconciled.fire(new TableReconciled(table));
         // Nothing tells of a namespace's deletion, so a resource that waits to go looks again.
         if (resource.isMarkedForDeletion()
@@ -201,6 +209,7 @@ abstract class TableReconciler<R extends EntityResource<?>> extends ResourceReco
 
     @Override
     protected void deleted(ManagedTable table) {
+        tableMetrics.forget(table);
         deleted.fire(new TableDeleted(table));
     }
 

@@ -18,10 +18,12 @@ import dev.datamart.model.Reason;
 import dev.datamart.operator.runtime.Conditions;
 import dev.datamart.replica.TableLocks;
 import dev.datamart.schema.reconcile.Outcome;
+import dev.datamart.state.CopyRecord;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Tells how a reconcile of a table ended, in its status and in events. */
@@ -31,6 +33,8 @@ public final class TableReport {
     /** Stays until the spec is next edited, since an event alone could be missed. */
     private static final String RECREATED = "Recreated";
 
+    private static final String COPIED = "Copied";
+    private static final String SOURCE_MOVED_ON = "SourceMovedOn";
     private static final String WARNING = "Warning";
 
     private TableReport() {}
@@ -66,7 +70,13 @@ public final class TableReport {
             // A long commit has kept the check from finishing. That does not make a table unready.
             return;
         }
-        EntityStatus before = table.writer().update(old -> status(resource, outcome, old));
+        EntityStatus before = table.writer().update(old -> status(resource, outcome, old, table.sourceCn()));
+        Function<EntityStatus, Optional<StatusCondition>> behind =
+                status -> Conditions.find(status.conditions(), COPIED)
+                        .filter(found -> found.reason().equals(SOURCE_MOVED_ON));
+        behind.apply(table.status())
+                .filter(any -> behind.apply(before).isEmpty())
+                .ifPresent(found -> table.writer().event(true, SOURCE_MOVED_ON, found.message()));
         Reason reason = outcome.reason();
         boolean news = !Conditions.reason(before.conditions()).equals(Optional.of(reason))
                 || !Objects.equals(planId(before), planId(table.status()));
@@ -111,7 +121,7 @@ public final class TableReport {
         }
     }
 
-    private static EntityStatus status(EntityResource<?> resource, Outcome outcome, EntityStatus old) {
+    private static EntityStatus status(EntityResource<?> resource, Outcome outcome, EntityStatus old, long sourceCn) {
         long generation = resource.getMetadata().getGeneration();
         Conditions conditions = conditions(old, generation).ready(outcome.reason(), outcome.message());
         if (!outcome.work().recreated().isEmpty()) {
@@ -126,13 +136,13 @@ public final class TableReport {
         } else if (outcome.problems().isEmpty()) {
             conditions.remove(WARNING);
         }
+        if (resource.copyFrom().isEmpty()) {
+            conditions.remove(COPIED);
+        } else {
+            outcome.standing().copied().ifPresent(copy -> copied(conditions, copy, sourceCn));
+        }
         List<DatasourceState> datasources = outcome.datasources().stream()
-                .map(on -> new DatasourceState(
-                        on.name(),
-                        on.ready(),
-                        Statuses.cut(on.message(), 1000),
-                        on.tables(),
-                        lastCn(on, outcome.work().rebuilt() ? EntityStatus.EMPTY : old)))
+                .map(on -> DatasourceReport.of(on, outcome.work().rebuilt() ? EntityStatus.EMPTY : old))
                 .toList();
         return old.afterPass(generation, datasources, outcome.plan() == null ? null : Statuses.shown(outcome.plan()))
                 .withConditions(conditions.list())
@@ -144,15 +154,18 @@ public final class TableReport {
         return old.observedGeneration() == generation ? conditions : conditions.remove(RECREATED);
     }
 
-    private static @Nullable Long lastCn(Outcome.OnDatasource on, EntityStatus old) {
-        if (on.lastCn() != null) {
-            return on.lastCn() <= 0 ? null : on.lastCn();
-        }
-        return old.datasources().stream()
-                .filter(state -> state.name().equals(on.name()))
-                .findFirst()
-                .map(DatasourceState::lastCommittedCn)
-                .orElse(null);
+    private static void copied(Conditions conditions, CopyRecord copy, long sourceCn) {
+        boolean behind = sourceCn > copy.cn();
+        conditions.set(
+                COPIED,
+                true,
+                behind ? SOURCE_MOVED_ON : "SourceUnchanged",
+                "Filled from " + copy.source() + " as of its commit " + copy.cn()
+                        + (copy.historyFrom() == 0
+                                ? ""
+                                : ". Its history before " + DatasourceReport.time(copy.historyFrom())
+                                        + " was not kept there, or is cooled elsewhere, and did not come along")
+                        + (behind ? ". It has had commits since, which this table lacks" : ""));
     }
 
     private static Handled handled(EntityResource<?> resource, Outcome outcome, Handled before) {

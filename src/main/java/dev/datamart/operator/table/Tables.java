@@ -7,6 +7,7 @@ import dev.datamart.api.EntityResource;
 import dev.datamart.api.status.Statuses;
 import dev.datamart.api.status.ViewUses;
 import dev.datamart.api.status.WriteTarget;
+import dev.datamart.api.validation.Lists;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Entity;
@@ -104,13 +105,33 @@ public final class Tables {
                 .sorted(Comparator.comparing(ViewUse::view))
                 .toList();
         return new TableContext(
-                entity,
-                Statuses.requests(resource, table.status()),
-                table.lastSeen(),
-                datasources.in(namespace),
-                views,
-                leadership,
-                activity -> {});
+                        entity,
+                        Statuses.requests(resource, table.status()),
+                        table.lastSeen(),
+                        datasources.in(namespace),
+                        views,
+                        leadership,
+                        activity -> {})
+                .copying(resource.copyFrom().map(id -> () -> copySource(resource, id)));
+    }
+
+    private TableContext copySource(EntityResource<?> copy, EntityId id) {
+        Optional<ManagedTable> source = get(id);
+        copy.objectionToCopy(source.map(ManagedTable::resource)).ifPresent(objection -> {
+            throw new BlockedException(Problem.of(Reason.WAITING_FOR_SOURCE, objection));
+        });
+        return forReading(source.orElseThrow(), source.orElseThrow().resource());
+    }
+
+    void wakeCopies(@Observes TableReconciled event) {
+        EntityResource<?> source = event.table().resource();
+        Lists.present(source.getSpec().allowCopyTo()).stream()
+                .flatMap(name -> Stream.of(EntityKind.values())
+                        .flatMap(kind -> get(new EntityId(kind, source.id().namespace(), name)).stream()))
+                // Two tables that name each other would otherwise wake each other for ever.
+                .filter(copy -> copy.resource().copyFrom().equals(Optional.of(source.id()))
+                        && copy.sourceCn() != event.table().lastSeen().latestCn())
+                .forEach(this::wake);
     }
 
     /** For ending an operation on a table whose resource is gone or unusable. The columns come from the bookkeeping. */

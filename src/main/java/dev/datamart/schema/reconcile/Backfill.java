@@ -5,20 +5,24 @@ import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
 import dev.datamart.replica.CommitLog;
 import dev.datamart.replica.TableContext;
+import dev.datamart.replica.TableLocks;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableReplicas;
+import dev.datamart.state.CopyRecord;
 import dev.datamart.state.Owner;
 import dev.datamart.state.TableState;
 import dev.datamart.state.WriteState;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
-/** Fills the datasources that are marked as unfilled, from the one with the fullest history. */
+/** Fills the datasources that are marked as unfilled, from the one with the fullest history, or else from another table. */
 final class Backfill {
     private Backfill() {}
 
     /** The caller holds the entity's lock, so no commit falls between the reading and the record of how far it went. */
-    static void run(TableContext context, Owner me) {
+    static void run(TableContext context, Owner me, TableLocks locks) {
         List<TableReplica> replicas = TableReplicas.readAsTheyAre(context, me);
         List<TableReplica> filled =
                 replicas.stream().filter(replica -> !replica.isUnfilled()).toList();
@@ -28,10 +32,20 @@ final class Backfill {
                     "a datasource will be filled once operation "
                             + TableReplicas.unfinished(filled).get(0).name() + " has ended"));
         }
-        TableReplica donor = filled.stream()
-                .min(Comparator.comparingLong(
-                                (TableReplica replica) -> -replica.token().lastCn())
-                        .thenComparingLong(replica -> replica.token().historyFrom()))
+        if (filled.isEmpty() && context.copyFrom().isPresent()) {
+            TableContext source = context.copyFrom().get().get();
+            try (TableLocks.Held unused = locks.entity(source.entity().id(), Duration.ofSeconds(5))) {
+                fillFrom(
+                        context,
+                        new CopySource(
+                                source,
+                                me.installation(),
+                                replicas.get(0).token().entity()),
+                        replicas);
+            }
+            return;
+        }
+        TableReplica donor = fullest(filled)
                 .orElseThrow(() -> new BlockedException(Problem.of(
                         Reason.DIVERGED,
                         "no datasource is left to fill the new ones from; list the former one again, or set the annotation"
@@ -54,7 +68,35 @@ final class Backfill {
                 TableReplica.read(context, me, donor.name()).token().historyFrom());
         targets.forEach(target -> target.update(state -> state.with(progress)
                 .with(new WriteState(
-                        List.of(), state.writes().lastTaken(), donor.token().lastErased(), null))));
+                        List.of(),
+                        state.writes().lastTaken(),
+                        donor.token().lastErased(),
+                        null,
+                        donor.states().iterator().next().writes().copied()))));
+    }
+
+    static Optional<TableReplica> fullest(List<TableReplica> replicas) {
+        return replicas.stream()
+                .filter(replica -> !replica.isUnfilled())
+                .min(Comparator.comparingLong(
+                                (TableReplica replica) -> -replica.token().lastCn())
+                        .thenComparingLong(replica -> replica.token().historyFrom()));
+    }
+
+    private static void fillFrom(TableContext context, CopySource source, List<TableReplica> replicas) {
+        source.check();
+        List<TableReplica> targets =
+                replicas.stream().map(target -> target.update(state -> state)).toList();
+        VersionCopy.run(
+                context,
+                source.donor(),
+                source::scan,
+                targets,
+                target -> target.get(store -> store.versions().refill()));
+        CopyRecord copied = source.reached();
+        targets.forEach(target ->
+                target.update(state -> state.with(new TableState.Progress(copied.cn(), copied.historyFrom()))
+                        .with(new WriteState(List.of(), copied.cn(), 0, null, copied))));
     }
 
     private static void copy(TableContext context, TableReplica donor, List<TableReplica> targets) {

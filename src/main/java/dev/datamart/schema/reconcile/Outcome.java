@@ -4,12 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
+import dev.datamart.model.physical.TableSize;
 import dev.datamart.plan.Plan;
 import dev.datamart.replica.LastSeen;
+import dev.datamart.state.AppliedSchema;
+import dev.datamart.state.CopyRecord;
 import dev.datamart.state.Operation;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +32,21 @@ public record Outcome(
         Work work,
         boolean owned,
         List<Operation> unfinished,
-        List<CatalogDigest> catalogDigests) {
+        List<CatalogDigest> catalogDigests,
+        Standing standing) {
+    /**
+     * What the bookkeeping says of the entity.
+     *
+     * @param applied empty before it has any tables
+     * @param rowWork what is to happen to the rows that no step of a plan shows
+     */
+    public record Standing(Optional<AppliedSchema> applied, List<String> rowWork, Optional<CopyRecord> copied) {
+        static final Standing UNKNOWN = new Standing(Optional.empty(), List.of(), Optional.empty());
+    }
+
     /** Ends a deletion. */
     public static final Outcome NOTHING_LEFT =
-            new Outcome(List.of(), List.of(), null, Work.NONE, false, List.of(), List.of());
+            new Outcome(List.of(), List.of(), null, Work.NONE, false, List.of(), List.of(), Standing.UNKNOWN);
 
     public Outcome {
         problems = problems.stream()
@@ -53,9 +68,10 @@ public record Outcome(
             boolean ready,
             String message,
             List<String> tables,
-            @Nullable Long lastCn) {
+            @Nullable Long lastCn,
+            Optional<TableSize> size) {
         static OnDatasource notChecked(String name, List<String> tables) {
-            return new OnDatasource(name, false, "not checked", tables, null);
+            return new OnDatasource(name, false, "not checked", tables, null, Optional.empty());
         }
     }
 
@@ -82,7 +98,7 @@ public record Outcome(
         List<OnDatasource> known = lastSeen.tables().entrySet().stream()
                 .map(entry -> OnDatasource.notChecked(entry.getKey(), entry.getValue()))
                 .toList();
-        return new Outcome(List.of(problem), known, null, Work.NONE, false, List.of(), List.of());
+        return new Outcome(List.of(problem), known, null, Work.NONE, false, List.of(), List.of(), Standing.UNKNOWN);
     }
 
     public Reason reason() {
@@ -106,6 +122,7 @@ public record Outcome(
                 work,
                 owned,
                 unfinished,
-                catalogDigests);
+                catalogDigests,
+                standing);
     }
 }

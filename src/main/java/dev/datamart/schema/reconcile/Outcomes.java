@@ -2,14 +2,21 @@ package dev.datamart.schema.reconcile;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.datamart.error.EngineException;
 import dev.datamart.error.Problem;
+import dev.datamart.model.Entity;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
+import dev.datamart.model.physical.TableNames;
+import dev.datamart.model.physical.TableSize;
 import dev.datamart.plan.Plan;
 import dev.datamart.replica.TableContext;
 import dev.datamart.state.Operation;
+import dev.datamart.state.TableState;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -58,7 +65,17 @@ final class Outcomes {
         List<CatalogDigest> catalogDigests = planner.scan().nodeStates().stream()
                 .map(nodeState -> CatalogDigest.of(context.entity(), nodeState))
                 .toList();
-        return new Outcome(problems, datasources, plan, work, owned, planner.unfinished(), catalogDigests);
+        List<TableState> states =
+                planner.nodePlans().stream().map(NodePlan::state).toList();
+        Outcome.Standing standing = new Outcome.Standing(
+                states.stream()
+                        .flatMap(state -> Stream.ofNullable(state.applied()))
+                        .findFirst(),
+                planner.rowWork(),
+                states.stream()
+                        .flatMap(state -> Stream.ofNullable(state.writes().copied()))
+                        .findFirst());
+        return new Outcome(problems, datasources, plan, work, owned, planner.unfinished(), catalogDigests, standing);
     }
 
     private static Outcome.OnDatasource onDatasource(
@@ -95,6 +112,35 @@ final class Outcomes {
         String message = own.isEmpty()
                 ? (pending ? "changes are waiting" : "matches the spec")
                 : own.stream().map(Problem::message).collect(joining(". "));
-        return new Outcome.OnDatasource(name, own.isEmpty() && !pending, message, List.copyOf(tables), lastCn);
+        return new Outcome.OnDatasource(
+                name,
+                own.isEmpty() && !pending,
+                message,
+                List.copyOf(tables),
+                lastCn,
+                own.isEmpty() ? size(context.entity(), nodePlans) : Optional.empty());
+    }
+
+    private static Optional<TableSize> size(Entity entity, List<NodePlan> nodePlans) {
+        boolean onlyOurs = entity.kind() != EntityKind.PROXY_TABLE
+                && entity.policy().management() == Policy.Management.FULL
+                && !entity.policy().adopt();
+        try {
+            return nodePlans.stream()
+                    .map(plan -> {
+                        List<String> tables =
+                                plan.nodeState().catalog().structure().tableNames();
+                        // A table that has had no commit is not worth a question.
+                        return tables.isEmpty()
+                                        || (onlyOurs
+                                                && plan.nodeState().placement().hot()
+                                                && plan.state().progress().lastCn() <= 0)
+                                ? new TableSize(0, 0)
+                                : plan.nodeState().node().size(entity.schema(), TableNames.main(entity), tables);
+                    })
+                    .reduce(TableSize::plus);
+        } catch (EngineException unknown) {
+            return Optional.empty();
+        }
     }
 }

@@ -108,11 +108,41 @@ final class Planner {
         }
     }
 
+    /** Tests the source's rows before the tables are made, since a key cannot change afterwards. */
+    void checkCopy(boolean always) {
+        if (awaitsCopy()
+                && (always
+                        || nodePlans.stream()
+                                .allMatch(plan -> plan.recordedState().isEmpty()))) {
+            try {
+                new CopySource(context.copyFrom().orElseThrow().get(), me.installation(), entity).check();
+            } catch (BlockedException blocked) {
+                refusals.add(blocked.problem());
+            }
+        }
+    }
+
+    private boolean awaitsCopy() {
+        return new ReplicaProgress(context, nodePlans).awaitsCopy();
+    }
+
+    /** What is to happen to the rows that no step shows, each in a few words. */
+    List<String> rowWork() {
+        List<String> work = new ArrayList<>(notes);
+        List<String> unfilled = new ReplicaProgress(context, nodePlans).unfilled();
+        if (!unfilled.isEmpty()) {
+            work.add("fill " + String.join(", ", unfilled) + " with the rows and history of "
+                    + (awaitsCopy() ? "the table in copyFrom" : "another datasource"));
+        }
+        return work;
+    }
+
     /** Whether the plan must wait until every node can be asked. */
     boolean needsEveryone() {
         return nodePlans.stream().anyMatch(plan -> !plan.migration().standsAlone() || gainsDatasource(plan))
                 || !plan().hazardKinds().isEmpty()
-                || context.requests().rebuild() != null;
+                || context.requests().rebuild() != null
+                || awaitsCopy();
     }
 
     /** Whether a new datasource needs filling can only be told by those that have the rows. */

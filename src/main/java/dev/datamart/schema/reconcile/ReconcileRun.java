@@ -82,7 +82,7 @@ final class ReconcileRun {
                 return Outcome.stopped(blocked.problem(), context.lastSeen());
             }
             Plan plan = planner.plan();
-            Optional<Outcome> end = stop(planner, plan);
+            Optional<Outcome> end = stop(planner, plan, dryRun);
             if (end.isPresent()) {
                 return end.get();
             }
@@ -158,7 +158,7 @@ final class ReconcileRun {
             return false;
         }
         try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
-            Backfill.run(context, me);
+            Backfill.run(context, me, locks);
         }
         return true;
     }
@@ -181,7 +181,7 @@ final class ReconcileRun {
         return !before.equals(statements);
     }
 
-    private Optional<Outcome> stop(Planner planner, Plan plan) {
+    private Optional<Outcome> stop(Planner planner, Plan plan, boolean dryRun) {
         if (!planner.refusals().isEmpty()) {
             return Optional.of(outcome(planner, null));
         }
@@ -205,6 +205,7 @@ final class ReconcileRun {
             return Optional.of(outcome(planner, null));
         }
         planner.checkRows();
+        planner.checkCopy(dryRun);
         if (!planner.refusals().isEmpty() || waitsForAll(planner, plan)) {
             return Optional.of(outcome(planner, null));
         }

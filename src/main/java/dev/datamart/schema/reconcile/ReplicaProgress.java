@@ -48,6 +48,9 @@ final class ReplicaProgress {
         if (!nodePlans.contains(plan) || plan.state().progress().equals(TableState.Progress.UNFILLED)) {
             return Optional.empty();
         }
+        if (awaitsCopy()) {
+            return Optional.of(TableState.Progress.UNFILLED);
+        }
         if (isNewDatasource(plan.datasource())) {
             boolean needsRows = all.stream().anyMatch(other -> holds(other) && hasOrWillHaveRows(other));
             return needsRows ? Optional.of(TableState.Progress.UNFILLED) : Optional.empty();
@@ -62,6 +65,24 @@ final class ReplicaProgress {
                                 .contains(plan.nodeState().node().name()))
                 .map(sibling -> sibling.state().progress())
                 .findFirst();
+    }
+
+    /** Whether it is to be filled from another table. One that has ever had rows of its own never is. */
+    boolean awaitsCopy() {
+        return context.copyFrom().isPresent()
+                && !nodePlans.isEmpty()
+                && context.lastSeen().latestCn() <= 0
+                && all.stream().allMatch(plan -> isUnfilled(plan) || (!hasTable(plan) && lastCn(plan) == 0));
+    }
+
+    /** The datasources that are to be filled. */
+    List<String> unfilled() {
+        return nodePlans.stream()
+                .filter(ReplicaProgress::isUnfilled)
+                .map(NodePlan::datasource)
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     private boolean isNewDatasource(String datasource) {
@@ -108,6 +129,7 @@ final class ReplicaProgress {
         boolean known = entity.datasources().stream()
                 .anyMatch(name -> context.lastSeen().lastCnOn(name) > 0);
         if (nodePlans.isEmpty()
+                || awaitsCopy()
                 || !rowsExist
                 || known
                 || nodePlans.stream().anyMatch(plan -> hasTable(plan) && !isUnfilled(plan))) {

@@ -1,6 +1,7 @@
 package dev.datamart.schema.reconcile;
 
 import dev.datamart.data.Destination;
+import dev.datamart.data.Receiver;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.data.Transfer;
@@ -11,6 +12,7 @@ import dev.datamart.model.Reason;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Streams every version of one copy of a table into others. */
@@ -22,13 +24,23 @@ final class VersionCopy {
             TableReplica donor,
             List<TableReplica> targets,
             Function<TableReplica, Sink<RowVersion>> open) {
+        run(context, donor, versions -> donor.run(store -> store.versions().scan(versions)), targets, open);
+    }
+
+    /** Takes what reads the donor. */
+    static void run(
+            TableContext context,
+            TableReplica donor,
+            Consumer<Receiver<RowVersion>> scan,
+            List<TableReplica> targets,
+            Function<TableReplica, Sink<RowVersion>> open) {
         List<Destination<RowVersion>> destinations = targets.stream()
                 .map(target -> target.<RowVersion>destination(unused -> open.apply(target))
                         .refusing(unfit -> blocked(target, "it cannot hold the table's rows: ", unfit)))
                 .toList();
         try (Transfer<RowVersion> transfer =
                 new Transfer<>("Copying the rows and their history to", destinations, context.progress())) {
-            donor.run(store -> store.versions().scan(transfer));
+            scan.accept(transfer);
             transfer.finish();
         } catch (BadBatchException unfit) {
             throw blocked(donor, "its rows cannot be copied: ", unfit);

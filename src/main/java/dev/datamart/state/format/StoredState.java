@@ -7,6 +7,7 @@ import dev.datamart.model.physical.Grant;
 import dev.datamart.plan.Approval;
 import dev.datamart.plan.OwnedObjects;
 import dev.datamart.state.AppliedSchema;
+import dev.datamart.state.CopyRecord;
 import dev.datamart.state.Owner;
 import dev.datamart.state.TableState;
 import dev.datamart.state.ViewWatermark;
@@ -134,17 +135,28 @@ record StoredState(
         }
     }
 
+    record StoredCopy(String source, long cn, long historyFrom) {}
+
     record StoredOperations(
             List<StoredOperation> unfinished,
             long lastTaken,
             @Nullable StoredWatermark reflects,
-            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long lastErased) {
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long lastErased,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            StoredCopy copied) {
         static StoredOperations of(WriteState o) {
             return new StoredOperations(
                     o.unfinished().stream().map(StoredOperation::of).toList(),
                     o.lastTaken(),
                     o.watermark() == null ? null : StoredWatermark.of(o.watermark()),
-                    o.lastErased());
+                    o.lastErased(),
+                    o.copied() == null
+                            ? null
+                            : new StoredCopy(
+                                    o.copied().source(),
+                                    o.copied().cn(),
+                                    o.copied().historyFrom()));
         }
 
         WriteState read() {
@@ -152,7 +164,8 @@ record StoredState(
                     unfinished.stream().map(StoredOperation::read).toList(),
                     lastTaken,
                     lastErased,
-                    reflects == null ? null : reflects.read());
+                    reflects == null ? null : reflects.read(),
+                    copied == null ? null : new CopyRecord(copied.source, copied.cn, copied.historyFrom));
         }
     }
 

@@ -134,7 +134,8 @@ class StoredFormatTest {
                         List.of(),
                         9,
                         0,
-                        new ViewWatermark("d", 9, List.of(new ViewWatermark.Source("sales", 8, "l", 0)), false, 9)));
+                        new ViewWatermark("d", 9, List.of(new ViewWatermark.Source("sales", 8, "l", 0)), false, 9),
+                        null));
         assertThat(TableStateRow.of(view).state()).isEqualTo(sample("view-1.json"));
     }
 

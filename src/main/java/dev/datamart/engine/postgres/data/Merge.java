@@ -22,6 +22,10 @@ final class Merge {
 
     static void run(Transaction transaction, EntityTables tables, long cn) {
         new Merge(transaction, tables, cn).statements().forEach(transaction::executeLong);
+        // The status reads the table's count of rows next, and from version 15 the server would hold it back for
+        // seconds.
+        transaction.execute(
+                "DO 'BEGIN IF current_setting(''server_version_num'')::integer >= 150000 THEN PERFORM pg_stat_force_next_flush(); END IF; END'");
     }
 
     private List<String> statements() {

@@ -132,4 +132,19 @@ function catalog.read(request)
     return {spaces = spaces, copies = copies, states = states}
 end
 
+function catalog.size(request)
+    local size = {rows = 0, bytes = 0}
+    for _, name in ipairs(request.spaces) do
+        local space = box.space[name]
+        if space and space.index[0] then
+            size.rows = name == request.main and space:len() or size.rows
+            size.bytes = size.bytes + space:bsize()
+            for id, index in pairs(space.index) do
+                size.bytes = size.bytes + (type(id) == 'number' and index:bsize() or 0)
+            end
+        end
+    end
+    return size
+end
+
 return catalog

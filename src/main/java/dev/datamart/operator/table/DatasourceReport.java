@@ -1,0 +1,51 @@
+package dev.datamart.operator.table;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.datamart.api.status.DatasourceState;
+import dev.datamart.api.status.EntityStatus;
+import dev.datamart.api.status.Statuses;
+import dev.datamart.data.RowVersion;
+import dev.datamart.model.physical.TableSize;
+import dev.datamart.schema.reconcile.Outcome;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What a table's status says of one datasource. */
+final class DatasourceReport {
+    private DatasourceReport() {}
+
+    /** What could not be read stays as it was. */
+    static DatasourceState of(Outcome.OnDatasource on, EntityStatus old) {
+        Optional<DatasourceState> before = old.datasources().stream()
+                .filter(state -> state.name().equals(on.name()))
+                .findFirst();
+        Optional<Long> known = before.map(DatasourceState::lastCommittedCn);
+        Optional<Long> cn =
+                on.lastCn() == null ? known : Optional.of(on.lastCn()).filter(last -> last > 0);
+        Optional<TableSize> shown = before.filter(state -> state.rows() != null)
+                .map(state -> new TableSize(requireNonNull(state.rows()), requireNonNullElse(state.bytes(), 0L)));
+        // Merges and vacuums move an estimate a little, which is no reason to write the status of an idle table.
+        Optional<TableSize> size = on.size()
+                .filter(now -> !cn.equals(known)
+                        || shown.filter(was -> Math.abs(now.rows() - was.rows()) * 10 <= was.rows())
+                                .isEmpty())
+                .or(() -> shown);
+        return new DatasourceState(
+                on.name(),
+                on.ready(),
+                Statuses.cut(on.message(), 1000),
+                on.tables(),
+                cn.orElse(null),
+                cn.filter(last -> last >= RowVersion.FIRST_TIMED_CN)
+                        .map(DatasourceReport::time)
+                        .orElse(null),
+                size.map(TableSize::rows).orElse(null),
+                size.map(TableSize::bytes).orElse(null));
+    }
+
+    static String time(long cn) {
+        return Instant.ofEpochSecond(cn / 1_000_000).toString();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.datamart.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.datamart.error.BadBatchException;
+import dev.datamart.error.BadQueryException;
+import dev.datamart.error.BlockedException;
+import dev.datamart.error.Problem;
+import dev.datamart.model.Entity;
+import dev.datamart.model.Reason;
+import dev.datamart.model.ViewQuery;
+import dev.datamart.replica.ConnectedDatasource;
+import dev.datamart.replica.DatasourceLookup;
+import dev.datamart.spi.data.QueryStore;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Reaches the datasource that a view's query runs on, and words what is wrong with the query as a {@link BlockedException}. */
+public final class SourceQueries {
+    private SourceQueries() {}
+
+    public static <T> T run(DatasourceLookup sources, ViewQuery query, Function<QueryStore, T> work) {
+        ConnectedDatasource source = sources.get(query.sourceDatasource());
+        QueryStore store = source.engine()
+                .queries()
+                .orElseThrow(() -> new BlockedException(Problem.of(
+                        Reason.INVALID_SPEC,
+                        "spec.sourceDatasource: a query runs only on PostgreSQL or Greenplum, and " + source.name()
+                                + " is neither")));
+        source.requireHealthy();
+        return failing(() -> source.guard(() -> work.apply(store)));
+    }
+
+    static <T> T failing(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (BadQueryException bad) {
+            throw bad.sourceMissing()
+                    ? waiting(String.valueOf(bad.getMessage()))
+                    : invalid(String.valueOf(bad.getMessage()));
+        } catch (BadBatchException bad) {
+            throw invalid("its result cannot be stored: " + bad.getMessage());
+        }
+    }
+
+    public static BlockedException undeclared(Entity view, String table) {
+        return waiting("no resource of this namespace declares " + table + " on "
+                + requireNonNull(view.query()).sourceDatasource()
+                + (table.contains(".") ? " with " + view.schema() + " in its shareWithViews" : ""));
+    }
+
+    static BlockedException waiting(String why) {
+        return new BlockedException(Problem.of(Reason.WAITING_FOR_SOURCE, "waiting for a source: " + why));
+    }
+
+    public static BlockedException invalid(String why) {
+        return new BlockedException(Problem.of(Reason.INVALID_SPEC, "spec.query: " + why));
+    }
+}
