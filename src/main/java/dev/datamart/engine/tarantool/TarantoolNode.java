@@ -22,6 +22,7 @@ import dev.datamart.plan.Change;
 import dev.datamart.plan.Dependent;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Probe;
+import dev.datamart.plan.UnsupportedChangeException;
 import dev.datamart.spi.Node;
 import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.spi.connect.ServerInfo;
@@ -42,7 +43,7 @@ public final class TarantoolNode implements Node {
     private final EngineSettings settings;
     private volatile @Nullable State probed;
 
-    public record State(String replicaSet, boolean writable) {}
+    public record State(String replicaSet, boolean writable, boolean sharded) {}
 
     TarantoolNode(Client client, EngineSettings settings) {
         this.client = client;
@@ -70,7 +71,8 @@ public final class TarantoolNode implements Node {
                     state.writable(),
                     List.of());
         } catch (EngineException failure) {
-            probed = state().map(last -> new State(last.replicaSet(), false)).orElse(null);
+            probed = state().map(last -> new State(last.replicaSet(), false, last.sharded()))
+                    .orElse(null);
             throw failure;
         }
     }
@@ -159,6 +161,11 @@ public final class TarantoolNode implements Node {
 
     @Override
     public List<String> lostInCopy(Entity entity) {
+        if (state().filter(State::sharded).isPresent()) {
+            throw new UnsupportedChangeException(
+                    "replica sets cannot swap a space at one moment, and a bucket that moved in between would be lost",
+                    UnsupportedChangeException.USE_NEW_TABLE);
+        }
         List<String> spaces = List.of(TableNames.actual(entity.table()), TableNames.history(entity.table()));
         return read(Scope.of(entity.schema(), entity.table())).dependents().stream()
                 .filter(dependent -> spaces.contains(dependent.object()))

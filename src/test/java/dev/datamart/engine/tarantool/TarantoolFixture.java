@@ -322,7 +322,10 @@ public final class TarantoolFixture implements RowsFixture {
     }
 
     private TarantoolClient<?, ?> connect(Login login) {
-        Endpoint master = settings.endpoints().get(0);
+        return connect(settings.endpoints().get(0), login);
+    }
+
+    static TarantoolClient<?, ?> connect(Endpoint master, Login login) {
         return TarantoolClientFactory.createClient()
                 .withAddress(master.host(), master.port())
                 .withCredentials(login.username(), login.password())

@@ -6,6 +6,7 @@ import static dev.datamart.state.Operation.Mode.REPLACE;
 import static dev.datamart.testing.Batches.upserts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.datamart.commit.ReplicaComparison;
 import dev.datamart.commit.Writes;
@@ -28,6 +29,8 @@ import dev.datamart.spi.schema.Scope;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Owner;
+import dev.datamart.state.TableState;
+import dev.datamart.testing.Batches;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Sandbox;
 import dev.datamart.testing.Settings;
@@ -41,6 +44,8 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
@@ -351,6 +356,20 @@ class TarantoolWriteTest {
             server.lua("require('fiber').yield = counted.yield");
         }
         return Integer.parseInt(server.lua("return {tostring(counted.times)}").get(0));
+    }
+
+    @Test
+    void twoInstancesOfOneSetAreReadOnce() {
+        Spec spec = Spec.logical("id BIGINT");
+        mart.ready(spec);
+        mart.write(spec, Operation.Mode.MERGE, Batches.upserts("1"));
+        FencingToken one = mart.replica(spec, "main").token();
+        SortedMap<String, TableState> states = new TreeMap<>(one.states());
+        states.put(server.engine().nodes().get(1).name(), states.get(states.firstKey()));
+        await().atMost(Duration.ofMinutes(1)).until(server::replicaHasAll);
+
+        FencingToken both = new FencingToken(one.entity(), one.alias(), one.access(), states);
+        assertThat(server.engine().table(both).versions().current().rows()).isEqualTo(1);
     }
 
     private Engine open(String prefix, int buckets) {

@@ -26,7 +26,9 @@ import java.util.function.Consumer;
 public record ClickHouseVersions(Shards shards) implements VersionStore {
 
     @Override
-    public void apply(List<StagedBatch> batches) {
+    public void apply(List<StagedBatch> due) {
+        List<StagedBatch> batches =
+                due.stream().filter(batch -> !batch.isAppliedAnywhere()).toList();
         for (StagedBatch batch : batches) {
             new Merge(
                             Shards.held(shards.topology(), shards.abilities(), shards.nodes(), batch.token()),

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 /** Lua modules joined into one chunk, which takes an operation's name, its arguments and its guard. */
 public enum Script {
     CATALOG("catalog"),
+    SHARDING("sharding"),
     PROBES("values", "probes"),
     CHANGES("catalog", "values", "spaces", "rebuild", "bookkeeping"),
     READS("values", "packed", "tuples", "reading", "history"),

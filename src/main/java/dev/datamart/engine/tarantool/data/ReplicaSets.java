@@ -1,12 +1,14 @@
 package dev.datamart.engine.tarantool.data;
 
+import dev.datamart.data.Sink;
 import dev.datamart.engine.tarantool.TarantoolNode;
-import dev.datamart.error.BadBatchException;
 import dev.datamart.error.EngineException;
 import dev.datamart.state.FencingToken;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** Chooses the instances that rows are read from and written to. */
@@ -34,15 +36,41 @@ public record ReplicaSets(List<TarantoolNode> instances, UnaryOperator<TableSpac
         return List.copyOf(bySet.values());
     }
 
-    /** The single replica set, which takes all new rows. Throws if there are several. */
-    TableSpaces only(FencingToken token) {
+    /** The same, with their buckets held in place. One replica set without vshard has none, and is asked nothing. */
+    Shards hold(FencingToken token) {
         List<TableSpaces> all = onEachReplicaSet(token);
-        if (all.size() > 1) {
-            throw new BadBatchException("the Tarantool datasource has " + all.size()
-                    + " replica sets, and only vshard's routers know which of them holds a bucket; write through a"
-                    + " router with management: Schema, or place the table on a single replica set");
+        boolean sharded = all.size() > 1
+                || instances.stream()
+                        .flatMap(instance -> instance.state().stream())
+                        .anyMatch(TarantoolNode.State::sharded);
+        return new Shards(all, sharded, token.entity().shape());
+    }
+
+    /** Runs work that must see each tuple once, and fails if a bucket may have moved meanwhile. */
+    <T> T get(FencingToken token, Function<Shards, T> work) {
+        try (Shards shards = hold(token)) {
+            T result = work.apply(shards);
+            shards.confirm();
+            return result;
         }
-        return all.get(0);
+    }
+
+    void run(FencingToken token, Consumer<Shards> work) {
+        get(token, shards -> {
+            work.accept(shards);
+            return true;
+        });
+    }
+
+    /** A sink that holds the buckets until it is closed. */
+    <T> Sink<T> sink(FencingToken token, Function<Shards, TupleSink<T>> open) {
+        Shards shards = hold(token);
+        try {
+            return open.apply(shards.writable()).closing(shards::close);
+        } catch (RuntimeException failure) {
+            shards.close();
+            throw failure;
+        }
     }
 
     /** One for each replica set, as the last health check found them. No set is left out because it is down. */
@@ -53,7 +81,8 @@ public record ReplicaSets(List<TarantoolNode> instances, UnaryOperator<TableSpac
                 .distinct()
                 .map(set -> instances.stream()
                         .filter(instance -> instance.state()
-                                .filter(new TarantoolNode.State(set, true)::equals)
+                                .filter(state ->
+                                        state.writable() && state.replicaSet().equals(set))
                                 .isPresent())
                         .findFirst()
                         .orElseThrow(ReplicaSets::noneWritable))

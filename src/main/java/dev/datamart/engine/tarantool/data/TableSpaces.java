@@ -3,13 +3,13 @@ package dev.datamart.engine.tarantool.data;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.data.Extent;
-import dev.datamart.data.Receiver;
 import dev.datamart.engine.tarantool.catalog.SpaceNames;
 import dev.datamart.engine.tarantool.client.Call;
 import dev.datamart.engine.tarantool.client.Client;
 import dev.datamart.engine.tarantool.client.Json;
 import dev.datamart.engine.tarantool.client.Script;
 import dev.datamart.engine.tarantool.ddl.TarantoolSession;
+import dev.datamart.error.EngineException;
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.connect.EngineSettings;
@@ -18,8 +18,8 @@ import dev.datamart.state.format.TableStateRow;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +32,7 @@ public final class TableSpaces {
     private final SpaceNames names;
     private UnaryOperator<String> naming;
     private @Nullable String guard;
+    private @Nullable ObjectNode hold;
 
     public TableSpaces(Client client, EngineSettings settings, FencingToken token) {
         this.client = client;
@@ -47,6 +48,35 @@ public final class TableSpaces {
         TableSpaces drafts = new TableSpaces(client, settings, token);
         drafts.naming = names::copy;
         return drafts;
+    }
+
+    /** Holds the instance's buckets in place, and gives them. The answer has none where there is no vshard. */
+    JsonNode hold(boolean several) {
+        ObjectNode request =
+                Json.object().put("id", UUID.randomUUID().toString()).put("several", several);
+        JsonNode found = unfenced(Script.SHARDING, "hold_buckets", request);
+        hold = found.has("buckets") ? request : null;
+        return found;
+    }
+
+    void confirmHold() {
+        if (hold != null) {
+            unfenced(Script.SHARDING, "confirm_hold", hold);
+        }
+    }
+
+    void release() {
+        try {
+            if (hold != null) {
+                client.call(Script.SHARDING, new Call("release_buckets", hold), "");
+            }
+        } catch (EngineException unreachable) {
+            // The hold has ended with its connection.
+        }
+    }
+
+    int bucketCount() {
+        return settings.bucketCount();
     }
 
     SpaceNames names() {
@@ -76,7 +106,13 @@ public final class TableSpaces {
             guard = verifiedGuard();
         }
         request.set("entity", description());
-        return call(Script.ROWS, new Call(operation, request, tuples), guard);
+        return call(
+                Script.ROWS,
+                new Call(
+                        operation,
+                        request,
+                        tuples.stream().map(ByteBuffer::duplicate).toList()),
+                guard);
     }
 
     JsonNode unfenced(Script script, String operation, ObjectNode request) {
@@ -90,11 +126,6 @@ public final class TableSpaces {
                 entity.shape(),
                 found.path("rows").asLong(),
                 Math.min(found.path("largest").asLong(), Extent.MAX_ROW_BYTES));
-    }
-
-    <T> void send(String space, Function<Tuple, T> mapper, Receiver<T> rows) {
-        rows.expect(measure(space));
-        read(space, tuple -> rows.accept(mapper.apply(tuple)));
     }
 
     void read(String space, Consumer<Tuple> tuples) {
@@ -131,10 +162,12 @@ public final class TableSpaces {
     private String verifiedGuard() {
         Optional<ObjectNode> row = row(TableStateRow.TABLE, entity.table());
         token.verify(client.endpoint().toString(), row.map(Json::toRow).map(TableStateRow::toState));
-        return TarantoolSession.lock(names, entity.table(), settings.lockTimeout())
-                .put("exact", true)
-                .set("token", row.orElseThrow())
-                .toString();
+        ObjectNode lock = TarantoolSession.lock(names, entity.table(), settings.lockTimeout());
+        if (hold != null) {
+            lock.put("hold", hold.path("id").asText())
+                    .put("several", hold.path("several").asBoolean());
+        }
+        return lock.put("exact", true).set("token", row.orElseThrow()).toString();
     }
 
     private ObjectNode description() {

@@ -33,8 +33,8 @@ public record TarantoolHistory(ReplicaSets sets, String prefix) implements Histo
     /** What is deleted leaves the index, so each batch starts where the last one ended. */
     @Override
     public Batches expire(String coldTable, Cutoff cutoff) {
-        return (source, destination, limit) -> {
-            for (TableSpaces spaces : sets.onEachReplicaSet(source)) {
+        return (source, destination, limit) -> sets.get(source, shards -> {
+            for (TableSpaces spaces : shards.all()) {
                 long deleted = spaces.change(
                                 "expire",
                                 request(source.entity(), coldTable, cutoff).put("limit", limit))
@@ -44,7 +44,7 @@ public record TarantoolHistory(ReplicaSets sets, String prefix) implements Histo
                 }
             }
             return OptionalLong.empty();
-        };
+        });
     }
 
     private Stream<JsonNode> ask(String question, ObjectNode request) {

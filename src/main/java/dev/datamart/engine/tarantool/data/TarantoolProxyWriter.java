@@ -12,7 +12,9 @@ import dev.datamart.error.EngineException;
 import dev.datamart.spi.data.ProxyWriter;
 import dev.datamart.state.FencingToken;
 import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
@@ -22,7 +24,7 @@ public record TarantoolProxyWriter(ReplicaSets sets, FencingToken token, RowCode
 
     @Override
     public Set<String> filledColumns() {
-        TableSpaces spaces = sets.only(token);
+        TableSpaces spaces = sets.onEachReplicaSet(token).get(0);
         ObjectNode request = Json.object().put("space", spaces.ownSpaces().get(0));
         return spaces.unfenced(Script.ROWS, "filled_fields", request)
                 .path("fields")
@@ -33,27 +35,34 @@ public record TarantoolProxyWriter(ReplicaSets sets, FencingToken token, RowCode
 
     @Override
     public Sink<Row> insert() {
-        TableSpaces spaces = sets.only(token);
-        return sink((batch, tuples) -> spaces.change("put_rows", batch, tuples), () -> {});
+        return sets.sink(token, shards -> sink((batch, tuples) -> shards.change("put_rows", batch, tuples)));
     }
 
     @Override
     public Sink<Row> check() {
-        TableSpaces spaces = sets.only(token);
-        ObjectNode request = Json.object()
-                .put("checks", spaces.names().space("_datamart_keys_"))
-                .put("id", UUID.randomUUID().toString());
-        String seen = spaces.change("begin_check", request).asText();
-        return sink((batch, tuples) -> spaces.change("check_rows", batch.put("seen", seen), tuples), () -> {
-            try {
-                spaces.change("drop_space", Json.object().put("space", seen));
-            } catch (EngineException unreachable) {
-                // The next check drops it.
-            }
+        return sets.sink(token, shards -> {
+            ObjectNode request = Json.object()
+                    .put("checks", shards.first().names().space("_datamart_keys_"))
+                    .put("id", UUID.randomUUID().toString());
+            Map<TableSpaces, String> seen = new LinkedHashMap<>();
+            shards.all()
+                    .forEach(spaces -> seen.put(
+                            spaces, spaces.change("begin_check", request).asText()));
+            return sink((batch, tuples) -> seen.forEach(
+                            (spaces, name) -> spaces.change("check_rows", batch.put("seen", name), tuples)))
+                    .closing(() -> seen.forEach(TarantoolProxyWriter::drop));
         });
     }
 
-    private Sink<Row> sink(BiConsumer<ObjectNode, List<ByteBuffer>> send, Runnable closing) {
-        return new TupleSink<Row>(token.entity().shape().columns(), codec::proxyFields, send).closing(closing);
+    private static void drop(TableSpaces spaces, String name) {
+        try {
+            spaces.change("drop_space", Json.object().put("space", name));
+        } catch (EngineException unreachable) {
+            // The next check drops it.
+        }
+    }
+
+    private TupleSink<Row> sink(BiConsumer<ObjectNode, List<ByteBuffer>> send) {
+        return new TupleSink<>(token.entity().shape().columns(), codec::proxyFields, send);
     }
 }

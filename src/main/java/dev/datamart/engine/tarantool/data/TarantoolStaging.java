@@ -3,6 +3,7 @@ package dev.datamart.engine.tarantool.data;
 import static dev.datamart.model.physical.SystemColumns.SYS_OP;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.datamart.data.Extent;
 import dev.datamart.data.Receiver;
 import dev.datamart.data.Row;
 import dev.datamart.data.Sink;
@@ -24,32 +25,36 @@ public record TarantoolStaging(ReplicaSets sets, FencingToken token, RowCodec co
 
     @Override
     public String open(Operation operation) {
-        TableSpaces tableSpaces = sets.only(token);
-        OperationSpaces spaces = tableSpaces.spacesOf(operation.cn());
+        return sets.get(token, shards -> open(shards.writable(), operation));
+    }
+
+    /** Each replica set gets a load space, and a writer may fill any of them. */
+    private String open(Shards shards, Operation operation) {
+        OperationSpaces spaces = shards.first().spacesOf(operation.cn());
         ObjectNode request = spaces.request();
         // With sys_op before the columns, any tuple can end early and so ask for defaults.
         request.set(
                 "fields",
                 Json.tree(Stream.concat(Stream.of(SYS_OP), token.entity().shape().columnNames().stream())
                         .toList()));
-        tableSpaces.change("open_load", request);
+        shards.change("open_load", request);
         return spaces.load();
     }
 
     @Override
     public void grant(long cn, String role) {
-        TableSpaces spaces = sets.only(token);
-        spaces.change(
-                "grant",
-                Json.object()
-                        .put("space", spaces.spacesOf(cn).load())
-                        .put("role", role)
-                        .put("privilege", "read,write"));
+        sets.onEachReplicaSet(token)
+                .forEach(spaces -> spaces.change(
+                        "grant",
+                        Json.object()
+                                .put("space", spaces.spacesOf(cn).load())
+                                .put("role", role)
+                                .put("privilege", "read,write")));
     }
 
     @Override
     public Sink<Row> load(long cn) {
-        TableSpaces tableSpaces = sets.only(token);
+        TableSpaces tableSpaces = sets.onEachReplicaSet(token).get(0);
         return new TupleSink<>(
                 codec.batchFields(),
                 codec::fields,
@@ -68,15 +73,25 @@ public record TarantoolStaging(ReplicaSets sets, FencingToken token, RowCodec co
 
     @Override
     public Operation.Counts prepare(Operation operation) {
-        TableSpaces tableSpaces = sets.only(token);
-        OperationSpaces spaces = tableSpaces.spacesOf(operation.cn());
-        tableSpaces.change("seal", spaces.request());
+        return sets.get(token, shards -> prepare(shards.writable(), operation));
+    }
+
+    private Operation.Counts prepare(Shards shards, Operation operation) {
+        OperationSpaces spaces = shards.first().spacesOf(operation.cn());
+        shards.change("seal", spaces.request());
         Shape shape = token.entity().shape();
-        StagedRows staged = new StagedRows(tableSpaces, shape, operation.cn());
+        StagedRows staged = new StagedRows(shards, shape, operation.cn());
         List<String> kept = operation.kept(shape);
         RowCodec loadedCodec = new RowCodec(shape.allowingNull(kept));
         long loaded = Transfer.<Row>run(
-                rows -> tableSpaces.send(spaces.sealed(), loadedCodec::loaded, rows),
+                rows -> {
+                    rows.expect(shards.all().stream()
+                            .map(set -> set.measure(spaces.sealed()))
+                            .reduce(Extent::plus)
+                            .orElseThrow());
+                    shards.all()
+                            .forEach(set -> set.read(spaces.sealed(), tuple -> rows.accept(loadedCodec.loaded(tuple))));
+                },
                 () -> operation.isPatch() ? staged.patch(kept) : staged.fill());
         if (operation.mode() != Operation.Mode.MERGE && shape.hasJson()) {
             staged.keepStoredSpelling();
@@ -86,19 +101,20 @@ public record TarantoolStaging(ReplicaSets sets, FencingToken token, RowCodec co
 
     @Override
     public void readStaged(long cn, Receiver<Row> rows) {
-        new StagedRows(sets.only(token), token.entity().shape(), cn).read(rows);
+        sets.run(token, shards -> new StagedRows(shards, token.entity().shape(), cn).read(rows));
     }
 
     @Override
     public Sink<Row> stage(long cn) {
-        return new StagedRows(sets.only(token), token.entity().shape(), cn).fill();
+        return sets.sink(token, shards -> new StagedRows(shards, token.entity().shape(), cn).fill());
     }
 
     @Override
     public void discard(Operation operation) {
-        sets.onEachReplicaSet(token)
-                .forEach(tableSpaces -> tableSpaces.change(
-                        "discard", tableSpaces.spacesOf(operation.cn()).request()));
+        sets.run(
+                token,
+                shards -> shards.change(
+                        "discard", shards.first().spacesOf(operation.cn()).request()));
     }
 
     @Override

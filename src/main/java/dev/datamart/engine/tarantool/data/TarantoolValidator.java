@@ -13,7 +13,10 @@ import dev.datamart.state.Operation;
 public record TarantoolValidator(ReplicaSets sets, FencingToken token) implements BatchValidator {
     @Override
     public void validate(Operation operation) {
-        TableSpaces spaces = sets.only(token);
+        sets.run(token, shards -> shards.writable().all().forEach(spaces -> validate(spaces, operation)));
+    }
+
+    private void validate(TableSpaces spaces, Operation operation) {
         ObjectNode request = spaces.spacesOf(operation.cn()).request();
         request.set(
                 "nullable",

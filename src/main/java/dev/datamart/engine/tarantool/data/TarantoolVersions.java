@@ -29,25 +29,57 @@ public record TarantoolVersions(ReplicaSets sets, FencingToken token, RowCodec c
 
     @Override
     public void apply(List<StagedBatch> batches) {
-        batches.forEach(batch -> withStaged("apply", sets.only(batch.token()), batch.operation()));
+        batches.forEach(batch -> sets.run(
+                batch.token(), shards -> withStaged("apply", shards, batch.operation(), batch.isAppliedAnywhere())));
     }
 
     @Override
     public void erase(Operation operation, boolean hot) {
         if (hot) {
-            withStaged("erase", sets.only(token), operation);
+            sets.run(
+                    token,
+                    shards -> withStaged(
+                            "erase",
+                            shards,
+                            operation,
+                            token.states().values().stream()
+                                    .anyMatch(state -> state.progress().lastCn() >= operation.cn())));
         }
     }
 
-    private static void withStaged(String work, TableSpaces spaces, Operation operation) {
-        Operation.Counts counts = operation.counts();
-        spaces.change(
-                work, spaces.spacesOf(operation.cn()).request().put("count", counts.upserted() + counts.deleted()));
+    /**
+     * A new master may lack the last writes of its replica set, so this runs until every set has recorded the commit.
+     *
+     * @param recorded whether one has, whose staged rows may then be gone
+     */
+    private static void withStaged(String work, Shards shards, Operation operation, boolean recorded) {
+        long expected = operation.counts().upserted() + operation.counts().deleted();
+        ObjectNode request = shards.first().spacesOf(operation.cn()).request();
+        if (!shards.isSharded()) {
+            shards.change(work, request.put("count", expected));
+            return;
+        }
+        List<Long> counts = shards.whole().change("count_staged", request).stream()
+                .map(JsonNode::asLong)
+                .toList();
+        long found = counts.stream().mapToLong(Long::longValue).sum();
+        if (found != expected && !recorded) {
+            throw new EngineException(
+                    EngineException.Kind.REJECTED,
+                    "the staged rows are gone, in whole or in part: the replica sets have %d of %d; restore them, or rebuild this datasource"
+                            .formatted(found, expected));
+        }
+        for (int i = 0; i < counts.size(); i++) {
+            shards.all().get(i).change(work, request.put("count", counts.get(i)));
+        }
     }
 
     @Override
     public void scan(Receiver<RowVersion> versions) {
-        List<TableSpaces> all = sets.onEachReplicaSet(token);
+        sets.run(token, shards -> scan(shards.whole().all(), versions));
+    }
+
+    private void scan(List<TableSpaces> all, Receiver<RowVersion> versions) {
         versions.expect(all.stream()
                 .flatMap(spaces -> spaces.ownSpaces().stream().map(spaces::measure))
                 .reduce(Extent::plus)
@@ -60,10 +92,12 @@ public record TarantoolVersions(ReplicaSets sets, FencingToken token, RowCodec c
     /** There is no snapshot, and a commit moves versions from one space to the other, so none may cross the reading. */
     @Override
     public void changes(long after, long upTo, Consumer<RowChange> changes) {
-        List<TableSpaces> all = sets.onEachReplicaSet(token);
-        all.forEach(this::requireNoCommit);
-        new ChangeReader(all, codec).read(after, upTo, changes);
-        all.forEach(this::requireNoCommit);
+        sets.run(token, shards -> {
+            List<TableSpaces> all = shards.whole().all();
+            all.forEach(this::requireNoCommit);
+            new ChangeReader(all, codec).read(after, upTo, changes);
+            all.forEach(this::requireNoCommit);
+        });
     }
 
     private void requireNoCommit(TableSpaces spaces) {
@@ -82,10 +116,13 @@ public record TarantoolVersions(ReplicaSets sets, FencingToken token, RowCodec c
 
     @Override
     public Sink<RowVersion> refill() {
-        TableSpaces spaces = sets.only(token);
-        spaces.change("clear", Json.object());
-        return new TupleSink<>(
-                codec.versionFields(), codec::fields, (batch, tuples) -> spaces.change("put_versions", batch, tuples));
+        return sets.sink(token, shards -> {
+            shards.change("clear", Json.object());
+            return new TupleSink<>(
+                    codec.versionFields(),
+                    codec::fields,
+                    (batch, tuples) -> shards.change("put_versions", batch, tuples));
+        });
     }
 
     @Override
@@ -108,8 +145,12 @@ public record TarantoolVersions(ReplicaSets sets, FencingToken token, RowCodec c
                         .put("kind", column.type().kind().name())
                         .put("scale", column.type().scale()));
         systemFields.forEach(name -> columns.addObject().put("name", name).put("kind", "BIGINT"));
+        return sets.get(token, shards -> checksum(shards.whole(), request));
+    }
+
+    private static Checksum checksum(Shards shards, ObjectNode request) {
         Checksum total = Checksum.EMPTY;
-        for (TableSpaces spaces : sets.onEachReplicaSet(token)) {
+        for (TableSpaces spaces : shards.all()) {
             for (String space : spaces.ownSpaces()) {
                 JsonNode part = spaces.unfenced(Script.READS, "checksum", request.put("space", space));
                 total = total.plus(new Checksum(

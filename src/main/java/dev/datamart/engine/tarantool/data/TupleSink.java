@@ -44,7 +44,11 @@ final class TupleSink<T> implements Sink<T> {
 
     /** What to do last, whether or not the rows were finished. */
     TupleSink<T> closing(Runnable last) {
-        closing = last;
+        Runnable earlier = closing;
+        closing = () -> {
+            earlier.run();
+            last.run();
+        };
         return this;
     }
 

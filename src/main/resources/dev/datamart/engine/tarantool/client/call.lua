@@ -64,9 +64,18 @@ function call.batch(space, after)
     return tuples, nil
 end
 
+-- The buckets that this session holds in place under an id; see sharding.lua.
+function call.buckets(id)
+    local session, references = box.session.id(), package.loaded['vshard.storage.ref']
+    local owned = ((call.held.holds or {})[session] or {})[id]
+    if owned == nil or (references and not references.check(id, session)) then call.outdated('the place of the buckets') end
+    return owned
+end
+
 -- Nothing else runs between this and the next write, so it also guards DDL that cannot be in a transaction.
 function call.fence()
     local guard = call.guard
+    if guard.hold then call.buckets(guard.hold) end
     local entities = box.space[guard.entities]
     local row, token = entities and entities:get(guard.table), guard.token
     local same = row == nil and token == nil

@@ -7,7 +7,7 @@ local SPACES_PER_YIELD = 100
 function catalog.server()
     local info = box.info
     if info.status == 'loading' then call.fail('UNAVAILABLE', 'the instance is still loading its data') end
-    return {replicaSet = (info.replicaset or info.cluster).uuid, writable = not info.ro}
+    return {replicaSet = (info.replicaset or info.cluster).uuid, writable = not info.ro, sharded = box.space._bucket ~= nil}
 end
 
 local function any(system_space, index, id)

@@ -43,6 +43,9 @@ end
 -- Makes a space for the unique values of one file. Its name has the session's id, by which an abandoned one is known.
 function proxy.begin_check(request)
     local own = versions.of(request.entity)
+    if call.guard.several and numbering(own.actual) then
+        call.fail('BAD_BATCH', ('space %s has a sequence, which each replica set would count by itself'):format(own.actual.name))
+    end
     local name = request.checks .. box.session.id() .. '_' .. request.id
     call.transaction(function()
         for _, other in ipairs(catalog.names_from(request.checks)) do

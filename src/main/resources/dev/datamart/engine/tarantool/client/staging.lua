@@ -103,10 +103,13 @@ local function delete_absent(own, places, request)
         for _, tuple in ipairs(rows) do
             if tuple[sys_to] == nil and batch.get(places, key_of(tuple)) == nil then
                 own.check_closable(tuple)
-                table.insert(absent, packed.tuple(packed.mover(own.names, key)({tuple})[1]))
+                table.insert(absent, tuple)
             end
         end
-        stage(places, request, key, absent, {sys_op = batch.DELETE})
+        -- With its bucket, so that the delete follows its row to another replica set.
+        local fields = {'bucket_id', unpack(key)}
+        for i, raw in ipairs(packed.mover(own.names, fields)(absent)) do absent[i] = packed.tuple(raw) end
+        stage(places, request, fields, absent, {sys_op = batch.DELETE})
     end)
 end
 

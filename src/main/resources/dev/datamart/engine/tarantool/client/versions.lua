@@ -48,7 +48,28 @@ function versions.of(entity)
         end
     end
 
-    -- The tuples of a request, and their buckets as fields to set. A given function completes each first.
+    -- Every replica set is sent every row, and keeps those of its own buckets. So each can also tell if it has the key in
+    -- another bucket, where a new version would double it.
+    local function own_share(names, list, buckets)
+        local keys = packed.mover(names, entity.key)(list)
+        for _, space in ipairs({actual, history}) do
+            local found = packed.last(space, keys)
+            for i, bucket in ipairs(packed.fields(found, call.position(call.format(space), 'bucket_id'))) do
+                if found[i] and bucket ~= buckets[i] and msgpack.decode(bucket) ~= msgpack.decode(buckets[i]) then
+                    tuples.refuse(names, list[i], ('space %s has this key in bucket %s, and bucket_id_mpcrc32 gives %s. Something'
+                        .. ' else placed it by another function; declare a new table with copyFrom, which places every row anew')
+                        :format(space.name, tostring(msgpack.decode(bucket)), (msgpack.decode(buckets[i]))))
+                end
+            end
+        end
+        local owned, kept, their_buckets = call.buckets(call.guard.hold), {}, {}
+        for i, bucket in ipairs(buckets) do
+            if owned[bucket] then kept[#kept + 1], their_buckets[#kept + 1] = list[i], bucket end
+        end
+        return kept, their_buckets
+    end
+
+    -- The tuples of a request that belong here, and their buckets as fields to set. A given function completes each first.
     function self.receive(request, complete)
         local list, positions, sharding = tuples.received(request), tuples.positions(request.fields), {}
         for i, tuple in ipairs(list) do
@@ -57,7 +78,9 @@ function versions.of(entity)
             tuples.check_size(request.fields, list[i], call.size(list[i]), self.capacity - 256, 'the row')
         end
         for i, name in ipairs(entity.sharding) do sharding[i] = positions[name] end
-        return list, {bucket_id = packed.buckets(list, sharding, entity.buckets)}
+        local buckets = packed.buckets(list, sharding, entity.buckets)
+        if call.guard.several then list, buckets = own_share(request.fields, list, buckets) end
+        return list, {bucket_id = buckets}
     end
 
     return self
@@ -85,6 +108,10 @@ function versions.merger(request, at)
             end
         end
     end
+end
+
+function versions.count_staged(request)
+    return batch.count(batch.places(request))
 end
 
 -- Others can reach t_staging, so the rows are counted before the first is merged, and again as they are.
