@@ -136,7 +136,11 @@ class CommandsIT {
         assertThat(datamart(first, "plan -f -").expect(1).out()).contains("WaitingForSource");
         assertThat(adp.tables(namespace.name())).isEmpty();
 
-        namespace.apply(old + first);
+        namespace.apply(first.replace("---\n", ""));
+        namespace.awaitReason(namespace.resource(MaterializedView.class, "copied"), Reason.WAITING_FOR_SOURCE);
+        assertThat(datamart(old + first, "plan -f -").expect(2).out()).contains("then compute its rows");
+
+        namespace.apply(old);
         namespace.awaitCommitted(namespace.write("first", "sales", "(1, 'a', 0)"));
         namespace.awaitReason(namespace.resource(MaterializedView.class, "copied"), Reason.CONVERGED);
         datamart(old + first, "plan -f -").expect(0);

@@ -97,13 +97,14 @@ final class Previews implements AutoCloseable {
             } catch (BlockedException blocked) {
                 outcome = outcome.and(blocked.problem());
             }
-            if (live == null
-                    || !Objects.equals(
+            if (live == null || outcome.standing().neverSynced()) {
+                work.add("compute its rows");
+            } else if (!Objects.equals(
                             live.getSpec().query(), resource.getSpec().query())
                     || !Objects.equals(
                             live.getSpec().sourceDatasource(),
                             resource.getSpec().sourceDatasource())) {
-                work.add(live == null ? "compute its rows" : "compute its rows again, from the edited query");
+                work.add("compute its rows again, from the edited query");
             } else if (changesColumns(entity, outcome)) {
                 work.add("compute its rows again");
             }

@@ -39,9 +39,11 @@ public record Outcome(
      *
      * @param applied empty before it has any tables
      * @param rowWork what is to happen to the rows that no step of a plan shows
+     * @param neverSynced true if nodes were read, and none has a view's sync on record
      */
-    public record Standing(Optional<AppliedSchema> applied, List<String> rowWork, Optional<CopyRecord> copied) {
-        static final Standing UNKNOWN = new Standing(Optional.empty(), List.of(), Optional.empty());
+    public record Standing(
+            Optional<AppliedSchema> applied, List<String> rowWork, Optional<CopyRecord> copied, boolean neverSynced) {
+        static final Standing UNKNOWN = new Standing(Optional.empty(), List.of(), Optional.empty(), false);
     }
 
     /** Ends a deletion. */

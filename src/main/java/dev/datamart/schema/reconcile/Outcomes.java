@@ -74,7 +74,9 @@ final class Outcomes {
                 planner.rowWork(),
                 states.stream()
                         .flatMap(state -> Stream.ofNullable(state.writes().copied()))
-                        .findFirst());
+                        .findFirst(),
+                !states.isEmpty()
+                        && states.stream().allMatch(state -> state.writes().watermark() == null));
         return new Outcome(problems, datasources, plan, work, owned, planner.unfinished(), catalogDigests, standing);
     }
 
