@@ -1,5 +1,5 @@
 /**
- * Threads and class-path resources, for every layer.
+ * Threads, class-path resources and wording, for every layer.
  */
 @NullMarked
 package dev.datamart.support;

@@ -151,7 +151,7 @@ class CommandsIT {
         assertThat(datamart(edited + view.apply("SELECT id, channel AS v FROM sales"), "plan -f - -o markdown")
                         .expect(2)
                         .out())
-                .contains("```diff\n+ channel VARCHAR(16)\n- name\n", "**DeletesData", "on about 1 rows", "````sql\n");
+                .contains("```diff\n+ channel VARCHAR(16)\n- name\n", "**DeletesData", "on about 1 row", "````sql\n");
     }
 
     @Test

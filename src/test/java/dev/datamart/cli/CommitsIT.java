@@ -161,7 +161,7 @@ class CommitsIT {
         namespace.awaitReason(namespace.table("orders"), Reason.CONVERGED);
         assertThat(datamart("n\n", erase).expect(1).err())
                 .contains(
-                        "2 keys to erase; adp has 1 versions of 1",
+                        "2 keys to erase; adp has 1 version of 1",
                         "near loses those keys",
                         "far loses ALL its history");
         namespace.annotate(far, Annotations.PAUSED, "true");

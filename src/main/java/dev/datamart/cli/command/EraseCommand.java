@@ -21,6 +21,7 @@ import dev.datamart.ingest.FileOptions;
 import dev.datamart.ingest.RowLayout;
 import dev.datamart.model.Shape;
 import dev.datamart.replica.TableReplica;
+import dev.datamart.support.Words;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -87,7 +88,8 @@ public final class EraseCommand extends Subcommand {
             if (keys.isEmpty()) {
                 throw new CommandException(source.name() + " has no keys; nothing was written");
             }
-            progress.say(resource.id() + ": " + keys.size() + " keys to erase" + (yes ? "" : count(replica, keys)));
+            progress.say(resource.id() + ": " + Words.count(keys.size(), "key") + " to erase"
+                    + (yes ? "" : count(replica, keys)));
             views(resource).forEach(progress::say);
             if (!yes) {
                 datamart.terminal.requireConsent("Erase them for good?");
@@ -103,7 +105,8 @@ public final class EraseCommand extends Subcommand {
                 report,
                 terminal -> terminal.out()
                         .println(report.kind() + " " + report.namespace() + "/" + report.name() + ": "
-                                + report.deleted() + " keys erased (cn " + report.cn() + ")"));
+                                + Words.count(requireNonNull(report.deleted()), "key") + " erased (cn " + report.cn()
+                                + ")"));
         return Exit.SUCCESS;
     }
 
@@ -131,7 +134,9 @@ public final class EraseCommand extends Subcommand {
             }
         })));
         return "; " + replica.name() + " has "
-                + versions.values().stream().mapToLong(Long::longValue).sum() + " versions of " + versions.size()
+                + Words.count(
+                        versions.values().stream().mapToLong(Long::longValue).sum(), "version") + " of "
+                + versions.size()
                 + " of them";
     }
 

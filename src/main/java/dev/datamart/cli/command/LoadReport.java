@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.datamart.api.status.TableWriteStatus;
 import dev.datamart.cli.console.Terminal;
 import dev.datamart.model.EntityId;
+import dev.datamart.support.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,7 @@ record LoadReport(
 
     void print(Terminal terminal) {
         terminal.out()
-                .println(kind + " " + namespace + "/" + name + ": " + rows + (rows == 1 ? " row " : " rows ")
+                .println(kind + " " + namespace + "/" + name + ": " + Words.count(rows, "row") + " "
                         + (operation == null
                                 ? "inserted"
                                 : "read, " + upserted + " upserted, " + deleted + " deleted (cn " + cn + ")"));

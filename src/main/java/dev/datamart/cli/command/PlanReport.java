@@ -8,9 +8,9 @@ import dev.datamart.cli.console.Terminal;
 import dev.datamart.model.EntityId;
 import dev.datamart.plan.Hazard;
 import dev.datamart.plan.Plan;
+import dev.datamart.support.Words;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Ansi;
@@ -99,7 +99,7 @@ record PlanReport(
                 .flatMap(step -> step.hazards().stream())
                 .distinct()
                 .collect(joining(", "));
-        return Optional.of(hazards + (rows == 0 ? "" : String.format(Locale.ROOT, ", on about %,d rows", rows)))
+        return Optional.of(hazards + (rows == 0 ? "" : ", on about " + Words.groupedCount(rows, "row")))
                 .filter(any -> !hazards.isEmpty());
     }
 

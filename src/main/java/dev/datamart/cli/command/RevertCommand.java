@@ -13,6 +13,7 @@ import dev.datamart.commit.Revert;
 import dev.datamart.error.BlockedException;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.state.Operation;
+import dev.datamart.support.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -84,7 +85,7 @@ public final class RevertCommand extends Subcommand {
 
     private String preview(ClusterTable table) {
         Operation.Counts counts = new Revert(table.history(), cn).check();
-        return table.resource().id() + ": " + counts.upserted() + " rows to restore, " + counts.deleted()
+        return table.resource().id() + ": " + Words.count(counts.upserted(), "row") + " to restore, " + counts.deleted()
                 + " to delete";
     }
 

@@ -1,6 +1,6 @@
 package dev.datamart.cli.console;
 
-import java.util.Locale;
+import dev.datamart.support.Words;
 
 /** What a load is doing, on standard error. The bar is drawn only on a terminal, and erased at the end. */
 public final class Progress implements AutoCloseable {
@@ -15,7 +15,7 @@ public final class Progress implements AutoCloseable {
 
     /** A size of 0 is unknown. */
     public void show(String activity, long rows, long bytes, long size) {
-        String count = String.format(Locale.ROOT, "%,d rows", rows);
+        String count = Words.groupedCount(rows, "row");
         if (size == 0) {
             show(activity + " " + count);
         } else {

@@ -19,6 +19,7 @@ import dev.datamart.operator.runtime.Conditions;
 import dev.datamart.replica.TableLocks;
 import dev.datamart.schema.reconcile.Outcome;
 import dev.datamart.state.CopyRecord;
+import dev.datamart.support.Words;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -113,9 +114,7 @@ public final class TableReport {
         }
         if (!work.statements().isEmpty()) {
             String counts = work.statements().entrySet().stream()
-                    .map(ran -> ran.getValue()
-                            + (ran.getValue() == 1 ? " statement on " : " statements on ")
-                            + ran.getKey())
+                    .map(ran -> Words.count(ran.getValue(), "statement") + " on " + ran.getKey())
                     .collect(joining(", "));
             table.writer().event(false, work.repaired() ? "DriftRepaired" : "Applied", "Ran " + counts);
         }
