@@ -94,6 +94,28 @@ class ViewIT extends OperatorTestBase {
     }
 
     @Test
+    void viewReadsAnotherSchemaOnceThatConsentsAndRefusesABadSchedule() {
+        String other = schema + "_other";
+        readyTable("sales", UNITS);
+        commit("(1, 5)");
+        namespace.apply("""
+                kind: MaterializedView
+                metadata: {name: big}
+                spec: {schema: $S_other, columns: [{name: id, type: BIGINT}, {name: units, type: BIGINT}], primaryKey: [id],
+                  sourceDatasource: adp, query: "SELECT id, units FROM $S.sales", datasources: [adp], syncInterval: 100ms}
+                """);
+        assertThat(namespace.awaitReason(view, Reason.WAITING_FOR_SOURCE)).contains("shareWithViews");
+        assertThat(adp.lines(other, "TABLE $S.big")).isEmpty();
+
+        applyTable("sales", UNITS, "shareWithViews: [" + other + "]");
+        namespace.awaitReason(view, Reason.CONVERGED);
+        assertThat(adp.lines(other, "TABLE $S.big")).containsExactly("1 5");
+
+        namespace.patch(view, "{\"spec\": {\"schedule\": \"61 * * * *\"}}");
+        assertThat(namespace.awaitReason(view, Reason.INVALID_SPEC)).contains("spec.schedule");
+    }
+
+    @Test
     void changeOrDeletionOfWhatAViewReadsNamesTheViewAndWaits() {
         readyTable("sales", UNITS, "deletionPolicy: Delete");
         applyView("SELECT id, units FROM sales");
