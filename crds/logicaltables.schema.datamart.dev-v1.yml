@@ -215,7 +215,7 @@ spec:
                 description: "Another table of the namespace, with every version of which this one is filled when it is first made. That one must name this one in allowCopyTo. Later it does nothing. Default: the table starts empty."
                 properties:
                   kind:
-                    description: "LogicalTable or SnapshotTable. A ProxyTable is written directly."
+                    description: "LogicalTable or SnapshotTable."
                     enum:
                     - "LogicalTable"
                     - "SnapshotTable"

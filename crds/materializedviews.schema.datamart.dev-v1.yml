@@ -48,7 +48,7 @@ spec:
     name: "v1alpha1"
     schema:
       openAPIV3Schema:
-        description: "A versioned table for the result of a query over other tables of its schema, laid out on each of its datasources."
+        description: "A versioned table for the result of a query over other tables, laid out on each of its datasources."
         properties:
           spec:
             description: "What is wanted. The operator never writes here."
@@ -327,7 +327,7 @@ spec:
                 minItems: 1
                 type: "array"
               query:
-                description: "One SELECT, in the dialect of sourceDatasource, over tables and views of the same schema by their plain names. It returns the declared columns."
+                description: "One SELECT, in the dialect of sourceDatasource, over tables and views of the same schema by their plain names, and those of another as schema.table if their shareWithViews allows it. It returns the declared columns."
                 maxLength: 65536
                 minLength: 1
                 type: "string"

@@ -95,7 +95,7 @@ spec:
                 description: "The table to write, unless spec.tables lists several. Immutable."
                 properties:
                   kind:
-                    description: "LogicalTable or SnapshotTable. A ProxyTable is written directly."
+                    description: "LogicalTable or SnapshotTable."
                     enum:
                     - "LogicalTable"
                     - "SnapshotTable"

@@ -12,8 +12,8 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @Version(Api.VERSION)
 @ShortNames("mv")
 @Categories(Api.CATEGORY)
-@JsonClassDescription("A versioned table for the result of a query over other tables of its schema, laid out on"
-        + " each of its datasources.")
+@JsonClassDescription(
+        "A versioned table for the result of a query over other tables, laid out on" + " each of its datasources.")
 public final class MaterializedView extends EntityResource<MaterializedViewSpec> {
     private static final long serialVersionUID = 1L;
 }

@@ -168,7 +168,8 @@ public sealed interface EntitySpec permits VersionedSpec, ProxyTableSpec {
     @Required
     @Size(min = 1, max = Limits.QUERY)
     @JsonPropertyDescription("One SELECT, in the dialect of sourceDatasource, over tables and views of the same schema"
-            + " by their plain names. It returns the declared columns.")
+            + " by their plain names, and those of another as schema.table if their shareWithViews allows it."
+            + " It returns the declared columns.")
     default @Nullable String query() {
         return null;
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record TableReference(
         @Required
         @OneOf(WriteOperation.TableKind.class)
-        @JsonPropertyDescription("LogicalTable or SnapshotTable. A ProxyTable is written directly.")
+        @JsonPropertyDescription("LogicalTable or SnapshotTable.")
         @Nullable
         String kind,
 
