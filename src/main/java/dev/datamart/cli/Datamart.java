@@ -2,6 +2,7 @@ package dev.datamart.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.datamart.cli.cluster.ClientPreload;
 import dev.datamart.cli.cluster.ClusterOptions;
 import dev.datamart.cli.command.ApproveCommand;
 import dev.datamart.cli.command.ChangesCommand;
@@ -21,6 +22,7 @@ import dev.datamart.error.BlockedException;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.InvalidSpecException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -75,6 +77,9 @@ public final class Datamart {
 
     public static void main(String[] args) {
         Logging.silenceLibraries();
+        if (!List.of(args).contains("--offline")) {
+            ClientPreload.begin();
+        }
         int status = run(Terminal.ofProcess(), args);
         if (System.out.checkError()) {
             System.err.println("datamart: the output could not be written in full");

@@ -37,6 +37,15 @@ public final class DatasourceConnections implements DatasourceLookup, AutoClosea
         return checked.computeIfAbsent(name, this::check).require(name);
     }
 
+    /** Connects before it is needed. One that is not healthy yet is checked again then. */
+    public void connectAhead(String name) {
+        try {
+            get(name).requireHealthy();
+        } catch (BlockedException notYet) {
+            checked.remove(name);
+        }
+    }
+
     private Health check(String name) {
         Datasource resource =
                 declared.apply(name).orElseThrow(() -> new BlockedException(Health.notFound(namespace, name)));

@@ -8,7 +8,6 @@ import dev.datamart.datasource.Health;
 import dev.datamart.datasource.SecretStore;
 import dev.datamart.error.BlockedException;
 import dev.datamart.replica.ConnectedDatasource;
-import dev.datamart.replica.DatasourceLookup;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
@@ -40,7 +39,7 @@ public final class ClusterDatasources implements AutoCloseable {
                 () -> new Connector(SecretStore.of(client), Optional.empty()));
     }
 
-    public DatasourceLookup connections() {
+    public DatasourceConnections connections() {
         return connections;
     }
 

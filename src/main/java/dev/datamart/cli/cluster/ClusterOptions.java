@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.File;
 import java.net.HttpURLConnection;
 import java.util.Optional;
@@ -45,10 +46,14 @@ public final class ClusterOptions implements AutoCloseable {
 
     public KubernetesClient client() {
         if (client == null) {
+            KubernetesSerialization serialization = ClientPreload.serialization();
             Config config = config();
             // The default retries for 20 seconds before it says that nothing listens.
             config.setRequestRetryBackoffLimit(2);
-            client = new KubernetesClientBuilder().withConfig(config).build();
+            client = new KubernetesClientBuilder()
+                    .withKubernetesSerialization(serialization)
+                    .withConfig(config)
+                    .build();
         }
         return client;
     }

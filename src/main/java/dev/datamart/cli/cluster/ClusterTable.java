@@ -1,5 +1,7 @@
 package dev.datamart.cli.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.datamart.api.EntityResource;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.commit.ReplicaComparison;
@@ -13,6 +15,7 @@ import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.state.Owner;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A table of the cluster, and this machine's connections to its datasources. */
 public final class ClusterTable implements AutoCloseable {
@@ -75,6 +78,13 @@ public final class ClusterTable implements AutoCloseable {
                     + " is not Ready, or has just been edited; load again once it is Ready");
         }
         return TableReplica.forLoading(sources.asWriter(datasource, secret), resource.toEntity(), owner());
+    }
+
+    /** Takes null for the first of the table's. */
+    public void connectAhead(@Nullable String datasource) {
+        sources.connections()
+                .connectAhead(requireNonNullElse(
+                        datasource, resource.datasourceNames().get(0)));
     }
 
     /** Any of the namespace. */

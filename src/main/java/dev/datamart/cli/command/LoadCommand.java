@@ -210,7 +210,11 @@ public final class LoadCommand extends Subcommand {
                 .map(load -> write.target(load.table.resource(), load.mode.ofOperation))
                 .toList();
         try (PendingWrite pending = new PendingWrite(datamart.cluster, "load", targets, deadline, progress)) {
-            WriteOperationStatus opened = pending.open(write.comment);
+            WriteOperationStatus opened = pending.open(
+                    write.comment,
+                    () -> loads.stream()
+                            .filter(any -> secret == null)
+                            .forEach(load -> load.table.connectAhead(write.intake)));
             List<Loader.Loaded> loaded = new ArrayList<>();
             for (TableLoad load : loads) {
                 // Read only now, since the columns may change until the operation opens.

@@ -91,6 +91,11 @@ final class PendingWrite implements AutoCloseable {
     }
 
     WriteOperationStatus open(@Nullable String comment) {
+        return open(comment, () -> {});
+    }
+
+    /** Takes work to do while the operator opens it. */
+    WriteOperationStatus open(@Nullable String comment, Runnable meanwhile) {
         WriteOperation operation = new WriteOperation();
         // An installation with a selector needs the labels. The annotations keep Argo CD, which may track one of the
         // labels, from pruning the operation.
@@ -121,6 +126,7 @@ final class PendingWrite implements AutoCloseable {
                         .orElse(null),
                 comment));
         create(operation);
+        meanwhile.run();
         return await(Phase.OPEN);
     }
 
