@@ -17,7 +17,7 @@ end
 -- With the first replica set's master at this position.
 function configure(master)
     local function replica(at) return {uri = uri(at), name = 'at_' .. at, master = at == master or at == 3} end
-    local cfg = {bucket_count = BUCKETS, rebalancer_mode = 'off', replication_connect_quorum = 0, replication_connect_timeout = 0.5, sharding = {
+    local cfg = {bucket_count = BUCKETS, rebalancer_mode = 'off', sharding = {
         [SETS[1]] = {replicas = {[uuid(2)] = replica(2), [uuid(4)] = replica(4)}},
         [SETS[2]] = {replicas = {[uuid(3)] = replica(3)}},
     }}
