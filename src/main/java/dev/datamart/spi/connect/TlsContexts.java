@@ -2,27 +2,18 @@ package dev.datamart.spi.connect;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.KeyStore;
-import java.security.PrivateKey;
-import java.security.PublicKey;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
-import java.security.spec.PKCS8EncodedKeySpec;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.util.encoders.DecoderException;
 
 /** Makes TLS contexts from PEM text in memory, so that no key is ever written to a file. */
 public final class TlsContexts {
@@ -64,7 +55,7 @@ public final class TlsContexts {
         Certificate[] chain = certificates(tls.clientCertificate());
         char[] password = new char[0];
         KeyStore store = emptyStore();
-        store.setKeyEntry("client", privateKey(tls.clientKey(), chain[0].getPublicKey()), password, chain);
+        store.setKeyEntry("client", PemKeys.privateKey(tls.clientKey(), chain[0].getPublicKey()), password, chain);
         KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         factory.init(store, password);
         return factory.getKeyManagers();
@@ -84,24 +75,6 @@ public final class TlsContexts {
             throw new GeneralSecurityException("no certificate");
         }
         return found;
-    }
-
-    /** Reads PKCS#8, and the PKCS#1 and SEC1 forms that cert-manager writes by default. */
-    private static PrivateKey privateKey(String pem, PublicKey counterpart)
-            throws GeneralSecurityException, IOException {
-        // The parser would skip a block that is indented, as one pasted into YAML may be.
-        try (PEMParser parser = new PEMParser(new StringReader(pem.replaceAll("(?m)^[ \\t]+", "")))) {
-            for (Object block; (block = parser.readObject()) != null; ) {
-                if ((block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block)
-                        instanceof PrivateKeyInfo key) {
-                    return KeyFactory.getInstance(counterpart.getAlgorithm())
-                            .generatePrivate(new PKCS8EncodedKeySpec(key.getEncoded()));
-                }
-            }
-        } catch (DecoderException notBase64) {
-            throw new IOException(notBase64);
-        }
-        throw new GeneralSecurityException("no key");
     }
 
     /** The mode Require, like libpq's, encrypts without authenticating the server. */
