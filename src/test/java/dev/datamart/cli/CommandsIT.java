@@ -155,6 +155,23 @@ class CommandsIT {
     }
 
     @Test
+    void planNamesAViewThatLosesItsShare() {
+        namespace.datasources("adp");
+        String unshared = table("{name: name, type: TEXT}", "adp");
+        namespace.apply(unshared + """
+                  shareWithViews: [$S_bi]
+                ---
+                kind: MaterializedView
+                metadata: {name: ids}
+                spec: {schema: $S_bi, columns: [{name: id, type: BIGINT}], primaryKey: [id], datasources: [adp],
+                  sourceDatasource: adp, query: SELECT id FROM $S.sales}
+                """);
+        namespace.awaitReason(namespace.resource(MaterializedView.class, "ids"), Reason.CONVERGED);
+
+        assertThat(datamart(unshared, "plan -f -").expect(2).out()).contains("then stop MaterializedView", "/ids");
+    }
+
+    @Test
     void aDatasourceInTheFilesNeedNotBeAppliedYet() {
         Server server = Sandbox.shared().server("adp");
         String table = table("{name: name, type: TEXT}", "adp");

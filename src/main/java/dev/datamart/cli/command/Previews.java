@@ -29,6 +29,8 @@ import dev.datamart.schema.reconcile.Outcome;
 import dev.datamart.schema.reconcile.SchemaReconciler;
 import dev.datamart.state.AppliedSchema;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -96,6 +98,11 @@ final class Previews implements AutoCloseable {
                         .reason());
             } catch (BlockedException blocked) {
                 outcome = outcome.and(blocked.problem());
+            } catch (KubernetesClientException refused) {
+                if (refused.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
+                    throw refused;
+                }
+                notes.add("its query was not checked, which needs the right to list the namespace's tables");
             }
             if (live == null || outcome.standing().neverSynced()) {
                 work.add("compute its rows");
@@ -112,7 +119,17 @@ final class Previews implements AutoCloseable {
         if (changesColumns(entity, outcome)) {
             viewsOn(entity).forEach(use -> work.add("compute the rows of MaterializedView " + use.view() + " again"));
         }
+        unshared(resource, entity)
+                .forEach(view -> work.add("stop " + view + ", whose schema is not in shareWithViews"));
         return report(declared, outcome, work, notes);
+    }
+
+    /** The views of other schemas that read the table now, and could not go on. */
+    private Stream<EntityId> unshared(EntityResource<?> resource, Entity table) {
+        return list(EntityKind.MATERIALIZED_VIEW, table.id().namespace()).stream()
+                .filter(view -> ViewUses.of(view, Statuses.of(view), table).isPresent()
+                        && !resource.isSharedWith(String.valueOf(view.getSpec().schema())))
+                .map(EntityResource::id);
     }
 
     private static boolean changesColumns(Entity entity, Outcome outcome) {
