@@ -2,19 +2,16 @@ package dev.datamart.operator.write;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.WriteOperation;
 import dev.datamart.api.WriteOperation.Phase;
 import dev.datamart.api.WriteOperation.State;
 import dev.datamart.api.status.Staging;
 import dev.datamart.api.status.WriteOperationStatus;
-import dev.datamart.api.status.WriteTarget;
 import dev.datamart.commit.Writes;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
-import dev.datamart.model.Entity;
 import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
@@ -22,7 +19,6 @@ import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
 import dev.datamart.operator.runtime.Bulkheads;
 import dev.datamart.operator.runtime.ClusterWriter;
-import dev.datamart.operator.runtime.Installation;
 import dev.datamart.operator.runtime.Metrics;
 import dev.datamart.operator.runtime.ProgressTimer;
 import dev.datamart.operator.runtime.ResourceReconciler;
@@ -32,7 +28,6 @@ import dev.datamart.operator.table.TableDeleted;
 import dev.datamart.operator.table.TableReconciled;
 import dev.datamart.operator.table.Tables;
 import dev.datamart.replica.TableContext;
-import dev.datamart.state.CommitInfo;
 import dev.datamart.state.Operation;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
@@ -42,12 +37,9 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -68,13 +60,13 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             .thenComparing(write -> write.resource().getMetadata().getName());
 
     private final Tables tables;
-    private final Installation installation;
+    private final WriteTargets targets;
     private final ClusterWriter cluster;
     private final Metrics metrics;
 
-    WriteOperationReconciler(Tables tables, Installation installation, ClusterWriter cluster, Metrics metrics) {
+    WriteOperationReconciler(Tables tables, WriteTargets targets, ClusterWriter cluster, Metrics metrics) {
         this.tables = tables;
-        this.installation = installation;
+        this.targets = targets;
         this.cluster = cluster;
         this.metrics = metrics;
     }
@@ -94,7 +86,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         } catch (BlockedException blocked) {
             if (resource.isMarkedForDeletion()
                     && (resource.state() != State.COMMIT
-                            || existing(write).count() < write.tables().size())) {
+                            || targets.existing(write).count() < write.tables().size())) {
                 // What it leaves behind is cleared up as an orphan once the table can be reached.
                 return resource.hasFinalizer(ClusterWriter.FINALIZER)
                         ? setFinalizer(context, false)
@@ -102,7 +94,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             }
             if (write.waiting(blocked.problem().toString()) && write.status().currentPhase() == Phase.COMMITTING) {
                 // If it is stuck past its commit point, the table's status must say so.
-                existing(write).forEach(tables::wake);
+                targets.existing(write).forEach(tables::wake);
             }
             throw new RetryLater();
         } finally {
@@ -129,21 +121,21 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             // It keeps a deletion from overtaking a commit.
             return setFinalizer(context, true);
         }
-        List<TableContext> targets =
-                write.tables().stream().map(this::forWriting).toList();
-        targets.forEach(target -> write.target(target.entity()));
+        List<TableContext> contexts =
+                write.tables().stream().map(targets::forWriting).toList();
+        contexts.forEach(target -> write.target(target.entity()));
         resource.tables().stream()
-                .flatMap(table -> forbidden(table).stream())
+                .flatMap(table -> targets.forbidden(table).stream())
                 .findFirst()
                 .ifPresent(why -> {
                     throw new BadBatchException(why);
                 });
-        Writes writes = writes(targets);
+        Writes writes = targets.writes(contexts);
         String uid = resource.getMetadata().getUid();
-        if (existing(write)
+        if (targets.existing(write)
                 .flatMap(table -> table.unfinished().stream())
                 .noneMatch(begun -> begun.uid().equals(uid))) {
-            existing(write).forEach(table -> awaitTurn(write, table));
+            targets.existing(write).forEach(table -> awaitTurn(write, table));
         }
         List<Writes.Opened> opened = writes.openAll(new Writes.Request(
                 uid,
@@ -170,20 +162,6 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         };
     }
 
-    private Optional<String> forbidden(WriteOperation.TableWrite asked) {
-        return tables.get(asked.table())
-                .filter(table -> asked.mode() == WriteOperation.Mode.ERASE
-                        && !Boolean.TRUE.equals(table.resource().getSpec().allowErase()))
-                .map(table -> table.id() + " takes mode: Erase only with spec.allowErase: true");
-    }
-
-    private TableContext forWriting(EntityId id) {
-        ManagedTable table = tables.get(id)
-                .orElseThrow(() -> new BlockedException(Problem.of(
-                        Reason.WAITING_FOR_SOURCE, "there is no " + id + "; create it, or correct spec.table")));
-        return tables.forWriting(table, table.resource());
-    }
-
     /** The oldest of all is first in each of its tables, so the queues have no cycle and nobody is overtaken for ever. */
     private void awaitTurn(WriteReport write, ManagedTable table) {
         if (table.waitsForWrites()) {
@@ -207,7 +185,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             write.open(cn, write.staging());
             return at(deadline(resource.timeout(), cn));
         }
-        existing(write).forEach(this::warnOfStrayRows);
+        targets.existing(write).forEach(targets::warnOfStrayRows);
         return at(Instant.now());
     }
 
@@ -219,8 +197,8 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         if (table.get().policy().management() != Policy.Management.FULL) {
             return Optional.of("Aborted because " + asked.table() + " is no longer under management: Full");
         }
-        if (forbidden(asked).isPresent()) {
-            return forbidden(asked).map(why -> "Aborted because " + why);
+        if (targets.forbidden(asked).isPresent()) {
+            return targets.forbidden(asked).map(why -> "Aborted because " + why);
         }
         if (resource.state() == State.COMMIT) {
             // Without its columns, a patch would be taken for whole rows.
@@ -239,7 +217,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         // This comes first: for as long as the status says Open, no commit can have begun.
         write.committing();
         AtomicReference<String> activity = new AtomicReference<>();
-        List<TableContext> targets = targets(write).stream()
+        List<TableContext> contexts = targets.forEnding(write).stream()
                 .map(target -> target.reportingTo(doing -> activity.set(
                         write.tables().size() == 1
                                 ? doing
@@ -252,7 +230,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         Writes.Ending ended;
         try (ProgressTimer unused =
                 new ProgressTimer(() -> Optional.ofNullable(activity.get()).ifPresent(write::waiting))) {
-            ended = writes(targets).commitAll(cn, loaded, resource.author(), resource.comment());
+            ended = targets.writes(contexts).commitAll(cn, loaded, resource.author(), resource.comment());
         }
         metrics.committed(Duration.ofNanos(System.nanoTime() - start));
         write.ended(ended);
@@ -260,7 +238,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
 
     private void abandon(WriteReport write, long cn, String why) {
         try {
-            write.ended(writes(targets(write)).abandonAll(cn, why));
+            write.ended(targets.writes(targets.forEnding(write)).abandonAll(cn, why));
         } catch (BadBatchException tablesGone) {
             write.end(Phase.ABORTED, why);
         } catch (BlockedException blocked) {
@@ -269,28 +247,6 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             }
             // Nothing can commit it any more. Its load tables are dropped once they can be reached.
             write.end(Phase.ABORTED, why);
-        }
-    }
-
-    private List<TableContext> targets(WriteReport write) {
-        List<TableContext> targets = write.tables().stream()
-                .map(id -> forEnding(id, write.target(id)))
-                .toList();
-        targets.forEach(target -> write.target(target.entity()));
-        return targets;
-    }
-
-    /** An operation that has opened waits for a table that is paused or diverged, but not for a usable resource. */
-    private TableContext forEnding(EntityId id, Optional<WriteTarget> known) {
-        try {
-            return forWriting(id);
-        } catch (BlockedException blocked) {
-            boolean held = tables.get(id)
-                    .filter(found -> Annotations.paused(found.resource()) || found.reason() == Reason.DIVERGED)
-                    .isPresent();
-            return known.filter(unused -> !held)
-                    .map(target -> tables.withoutResource(id, target))
-                    .orElseThrow(() -> blocked);
         }
     }
 
@@ -330,31 +286,12 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             if (running(table.id())
                     .noneMatch(write -> write.resource().getMetadata().getUid().equals(operation.uid()))) {
                 try {
-                    abandonOrphan(table, operation);
+                    targets.abandonOrphan(table, operation);
                 } catch (BlockedException | BadBatchException notNow) {
                     throw new RetryLater();
                 }
             }
         }
-    }
-
-    private void abandonOrphan(ManagedTable table, Operation operation) {
-        TableContext own = tables.forWriting(table, table.resource());
-        List<TableContext> all = new ArrayList<>(List.of(own));
-        for (CommitInfo.Member member : operation.info().others()) {
-            Entity other = member.beside(own.entity());
-            // Another resource may have taken the table over.
-            EntityId id = tables.get(other.id())
-                    .or(() -> tables.named(other, other.table())
-                            .filter(heir ->
-                                    !Collections.disjoint(heir.resource().datasourceNames(), other.datasources()))
-                            .findFirst())
-                    .map(ManagedTable::id)
-                    .orElse(other.id());
-            all.add(forEnding(id, Optional.of(WriteTarget.of(other))));
-        }
-        writes(all).abandon(operation.cn(), "its WriteOperation has ended or is gone");
-        all.forEach(each -> tables.get(each.entity().id()).ifPresent(tables::wake));
     }
 
     void onDeleted(@Observes TableDeleted event) {
@@ -366,24 +303,6 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
     protected void deleted(WriteReport write) {
         if (!write.hasEnded()) {
             write.tables().forEach(this::wakeTableAndOperations);
-        }
-    }
-
-    private void warnOfStrayRows(ManagedTable table) {
-        try {
-            List<String> datasources =
-                    writes(List.of(tables.forWriting(table, table.resource()))).withStrayRows();
-            if (!datasources.isEmpty()) {
-                table.writer()
-                        .event(
-                                true,
-                                "StrayRows",
-                                "The staging table on " + String.join(", ", datasources)
-                                        + " has rows that belong to no WriteOperation. They are"
-                                        + " neither committed nor removed; load them through an operation, or delete them");
-            }
-        } catch (BlockedException notNow) {
-            // The next write looks again.
         }
     }
 
@@ -413,21 +332,8 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         return running(table)
                 .filter(write ->
                         write.status().cn() == null && !write.resource().isMarkedForDeletion())
-                .filter(write -> write.tables().stream().allMatch(id -> id.equals(table) || takesWrites(id)))
+                .filter(write -> write.tables().stream().allMatch(id -> id.equals(table) || targets.takesWrites(id)))
                 .min(BY_AGE);
-    }
-
-    private boolean takesWrites(EntityId table) {
-        try {
-            forWriting(table);
-            return true;
-        } catch (BlockedException | InvalidSpecException notNow) {
-            return false;
-        }
-    }
-
-    private Stream<ManagedTable> existing(WriteReport write) {
-        return write.tables().stream().flatMap(id -> tables.get(id).stream());
     }
 
     private Stream<WriteReport> running(EntityId table) {
@@ -435,10 +341,6 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
                 .flatMap(cache -> cache.byIndex(BY_TABLE, table.toString()).stream())
                 .map(this::managed)
                 .filter(write -> !write.hasEnded());
-    }
-
-    private Writes writes(List<TableContext> targets) {
-        return new Writes(targets, installation.id(), installation.locks(), Clock.systemUTC());
     }
 
     private static Instant deadline(Duration timeout, long cn) {
@@ -477,7 +379,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
 
     @Override
     protected Bulkheads.Bulkhead bulkhead(WriteReport write) {
-        Set<String> datasources = existing(write)
+        Set<String> datasources = targets.existing(write)
                 .flatMap(table -> table.resource().datasourceNames().stream())
                 .collect(toSet());
         return write.hasEnded() || datasources.isEmpty()
