@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Two tables that every commit gives the same rows, and a reader who joins them. */
+/** Two tables that every commit gives the same rows, with a reader and a view that join them. */
 final class JoinedTables {
 
     private final PostgresFixture adp = PostgresFixture.of("adp");
@@ -36,6 +36,14 @@ final class JoinedTables {
                 metadata: {name: %s}
                 spec: {schema: $S, columns: [{name: id, type: BIGINT}, {name: units, type: BIGINT}], primaryKey: [id], datasources: [%s]}
                 """.formatted(name, datasources)));
+        namespace.apply("""
+                kind: MaterializedView
+                metadata: {name: matches}
+                spec: {schema: $S, columns: [{name: id, type: BIGINT}, {name: units, type: BIGINT}], primaryKey: [id],
+                       sourceDatasource: adp, syncInterval: 1s, datasources: [adp],
+                       query: 'SELECT o.units AS id, count(l.id) AS units FROM orders o
+                               LEFT JOIN lines l ON l.id = o.id AND l.units = o.units GROUP BY o.units'}
+                """);
     }
 
     void writeOnce() {
@@ -80,6 +88,10 @@ final class JoinedTables {
                         ClickHouseFixture.shared().versions(spec.table("orders")),
                         TarantoolFixture.SHARED.versions(spec.table("lines"))))
                 .allSatisfy(found -> assertThat(Set.copyOf(found)).isEqualTo(Set.copyOf(versions)));
+        assertThat(adp.lines(namespace.name(), "SELECT id FROM $S.matches")).containsExactly("" + commits);
+        assertThat(adp.lines(namespace.name(), "SELECT DISTINCT units FROM $S.matches_actual"))
+                .as("the orders that had their lines, in every state that the view was ever in")
+                .containsExactly("100");
     }
 
     @Override

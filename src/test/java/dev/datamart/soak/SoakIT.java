@@ -59,6 +59,7 @@ class SoakIT {
     private final Writer salesWriter = new Writer(namespace, sales, SEED + 1, new Writer.Listing() {});
     private final Writer stockWriter = new Writer(namespace, stock, SEED + 2, new StockListing());
     private final JoinedTables joined = new JoinedTables(namespace);
+    private final ChangingTable changing = new ChangingTable(namespace, SEED + 4);
     private final Random random = new Random(SEED + 3);
     private String stockDatasources = "[adg, adp]";
     private Runnable declareAgain = () -> {};
@@ -74,6 +75,8 @@ class SoakIT {
         declare(NOTE, "");
         joined.declare();
         joined.writeOnce();
+        changing.declare("month");
+        changing.changeOnce();
         namespace.apply(VIEW.formatted("big", "SELECT id, units FROM sales WHERE units > 4", "[adp, adqm]"));
         namespace.apply(
                 VIEW.formatted("total", "SELECT id % 2 AS id, sum(units) AS units FROM sales GROUP BY 1", "[adg]"));
@@ -86,7 +89,7 @@ class SoakIT {
         int logged = RunningOperator.log().length();
 
         Faults faults = new Faults(SEED, LENGTH);
-        ExecutorService threads = Threads.pool("soak", 6);
+        ExecutorService threads = Threads.pool("soak", 7);
         CompletableFuture<Void> striking = CompletableFuture.runAsync(faults, threads);
         CompletableFuture.allOf(Stream.concat(
                                 Stream.of(striking),
@@ -95,6 +98,7 @@ class SoakIT {
                                                 stockWriter::writeOnce,
                                                 joined::writeOnce,
                                                 joined::readOnce,
+                                                changing::changeOnce,
                                                 this::edit)
                                         .map(step -> CompletableFuture.runAsync(
                                                 () -> {
@@ -114,12 +118,13 @@ class SoakIT {
                 .pollInterval(Duration.ofSeconds(2))
                 .until(Footprint::now, now -> now.isNear(start));
         System.out.printf(
-                "soak: %d kills, %d operations, upset by %s and %s; %s; from %s to %s%n",
+                "soak: %d kills, %d operations, upset by %s and %s; %s; %s; from %s to %s%n",
                 faults.killed().size(),
                 salesWriter.operations() + stockWriter.operations(),
                 salesWriter.upsets(),
                 stockWriter.upsets(),
                 joined,
+                changing,
                 start,
                 end);
         assertThat(RunningOperator.log().substring(logged))
@@ -211,6 +216,7 @@ class SoakIT {
         Namespace.eventually().pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> {
             assertRows();
             joined.assertWhole();
+            changing.assertWhole();
             assertThat(Stream.of(adp, cold, adqm, adg).flatMap(server -> server.tables(schema).stream()))
                     .noneMatch(table -> table.matches("_.*|.*_buffer.*|.*_staging_.*"));
             for (PostgresFixture server : List.of(adp, cold)) {

@@ -59,6 +59,10 @@ public final class VersionModel {
         return new Operation.Counts(batch.size(), upserted, deleted);
     }
 
+    public void erase(String key) {
+        versions.removeIf(version -> version.values().get(0).equals(key));
+    }
+
     /** Changes every version's values, as a change of columns does. */
     public void reshape(Consumer<List<String>> change) {
         versions.replaceAll(version -> {
