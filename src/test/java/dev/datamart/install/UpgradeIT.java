@@ -100,7 +100,11 @@ class UpgradeIT extends OwnOperatorsTestBase {
         takeOver();
 
         assertThat(metric(operator, "datamart_sync_seconds_count")).as("syncs").isZero();
-        assertThat(view().require().getStatus().sync()).isEqualTo(sync);
+        // The release leaves out these two for an incremental view.
+        assertThat(view().require().getStatus().sync())
+                .usingRecursiveComparison()
+                .ignoringFields("reason", "mirrorsKey")
+                .isEqualTo(sync);
         assertThat(awaitJob().getMetadata().getUid())
                 .isEqualTo(job.getMetadata().getUid());
         cool(job, released, 5);
