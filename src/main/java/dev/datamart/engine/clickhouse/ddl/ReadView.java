@@ -142,11 +142,11 @@ public final class ReadView {
 
     private String query(List<Column> columns) {
         ClickHouseDesign design = new ClickHouseDesign(entity.shape(), true);
+        String cn = asOf ? CommittedCn.asOf(database, entity.table()) : CommittedCn.latest(database, entity.table());
         return "WITH %s AS _cn SELECT %s FROM %s FINAL WHERE sys_from <= _cn AND sys_to >= _cn"
                 .formatted(
-                        asOf
-                                ? CommittedCn.asOf(database, entity.table())
-                                : CommittedCn.latest(database, entity.table()),
+                        // A subquery's value is Nullable, which slows a scan. Format 1's text is part of its plan ids.
+                        entity.shape().design().columns().isEmpty() ? cn : "assumeNotNull(" + cn + ")",
                         columns.stream()
                                 .map(column -> design.hasTwin(column)
                                         ? Sql.name(ClickHouseDesign.TWIN + column.name()) + " AS "
