@@ -8,7 +8,6 @@ import dev.datamart.support.Threads;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
-import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
@@ -24,8 +23,11 @@ public final class ClientPreload {
 
     public static void begin() {
         THREADS.execute(() -> KubeConfigUtils.parseConfigFromString("kind: Config"));
-        THREADS.execute(() ->
-                HttpClientUtils.getHttpClientFactory().newBuilder().build().close());
+        THREADS.execute(() -> {
+            try (EventLoop loop = new EventLoop()) {
+                loop.httpClients().newBuilder().build().close();
+            }
+        });
     }
 
     /** For the client, which then finds the resources that it is about to read already introspected. */

@@ -42,6 +42,7 @@ public final class ClusterOptions implements AutoCloseable {
     @Nullable
     File kubeconfig;
 
+    private @Nullable EventLoop loop;
     private @Nullable KubernetesClient client;
 
     public KubernetesClient client() {
@@ -50,7 +51,9 @@ public final class ClusterOptions implements AutoCloseable {
             Config config = config();
             // The default retries for 20 seconds before it says that nothing listens.
             config.setRequestRetryBackoffLimit(2);
+            loop = new EventLoop();
             client = new KubernetesClientBuilder()
+                    .withHttpClientFactory(loop.httpClients())
                     .withKubernetesSerialization(serialization)
                     .withConfig(config)
                     .build();
@@ -120,6 +123,9 @@ public final class ClusterOptions implements AutoCloseable {
     public void close() {
         if (client != null) {
             client.close();
+        }
+        if (loop != null) {
+            loop.close();
         }
     }
 }
