@@ -5,6 +5,7 @@ import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.plan.Probe;
 import dev.datamart.plan.Step;
+import dev.datamart.spi.schema.Catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,21 +19,18 @@ record HelperUpkeep(Entity entity, NodeState nodeState) {
     }
 
     /** For each helper that differs, the steps that make, replace or remove it. */
-    List<List<Step>> work() {
+    List<List<Step>> work(Catalog catalog) {
         List<Helper> desired = nodeState
                 .source()
                 .dialect()
                 .helpers(
                         entity,
                         nodeState.placement(),
-                        nodeState.catalog().structure(),
-                        nodeState
-                                .catalog()
-                                .state(entity.table())
+                        catalog.structure(),
+                        catalog.state(entity.table())
                                 .map(state -> state.ownedObjects().grants())
                                 .orElse(List.of()));
-        List<Helper> own =
-                nodeState.catalog().helpers().stream().filter(this::isOwn).toList();
+        List<Helper> own = catalog.helpers().stream().filter(this::isOwn).toList();
         List<List<Step>> work = new ArrayList<>();
         own.stream()
                 .filter(found -> desired.stream().map(Helper::name).noneMatch(found.name()::equals))

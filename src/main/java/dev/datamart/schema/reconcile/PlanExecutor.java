@@ -5,6 +5,7 @@ import dev.datamart.model.Entity;
 import dev.datamart.plan.OwnedObjects;
 import dev.datamart.plan.Step;
 import dev.datamart.replica.LeaderGuard;
+import dev.datamart.spi.schema.Scope;
 import dev.datamart.spi.schema.Session;
 import dev.datamart.state.AppliedSchema;
 import dev.datamart.state.TableState;
@@ -73,9 +74,19 @@ final class PlanExecutor {
 
     /** As {@link #runGrants}, where a lock is a refusal too. A datasource that the spec no longer lists keeps its helpers with its tables. */
     List<EngineException> runHelpers() {
-        return plan.nodeState().placement().hot()
-                ? runEach(new HelperUpkeep(entity, plan.nodeState()).work(), Set.of(EngineException.Kind.LOCK_TIMEOUT))
-                : List.of();
+        NodeState nodeState = plan.nodeState();
+        if (!nodeState.placement().hot()) {
+            return List.of();
+        }
+        Set<EngineException.Kind> locked = Set.of(EngineException.Kind.LOCK_TIMEOUT);
+        HelperUpkeep helpers = new HelperUpkeep(entity, nodeState);
+        List<List<Step>> work = helpers.work(nodeState.catalog());
+        List<EngineException> refusals =
+                runEach(List.of(work.stream().flatMap(List::stream).toList()), locked);
+        // One transaction is faster, but a helper that is refused must not keep the others away.
+        return refusals.isEmpty() || work.size() == 1
+                ? refusals
+                : runEach(helpers.work(nodeState.node().read(Scope.of(entity.schema(), entity.table()))), locked);
     }
 
     private List<EngineException> runEach(List<List<Step>> groups, Set<EngineException.Kind> alsoRefusals) {

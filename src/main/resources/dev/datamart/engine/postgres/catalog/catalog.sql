@@ -84,24 +84,26 @@ FROM pg_class c
 JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'c' AND k.conislocal AND k.conname LIKE E'\\_datamart\\_%'
 WHERE ${relations};
 
--- Each helper: its name, its comment, and what DROP calls it.
-SELECT c.relname::text, d.description, format('VIEW %I.%I', ${schema}::name, c.relname)
-FROM pg_class c
-JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
-WHERE c.relkind = 'v' AND d.description LIKE 'datamart helper of %' AND ${relations}
-UNION ALL
-SELECT x.relname::text, d.description, format('INDEX %I.%I', ${schema}::name, x.relname)
-FROM pg_class c
-JOIN pg_index i ON i.indrelid = c.oid
-JOIN pg_class x ON x.oid = i.indexrelid
-JOIN pg_description d ON d.objoid = x.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
-WHERE d.description LIKE 'datamart helper of %' AND ${relations}
-UNION ALL
-SELECT p.proname || '(' || oidvectortypes(p.proargtypes) || ')', d.description,
-       format('FUNCTION %I.%I(%s)', ${schema}::name, p.proname, oidvectortypes(p.proargtypes))
-FROM pg_proc p
-JOIN pg_description d ON d.objoid = p.oid AND d.classoid = 'pg_proc'::regclass
-WHERE d.description LIKE 'datamart helper of %' AND ${routines};
+-- Each helper: its name, its comment, and what DROP calls it. Given a join, the planner may start from all comments.
+SELECT name, comment, object
+FROM (SELECT name, object,
+             (SELECT d.description FROM pg_description d WHERE d.objoid = o.id AND d.classoid = o.class AND d.objsubid = 0) AS comment
+      FROM (SELECT c.oid AS id, c.tableoid AS class, c.relname::text AS name, format('VIEW %I.%I', ${schema}::name, c.relname) AS object
+            FROM pg_class c
+            WHERE c.relkind = 'v' AND ${relations}
+            UNION ALL
+            SELECT x.oid, x.tableoid, x.relname::text, format('INDEX %I.%I', ${schema}::name, x.relname)
+            FROM pg_class c
+            JOIN pg_index i ON i.indrelid = c.oid
+            JOIN pg_class x ON x.oid = i.indexrelid
+            WHERE ${relations}
+            UNION ALL
+            SELECT p.oid, p.tableoid, p.proname || '(' || oidvectortypes(p.proargtypes) || ')',
+                   format('FUNCTION %I.%I(%s)', ${schema}::name, p.proname, oidvectortypes(p.proargtypes))
+            FROM pg_proc p
+            WHERE ${routines}) AS o
+      OFFSET 0) AS commented
+WHERE comment LIKE 'datamart helper of %';
 
 SELECT 1 FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid
 WHERE n.nspname = ${schema}::name AND c.relname = '_datamart_entities'
