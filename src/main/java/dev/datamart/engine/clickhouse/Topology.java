@@ -1,5 +1,8 @@
 package dev.datamart.engine.clickhouse;
 
+import dev.datamart.model.physical.TableNames;
+import java.util.List;
+
 /**
  * Where a Datasource puts its tables.
  *
@@ -18,5 +21,10 @@ public record Topology(String prefix, String cluster, boolean replicated, String
     /** The table that keeps the rows of the one which users address. */
     public static String shard(String front) {
         return front + "_shard";
+    }
+
+    /** The names that an entity's shard table has: as a ProxyTable, and as any other kind. */
+    public static List<String> shards(String table) {
+        return List.of(shard(table), shard(TableNames.actual(table)));
     }
 }

@@ -51,8 +51,9 @@ final class DriftReconciler extends ResourceReconciler<Datasource, ResourceID> {
         String namespace = id.getNamespace().orElseThrow();
         List<Expected> expected = new ArrayList<>();
         tables.using(namespace, id.getName()).filter(ManagedTable::isReconciled).forEach(table -> {
-            // What stalls a table, such as a missing privilege or a NULL in a row, need not show in any catalog.
-            if (table.reason().state() == Reason.State.STALLED) {
+            // What stalls a table or a helper, such as a missing privilege or a NULL in a row, need not show in any
+            // catalog.
+            if (table.reason().state() == Reason.State.STALLED || TableReport.lacksHelper(table.status())) {
                 tables.wake(table);
             } else {
                 table.catalogDigests().stream()

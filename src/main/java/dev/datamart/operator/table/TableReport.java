@@ -58,6 +58,10 @@ public final class TableReport {
                 .map(reason -> Problem.of(reason, synced.get().message()));
     }
 
+    static boolean lacksHelper(EntityStatus status) {
+        return Conditions.find(status.conditions(), WARNING).isPresent();
+    }
+
     public static boolean isSynced(EntityResource<?> resource) {
         return resource instanceof MaterializedView && resource.policy().management() == Policy.Management.FULL;
     }

@@ -2,6 +2,7 @@ package dev.datamart.engine.clickhouse.catalog;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
@@ -98,6 +99,14 @@ public final class CatalogReader {
             if (row.get(0).equals("View")) {
                 views.add(ReadView.of(name, columns, row.get(4)));
                 return;
+            }
+            List<String> resuming = new MergePause(database, name).ending(row.get(1));
+            if (!resuming.isEmpty()) {
+                // As a helper that nobody wants, the pause that an interrupted rename left is ended outside any plan.
+                states.stream()
+                        .filter(state -> Topology.shards(state.table()).contains(name))
+                        .forEach(state -> helpers.add(
+                                new Helper(state.table(), "merge pause of " + name, "", resuming, List.of())));
             }
             String storage = TableEngines.observed(row.get(0), row.get(1));
             tables.add(new PhysicalTable(

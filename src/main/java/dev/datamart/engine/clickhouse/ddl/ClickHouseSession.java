@@ -3,9 +3,11 @@ package dev.datamart.engine.clickhouse.ddl;
 import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
 import dev.datamart.engine.clickhouse.catalog.CatalogReader;
+import dev.datamart.engine.clickhouse.catalog.MergePause;
 import dev.datamart.engine.clickhouse.catalog.Mutations;
 import dev.datamart.engine.clickhouse.catalog.RowProbes;
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
+import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.plan.Step;
 import dev.datamart.spi.schema.Catalog;
@@ -89,11 +91,15 @@ public final class ClickHouseSession implements Session {
             return;
         }
         if (statement.startsWith("ALTER TABLE ") && !mutationsEnded) {
-            Mutations.refuseWhileAny(
-                    connections, database, List.of(Topology.shard(table), Topology.shard(TableNames.actual(table))));
+            Mutations.refuseWhileAny(connections, database, Topology.shards(table));
             mutationsEnded = true;
         }
-        connections.execute(statement);
+        Topology.shards(table).stream()
+                .filter(shard -> statement.startsWith("ALTER TABLE " + Sql.name(database, shard) + " RENAME COLUMN "))
+                .findFirst()
+                .ifPresentOrElse(
+                        shard -> new MergePause(database, shard).during(connections, statement),
+                        () -> connections.execute(statement));
     }
 
     @Override
