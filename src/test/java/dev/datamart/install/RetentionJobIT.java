@@ -121,8 +121,20 @@ class RetentionJobIT extends OwnOperatorsTestBase {
         Job unstarted = awaitJob(deleted);
         awaitRetention("Failed", "did not start within 10 s");
 
+        Job failed = awaitJob(unstarted);
+        Kubelet.reportFailed(failed);
+        awaitRetention("Failed", "see its pod");
+        awaitJob(failed);
+    }
+
+    /** Its patience is long, since on a busy machine a pod takes more than a few seconds to start. */
+    @Test
+    @NeedsSandbox
+    void jobThatFailsHalfwaySaysWhyAndTheNextFinishes() throws IOException {
+        tableWithHistory("5m");
         cold.sql(schema, "ALTER TABLE $S.sales_history_adp ADD CONSTRAINT half CHECK (id <= 50)");
-        Job failing = awaitJob(unstarted);
+        namespace.annotate(namespace.table(TABLE), Annotations.RUN_RETENTION, "1");
+        Job failing = awaitJob(null);
         assertThat(run(failing).onExit().join().exitValue()).isEqualTo(1);
         Kubelet.reportFailed(failing);
         awaitRetention("Failed", "violates check constraint");
@@ -130,6 +142,7 @@ class RetentionJobIT extends OwnOperatorsTestBase {
                 .containsExactly(50, 50);
 
         cold.sql(schema, "ALTER TABLE $S.sales_history_adp DROP CONSTRAINT half");
+        Namespace.client().resource(failing).delete();
         assertThat(run(awaitJob(failing)).onExit().join().exitValue()).isZero();
         awaitRetention("Completed", "100 versions cooled");
         assertThat(count(cold, "$S.sales_history_adp")).isEqualTo(100);
