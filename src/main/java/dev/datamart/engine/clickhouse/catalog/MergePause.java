@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /**
  * Keeps a table from merging, but not from mutating. A merge that starts while a RENAME COLUMN is pending can empty that
- * column. The pause is a setting, since SYSTEM STOP MERGES also stops the rename, and ends when the server restarts.
+ * column. The pause is a setting, since SYSTEM STOP MERGES would also stop the rename, and would not outlast a restart.
  */
 public record MergePause(String database, String table) {
     private static final String LIMIT = "max_bytes_to_merge_at_max_space_in_pool";
@@ -17,6 +17,7 @@ public record MergePause(String database, String table) {
     private static final String SAVED = "min_relative_delay_to_yield_leadership";
 
     private static final String NO_OWN_LIMIT = "1";
+    private static final Pattern SETTING = Pattern.compile(" (" + LIMIT + "|" + SAVED + ") = ([^,]+)");
 
     /** After a failure the rename may still be pending, so the pause stays. {@link CatalogReader} then reports it for removal. */
     public void during(ConnectionPool node, String statement) {
@@ -50,10 +51,10 @@ public record MergePause(String database, String table) {
     }
 
     private static Optional<String> setting(String engine, String name) {
-        return Pattern.compile(" " + name + " = ([^,]+)")
-                .matcher(engine)
+        return SETTING.matcher(engine)
                 .results()
-                .map(found -> found.group(1))
+                .filter(found -> found.group(1).equals(name))
+                .map(found -> found.group(2))
                 .findFirst();
     }
 
