@@ -102,6 +102,8 @@ class UpgradeIT extends OwnOperatorsTestBase {
         assertThat(metric(operator, "datamart_sync_seconds_count")).as("syncs").isZero();
         // The release leaves out these two for an incremental view.
         assertThat(view().require().getStatus().sync())
+                .returns("Only the rows that a commit can touch are computed again.", SyncState::reason)
+                .returns(true, SyncState::mirrorsKey)
                 .usingRecursiveComparison()
                 .ignoringFields("reason", "mirrorsKey")
                 .isEqualTo(sync);
