@@ -85,6 +85,16 @@ public record TableReplica(ConnectedDatasource source, FencingToken token, Leade
                 context.leader()));
     }
 
+    /** Whether the datasource is still to be filled, however far its tables have come. */
+    static boolean awaitsRows(TableContext context, String datasource) {
+        Entity entity = context.entity();
+        ConnectedDatasource source = context.sources().get(datasource);
+        source.requireHealthy();
+        return source.members().stream()
+                .flatMap(member -> source.guard(() -> member.node().state(entity.schema(), entity.table())).stream())
+                .anyMatch(TableState::isUnfilled);
+    }
+
     public String name() {
         return source.name();
     }

@@ -69,7 +69,8 @@ public final class TableReplicas {
         }
         List<String> known = found.values().stream()
                 .flatMap(replica -> replica.applied().datasources().stream())
-                .filter(name -> !except.contains(name))
+                .filter(name -> !except.contains(name) && !found.containsKey(name))
+                .filter(name -> !TableReplica.awaitsRows(context, name))
                 .toList();
         known.forEach(name -> found.computeIfAbsent(name, unused -> TableReplica.read(context, me, name)));
         return List.copyOf(found.values());

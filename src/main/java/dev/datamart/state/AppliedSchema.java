@@ -58,6 +58,10 @@ public record AppliedSchema(
         return new AppliedSchema(shape, "", datasources, nodes, coldIn, deleteAfter);
     }
 
+    public boolean isPartial() {
+        return layout.isEmpty();
+    }
+
     /** Like {@link #partly}, since the views follow a swap only with the next plan. */
     public AppliedSchema at(Swap phase, Shape arranged) {
         return new AppliedSchema(arranged, "", datasources, nodes, coldIn, deleteAfter, phase);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.datamart.engine.clickhouse.ClickHouseFixture;
 import dev.datamart.engine.contract.OnRows;
 import dev.datamart.engine.contract.RowsFixture;
+import dev.datamart.engine.contract.SchemaCases;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.engine.tarantool.TarantoolFixture;
 import dev.datamart.error.BlockedException;
@@ -207,6 +208,28 @@ class EndingsTest {
         model.commit(cn, MERGE, batch);
         model.reshape(values -> values.add(null));
         assertOn(edited);
+    }
+
+    /** The column change waits for the write, so the write must not wait for the rest of the plan before it. */
+    @ParameterizedTest
+    @CsvSource({"adqm, adqm", "adg, adg", "adp, adp adqm", "adp, adp adg"})
+    void interruptedPlanDoesNotHoldUpTheWriteThatAColumnChangeWaitsFor(String before, String after) {
+        boolean crashed = true;
+        for (int writes = 1; crashed; writes += 1 + writes / 4) {
+            Spec indexed = table.in(Spec.newSchema()).indexes("by_name name").on(before);
+            Spec plain = indexed.indexes().on(after.split(" ", -1));
+            Spec wider = plain.plus("more DATE");
+            mart.ready(indexed);
+            long cn = mart.load(indexed, MERGE, Batches.upserts("1|a")).cn();
+            crashed = mart.crashesAfter(writes, () -> mart.converge(plain));
+            Mart.expect(Reason.WAITING_FOR_WRITE, mart.converge(wider));
+
+            mart.writes(wider).commit(cn, null);
+            assertThat(mart.ready(wider).work().recreated()).isEmpty();
+            for (String datasource : wider.entity().datasources()) {
+                assertThat(fixtures.get(datasource).rows(wider)).isEqualTo(SchemaCases.rows("1|a|NULL"));
+            }
+        }
     }
 
     private long stuckOnColdServer(Spec spec, List<TextRow> batch) {

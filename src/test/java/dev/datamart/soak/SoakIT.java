@@ -2,6 +2,7 @@ package dev.datamart.soak;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.datamart.api.Annotations;
 import dev.datamart.api.Datasource;
@@ -91,24 +92,23 @@ class SoakIT {
         Faults faults = new Faults(SEED, LENGTH);
         ExecutorService threads = Threads.pool("soak", 7);
         CompletableFuture<Void> striking = CompletableFuture.runAsync(faults, threads);
-        CompletableFuture.allOf(Stream.concat(
-                                Stream.of(striking),
-                                Stream.<Runnable>of(
-                                                salesWriter::writeOnce,
-                                                stockWriter::writeOnce,
-                                                joined::writeOnce,
-                                                joined::readOnce,
-                                                changing::changeOnce,
-                                                this::edit)
-                                        .map(step -> CompletableFuture.runAsync(
-                                                () -> {
-                                                    while (!striking.isDone()) {
-                                                        step.run();
-                                                    }
-                                                },
-                                                threads)))
-                        .toArray(CompletableFuture<?>[]::new))
-                .join();
+        List<CompletableFuture<Void>> work = new ArrayList<>(List.of(striking));
+        for (Runnable step : List.<Runnable>of(
+                salesWriter::writeOnce,
+                stockWriter::writeOnce,
+                joined::writeOnce,
+                joined::readOnce,
+                changing::changeOnce,
+                this::edit)) {
+            work.add(CompletableFuture.runAsync(
+                    () -> {
+                        while (!striking.isDone()) {
+                            step.run();
+                        }
+                    },
+                    threads));
+        }
+        assertAll(work.stream().map(each -> each::join));
 
         Audit.skipEarlierRequests();
         adg.reconnect();

@@ -90,6 +90,13 @@ record NodePlan(NodeState nodeState, TableState state, Migration migration, List
         return Digests.layout(entity().shape(), asked);
     }
 
+    /** Whether it pulls columns or tables from under a write that has begun. */
+    boolean disturbsWrites() {
+        AppliedSchema applied = state.applied();
+        return !migration.all(Change.DropTable.class).isEmpty()
+                || (applied != null && !applied.shape().storesRowsLike(entity().shape()));
+    }
+
     /** Whether the tables differ although nothing new was asked for. */
     boolean drifted(LastSeen lastSeen) {
         AppliedSchema applied = state.applied();
@@ -103,11 +110,15 @@ record NodePlan(NodeState nodeState, TableState state, Migration migration, List
 
     /** Tables and columns that were here, and that the plan can only bring back without their values. */
     List<String> lost(LastSeen lastSeen) {
+        if (recordedState().filter(TableState::isUnfilled).isPresent()) {
+            return List.of();
+        }
         AppliedSchema applied = state.applied();
         List<String> lost = new ArrayList<>();
         for (Change.CreateTable create : migration.all(Change.CreateTable.class)) {
             boolean recorded = applied != null
                     && !state.changing()
+                    && !applied.isPartial()
                     && state.ownedObjects().objects().contains(create.object());
             if (recorded || lastSeen.tablesOn(datasource()).contains(create.object())) {
                 lost.add(create.object());

@@ -55,11 +55,22 @@ final class PlanExecutor {
         AppliedSchema partly = applied.partly();
         locked(session -> {
             if (!steps.isEmpty()) {
-                session.record(state.with(during, state.applied(), true));
+                session.record(begun(state, during));
                 steps.forEach(step -> run(session, step));
             }
             session.record(steps.size() < plan.steps().size() ? state.with(during, partly, false) : finished);
         });
+    }
+
+    /**
+     * What a crash leaves behind. A plan that may run beside a write must not stop that write from ending: the next plan may be
+     * one that waits for it.
+     */
+    private TableState begun(TableState state, OwnedObjects during) {
+        AppliedSchema before = state.applied();
+        return before == null || state.changing() || plan.disturbsWrites()
+                ? state.with(during, before, true)
+                : state.with(during, before.partly(), false);
     }
 
     /** The next round records their result. */

@@ -9,7 +9,6 @@ import dev.datamart.model.Reason;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.plan.Approval;
-import dev.datamart.plan.Change;
 import dev.datamart.plan.Hazard;
 import dev.datamart.plan.OwnedObjects;
 import dev.datamart.plan.Plan;
@@ -172,11 +171,7 @@ final class Planner {
     boolean disturbsWrites() {
         return !unfinished().isEmpty()
                 && nodePlans.stream()
-                        .anyMatch(plan -> scan.redesigns().containsKey(plan.datasource())
-                                || !plan.migration().all(Change.DropTable.class).isEmpty()
-                                || Optional.ofNullable(plan.state().applied())
-                                        .filter(applied -> !applied.shape().storesRowsLike(entity.shape()))
-                                        .isPresent());
+                        .anyMatch(plan -> scan.redesigns().containsKey(plan.datasource()) || plan.disturbsWrites());
     }
 
     Map<String, Long> unerased() {
