@@ -21,9 +21,14 @@ public record ClickHouseDesign(Shape shape, boolean versioned) {
     /** Starts the name of a twin. The catalog leaves such columns out. */
     public static final String TWIN = "_datamart_";
 
-    /** A partition that is one part is read without merging it. */
-    private static final List<String> MERGING =
-            List.of("min_age_to_force_merge_seconds = 300", "min_age_to_force_merge_on_partition_only = 1");
+        /**
+     * A partition that is one part is read without merging it. Partitions make parts small, and the view reads its columns
+     * faster from a file each, which the server gives only to parts of 10 MB.
+     */
+    private static final List<String> PARTITIONED = List.of(
+            "min_age_to_force_merge_seconds = 300",
+            "min_age_to_force_merge_on_partition_only = 1",
+            "min_bytes_for_wide_part = 1048576");
 
     /** Takes the layout's key. FINAL reads partitions apart only if the key has their column. */
     public List<String> key(List<String> plain) {
@@ -60,7 +65,7 @@ public record ClickHouseDesign(Shape shape, boolean versioned) {
 
     /** The table settings that the design wants. */
     public List<String> settings() {
-        return versioned && shape.design().partitioning() != null ? MERGING : List.of();
+        return versioned && shape.design().partitioning() != null ? PARTITIONED : List.of();
     }
 
     boolean hasTwin(Column column) {
