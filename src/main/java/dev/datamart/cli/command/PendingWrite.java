@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class PendingWrite implements AutoCloseable {
     private static final int TOO_MANY_REQUESTS = 429;
     private static final int MAX_TABLE_IN_NAME = 40;
-    private static final long MAX_PAUSE_MILLIS = 1000;
+    private static final long MAX_PAUSE_MILLIS = 250;
 
     /** Every operation waits for a moment, which is not worth a line. */
     private static final Duration QUIET_PERIOD = Duration.ofSeconds(2);

@@ -51,7 +51,8 @@ function packed.fields(list, from, to)
             local start, first = C.box_tuple_field(tuple, from - 1), C.box_tuple_field(tuple, 0)
             -- The array's header, before the first field, is as long as its writer chose.
             local header = count < 16 and first[-1] % 256 == 0x90 + count and 1 or first[-3] % 256 == 0xdc and 3 or 5
-            raws[i] = ffi.string(start, call.size(tuple) - header - (start - first)) .. NIL:rep(to - count)
+            raws[i] = ffi.string(start, call.size(tuple) - header - (start - first))
+            if to > count then raws[i] = raws[i] .. NIL:rep(to - count) end
         else
             raws[i] = NIL:rep(to - from + 1)
         end
@@ -59,12 +60,8 @@ function packed.fields(list, from, to)
     return raws
 end
 
-local function append(raws, more)
-    if type(more) == 'string' then
-        for i = 1, #raws do raws[i] = raws[i] .. more end
-    else
-        for i = 1, #raws do raws[i] = raws[i] .. more[i] end
-    end
+local function append(raws, more, constant)
+    for i = 1, #raws do raws[i] = raws[i] .. more[i] .. constant end
 end
 
 -- A function that lays tuples with the named fields out for the target's. It takes the tuples, and for each field that is
@@ -80,19 +77,18 @@ function packed.mover(names, target, set_names)
         end
     end
     return function(list, set)
-        local raws, constant = {}, packed.header(#target)
-        for i = 1, #list do raws[i] = '' end
+        -- What differs from tuple to tuple, each after a constant and before the next.
+        local raws, pieces, constants = {}, {}, {packed.header(#target)}
         for _, run in ipairs(runs) do
             local piece = run.from and packed.fields(list, run.from, run.to) or set and set[run.name] or NIL
             if type(piece) == 'string' then
-                constant = constant .. piece
+                constants[#constants] = constants[#constants] .. piece
             else
-                if constant ~= '' then append(raws, constant) end
-                append(raws, piece)
-                constant = ''
+                pieces[#pieces + 1], constants[#constants + 1] = piece, ''
             end
         end
-        if constant ~= '' then append(raws, constant) end
+        for i = 1, #list do raws[i] = constants[1] end
+        for i, piece in ipairs(pieces) do append(raws, piece, constants[i + 1]) end
         return raws
     end
 end

@@ -31,9 +31,11 @@ function versions.of(entity)
         self.capacity = math.min(self.capacity, tuples.capacity(space) - #call.format(space))
     end
 
-    -- For each tuple with the named fields, the current version of its key, or false.
+    -- For each tuple with the named fields, the current version of its key, or false. A call merges each key once, so a
+    -- space that began empty has none.
+    local began_empty = actual.engine == 'memtx' and actual:len() == 0
     function self.current(names, list)
-        if actual.engine == 'memtx' and actual:len() == 0 then return {} end
+        if began_empty then return {} end
         local found = packed.last(actual, packed.mover(names, entity.key)(list))
         local sys_to = tuples.positions(self.names).sys_to
         for i, closed in ipairs(sys_to and packed.fields(found, sys_to) or {}) do
