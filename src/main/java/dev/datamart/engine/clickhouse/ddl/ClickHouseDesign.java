@@ -21,7 +21,7 @@ public record ClickHouseDesign(Shape shape, boolean versioned) {
     /** Starts the name of a twin. The catalog leaves such columns out. */
     public static final String TWIN = "_datamart_";
 
-        /**
+    /**
      * A partition that is one part is read without merging it. Partitions make parts small, and the view reads its columns
      * faster from a file each, which the server gives only to parts of 10 MB.
      */
