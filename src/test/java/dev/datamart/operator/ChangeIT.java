@@ -66,6 +66,21 @@ class ChangeIT extends OperatorTestBase {
     }
 
     @Test
+    void sweepTriesARefusedHelperAgainThoughNoTableHasChanged() {
+        adp.sql(schema, "BEGIN; DROP VIEW $S.sales_commits; CREATE TYPE $S.sales_commits AS ENUM (); COMMIT");
+        namespace.awaitCondition(namespace.table("sales"), "Warning", "HelperMissing", "sales_commits");
+        namespace.awaitReason(namespace.table("sales"), Reason.CONVERGED);
+
+        adp.sql(schema, "DROP TYPE $S.sales_commits");
+        Namespace.eventually()
+                .untilAsserted(() -> assertThat(
+                                namespace.table("sales").require().getStatus().conditions())
+                        .extracting(StatusCondition::type)
+                        .containsExactly("Ready"));
+        assertThat(adp.lines(schema, "SELECT count(*) FROM $S.sales_commits")).containsExactly("0");
+    }
+
+    @Test
     void reportedDriftClearsWhenItIsUndone() {
         readyTable("sales", NOTE, "driftPolicy: Report");
         adp.sql(schema, "DROP INDEX $S.sales_actual_sys_from_idx");
