@@ -11,12 +11,10 @@ import dev.datamart.api.status.WriteOperationStatus;
 import dev.datamart.commit.Writes;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
-import dev.datamart.error.Problem;
 import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Policy;
-import dev.datamart.model.Reason;
 import dev.datamart.operator.runtime.Bulkheads;
 import dev.datamart.operator.runtime.ClusterWriter;
 import dev.datamart.operator.runtime.Metrics;
@@ -40,33 +38,32 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a WriteOperation through its phases. Those that share a table open in the order in which they were created. */
+/** Takes a WriteOperation through its phases. */
 @Singleton
 @ControllerConfiguration(name = "writeoperation")
 final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, WriteReport> {
     private static final int SLOTS = 2;
-    private static final String BY_TABLE = "table";
-    private static final String ERASURES = "erasures";
-    private static final Comparator<WriteReport> BY_AGE = Comparator.comparing(
-                    (WriteReport write) -> write.resource().getMetadata().getCreationTimestamp())
-            .thenComparing(write -> write.resource().getMetadata().getName());
 
     private final Tables tables;
     private final WriteTargets targets;
+    private final WriteQueue queue;
     private final ClusterWriter cluster;
     private final Metrics metrics;
 
     WriteOperationReconciler(Tables tables, WriteTargets targets, ClusterWriter cluster, Metrics metrics) {
         this.tables = tables;
         this.targets = targets;
+        this.queue = new WriteQueue(
+                targets,
+                (index, key) -> cache().stream()
+                        .flatMap(cache -> cache.byIndex(index, key).stream())
+                        .map(this::managed));
         this.cluster = cluster;
         this.metrics = metrics;
     }
@@ -135,7 +132,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         if (targets.existing(write)
                 .flatMap(table -> table.unfinished().stream())
                 .noneMatch(begun -> begun.uid().equals(uid))) {
-            targets.existing(write).forEach(table -> awaitTurn(write, table));
+            targets.existing(write).forEach(table -> queue.awaitTurn(write, table));
         }
         List<Writes.Opened> opened = writes.openAll(new Writes.Request(
                 uid,
@@ -160,17 +157,6 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             case PATCH -> Operation.Mode.CHANGES;
             case ERASE -> Operation.Mode.ERASE;
         };
-    }
-
-    /** The oldest of all is first in each of its tables, so the queues have no cycle and nobody is overtaken for ever. */
-    private void awaitTurn(WriteReport write, ManagedTable table) {
-        if (table.waitsForWrites()) {
-            throw new BlockedException(
-                    Problem.of(Reason.WAITING_FOR_WRITE, "waiting for a change of the table, which goes first"));
-        }
-        next(table.id()).filter(first -> BY_AGE.compare(first, write) < 0).ifPresent(first -> {
-            throw Writes.waitingFor(first.resource().getMetadata().getName());
-        });
     }
 
     private UpdateControl<WriteOperation> proceed(WriteReport write, WriteOperation resource, long cn) {
@@ -281,9 +267,9 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             wakeErasures(table.id().namespace());
             return;
         }
-        wakeOperations(table.id());
+        queue.running(table.id()).forEach(this::wake);
         for (Operation operation : table.unfinished()) {
-            if (running(table.id())
+            if (queue.running(table.id())
                     .noneMatch(write -> write.resource().getMetadata().getUid().equals(operation.uid()))) {
                 try {
                     targets.abandonOrphan(table, operation);
@@ -295,7 +281,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
     }
 
     void onDeleted(@Observes TableDeleted event) {
-        wakeOperations(event.table().id());
+        queue.running(event.table().id()).forEach(this::wake);
         wakeErasures(event.table().id().namespace());
     }
 
@@ -311,36 +297,18 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         wakeNext(table);
     }
 
-    private void wakeOperations(EntityId table) {
-        running(table).forEach(write -> wake(ResourceID.fromResource(write.resource())));
-    }
-
     private void wakeErasures(String namespace) {
-        cache().stream()
-                .flatMap(cache -> cache.byIndex(ERASURES, namespace).stream())
-                .map(this::managed)
+        queue.erasures(namespace)
                 .filter(write -> new ErasureProgress(tables, write).isPending())
-                .forEach(write -> wake(ResourceID.fromResource(write.resource())));
+                .forEach(this::wake);
     }
 
     private void wakeNext(EntityId table) {
-        next(table).ifPresent(write -> wake(ResourceID.fromResource(write.resource())));
+        queue.next(table).ifPresent(this::wake);
     }
 
-    /** The oldest that is yet to open, unless another of its tables is missing or takes no writes. */
-    private Optional<WriteReport> next(EntityId table) {
-        return running(table)
-                .filter(write ->
-                        write.status().cn() == null && !write.resource().isMarkedForDeletion())
-                .filter(write -> write.tables().stream().allMatch(id -> id.equals(table) || targets.takesWrites(id)))
-                .min(BY_AGE);
-    }
-
-    private Stream<WriteReport> running(EntityId table) {
-        return cache().stream()
-                .flatMap(cache -> cache.byIndex(BY_TABLE, table.toString()).stream())
-                .map(this::managed)
-                .filter(write -> !write.hasEnded());
+    private void wake(WriteReport write) {
+        wake(ResourceID.fromResource(write.resource()));
     }
 
     private static Instant deadline(Duration timeout, long cn) {
@@ -349,20 +317,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
 
     @Override
     public List<EventSource<?, WriteOperation>> prepareEventSources(EventSourceContext<WriteOperation> context) {
-        context.getPrimaryCache()
-                .addIndexer(
-                        BY_TABLE,
-                        write -> write.tableIds().stream()
-                                .map(EntityId::toString)
-                                .toList());
-        context.getPrimaryCache()
-                .addIndexer(
-                        ERASURES,
-                        write -> write.tables().stream()
-                                .filter(table -> table.mode() == WriteOperation.Mode.ERASE)
-                                .map(table -> table.table().namespace())
-                                .distinct()
-                                .toList());
+        WriteQueue.INDEXES.forEach(context.getPrimaryCache()::addIndexer);
         return super.prepareEventSources(context);
     }
 

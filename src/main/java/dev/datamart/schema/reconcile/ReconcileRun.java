@@ -3,15 +3,12 @@ package dev.datamart.schema.reconcile;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.error.BlockedException;
-import dev.datamart.error.EngineException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
-import dev.datamart.plan.Approval;
 import dev.datamart.plan.Hazard;
 import dev.datamart.plan.Plan;
-import dev.datamart.plan.Step;
 import dev.datamart.plan.Verdict;
 import dev.datamart.replica.HistoryPurge;
 import dev.datamart.replica.TableContext;
@@ -19,19 +16,8 @@ import dev.datamart.replica.TableLocks;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Owner;
-import dev.datamart.state.TableState;
-import dev.datamart.state.format.Digests;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,34 +26,19 @@ final class ReconcileRun {
     /** An approved plan takes four rounds: record the approval, apply, use up the approval, and see that nothing is left. */
     private static final int MAX_ROUNDS = 12;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
-
     private final Entity entity;
     private final Owner me;
     private final TableLocks locks;
-    private final ReconcileListener listener;
-
-    /** By the identity of the node that failed. It is not tried again in this run. */
-    private final Map<String, Problem> failures = new LinkedHashMap<>();
-
-    /** By the identity of the node. They hold up nothing else, and are not tried again in this run. */
-    private final Map<String, List<Problem>> refusedGrants = new LinkedHashMap<>();
-
-    private final Map<String, Integer> statements = new TreeMap<>();
-    private final Set<String> recreated = new TreeSet<>();
-    private final Set<String> warnings = new TreeSet<>();
-    private final Set<String> applied = new HashSet<>();
+    private final Rollout rollout;
     private TableContext context;
-    private boolean repaired;
     private boolean rebuilt;
-    private boolean helpersKept;
 
     ReconcileRun(TableContext context, Owner me, TableLocks locks, ReconcileListener listener) {
         this.context = context;
         this.entity = context.entity();
         this.me = me;
         this.locks = locks;
-        this.listener = listener;
+        this.rollout = new Rollout(entity, context.leader(), locks, listener);
     }
 
     /** With {@code dryRun}, ends where it would first write, and gives the plan whether or not it is held. */
@@ -94,7 +65,7 @@ final class ReconcileRun {
                         planner, null, Problem.of(Reason.APPLYING, "the tables keep changing while they are compared"));
             }
             try {
-                if (!write(planner, plan) && !redesign(planner) && !fill(planner) && !keepHelpers(planner)) {
+                if (!write(planner, plan) && !redesign(planner) && !fill(planner) && !rollout.keepHelpers(planner)) {
                     return outcome(planner, null);
                 }
             } catch (PlanExecutor.Outdated outdated) {
@@ -111,7 +82,7 @@ final class ReconcileRun {
             return planner;
         }
         // A commit between the readings of two nodes also looks like divergence, so read again under the lock.
-        try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+        try (TableLocks.Held unused = locks.entity(entity.id(), Rollout.PATIENCE)) {
             return new Planner(context, me);
         }
     }
@@ -134,7 +105,7 @@ final class ReconcileRun {
                         .orElse(new Problem(
                                 replica.name(), Reason.APPLYING, "the table is being copied into a new design")));
             }
-            try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+            try (TableLocks.Held unused = locks.entity(entity.id(), Rollout.PATIENCE)) {
                 CopyAndSwap.finish(replica);
             }
         }
@@ -146,7 +117,7 @@ final class ReconcileRun {
         if (planner.scan().redesigns().isEmpty() || !planner.unreachable().isEmpty()) {
             return false;
         }
-        try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+        try (TableLocks.Held unused = locks.entity(entity.id(), Rollout.PATIENCE)) {
             planner.scan().redesigns().keySet().forEach(datasource -> CopyAndSwap.run(context, me, datasource));
         }
         return true;
@@ -157,28 +128,10 @@ final class ReconcileRun {
         if (!planner.needsFilling() || !planner.unreachable().isEmpty()) {
             return false;
         }
-        try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+        try (TableLocks.Held unused = locks.entity(entity.id(), Rollout.PATIENCE)) {
             Backfill.run(context, me, locks);
         }
         return true;
-    }
-
-    /** Runs once, after all else. Returns whether any statement ran. */
-    private boolean keepHelpers(Planner planner) {
-        if (helpersKept) {
-            return false;
-        }
-        helpersKept = true;
-        listener.onlyHelpersFollow();
-        Map<String, Integer> before = Map.copyOf(statements);
-        for (NodePlan nodePlan : planner.nodePlans()) {
-            guarded(
-                    nodePlan,
-                    () -> writer(nodePlan).runHelpers().stream()
-                            .map(nodePlan.nodeState()::problem)
-                            .forEach(refusal -> warnings.add(refusal.toString())));
-        }
-        return !before.equals(statements);
     }
 
     private Optional<Outcome> stop(Planner planner, Plan plan, boolean dryRun) {
@@ -201,7 +154,7 @@ final class ReconcileRun {
             return Optional.of(outcome(
                     planner, plan, differs(plan, "driftPolicy is Report; undo the change, or set it to Repair")));
         }
-        if (!failures.isEmpty() || waitsForAll(planner, plan)) {
+        if (rollout.hasFailed() || waitsForAll(planner, plan)) {
             return Optional.of(outcome(planner, null));
         }
         planner.checkRows();
@@ -233,156 +186,30 @@ final class ReconcileRun {
 
     /** Returns whether there was anything to write. */
     private boolean write(Planner planner, Plan plan) {
-        if (planner.verdict(plan) == Verdict.BEGIN_APPROVAL) {
-            Approval approval = Approval.begin(Digests.spec(entity), plan);
-            onEach(planner.nodePlans(), nodePlan -> writer(nodePlan).record(nodePlan.approved(approval)));
+        if (rollout.prepare(planner, plan)) {
             return true;
         }
-        boolean complete = plan.isEmpty() && planner.unreachable().isEmpty();
-        List<NodePlan> changed = new ArrayList<>();
-        List<NodePlan> due = planner.nodePlans().stream()
-                .filter(nodePlan -> isDue(nodePlan, state(nodePlan, complete), planner))
-                .toList();
-        // Once the others list a new datasource it no longer looks new, so its need of rows is recorded before that.
-        List<NodePlan> unmarked = due.stream()
-                .filter(nodePlan -> nodePlan.state().progress().equals(TableState.Progress.UNFILLED)
-                        && nodePlan.recordedState().isEmpty())
-                .toList();
-        if (!unmarked.isEmpty()) {
-            onEach(unmarked, nodePlan -> writer(nodePlan).record(nodePlan.state()));
-            return true;
+        boolean written = rollout.apply(planner, plan, context.lastSeen());
+        if (context.requests().rebuild() == null || rollout.hasFailed()) {
+            return written;
         }
-        onEach(due, nodePlan -> {
-            PlanExecutor writer = writer(nodePlan);
-            refuseRepeat(nodePlan);
-            if (nodePlan.nodeState().desired().tables().isEmpty()
-                    && nodePlan.state()
-                            .ownedObjects()
-                            .after(nodePlan.migration())
-                            .objects()
-                            .isEmpty()) {
-                writer.remove();
-                return;
-            }
-            nodePlan.lost(context.lastSeen())
-                    .forEach(name -> recreated.add(entity.schema() + "." + name + " on " + nodePlan.datasource()));
-            writer.apply(state(nodePlan, complete), planner.applied(nodePlan));
-            applied.add(signature(nodePlan));
-            repaired |= nodePlan.drifted(context.lastSeen());
-            changed.add(nodePlan);
-        });
-        changed.forEach(nodePlan -> guarded(nodePlan, () -> grant(nodePlan)));
-        changed.forEach(nodePlan -> guarded(nodePlan, () -> writer(nodePlan).runBackgroundSteps()));
-        if (context.requests().rebuild() != null && failures.isEmpty()) {
-            planner.unerased().forEach(this::purgeColdTables);
-            context = context.rebuilt();
-            rebuilt = true;
-            return true;
-        }
-        return !due.isEmpty();
+        planner.unerased().forEach(this::purgeColdTables);
+        context = context.rebuilt();
+        rebuilt = true;
+        return true;
     }
 
     private void purgeColdTables(String datasource, long erasure) {
-        try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+        try (TableLocks.Held unused = locks.entity(entity.id(), Rollout.PATIENCE)) {
             HistoryPurge.cold(TableReplica.read(context, me, datasource), erasure)
                     .update(state -> state.erased(erasure));
         }
     }
 
-    private void grant(NodePlan nodePlan) {
-        List<Problem> refusals = writer(nodePlan).runGrants().stream()
-                .map(nodePlan.nodeState()::problem)
-                .map(problem -> Problem.of(problem.reason(), problem + "; writes go on meanwhile"))
-                .toList();
-        refusedGrants.put(nodePlan.nodeState().member().identity(), refusals);
-    }
-
-    private static TableState state(NodePlan nodePlan, boolean complete) {
-        Approval approval = nodePlan.state().approval();
-        return complete && approval != null ? nodePlan.state().with(approval.finish()) : nodePlan.state();
-    }
-
-    private boolean isDue(NodePlan nodePlan, TableState state, Planner planner) {
-        if (!refusedGrants
-                        .getOrDefault(nodePlan.nodeState().member().identity(), List.of())
-                        .isEmpty()
-                && nodePlan.steps().stream().allMatch(step -> step.mode() == Step.Mode.GRANT)) {
-            return false;
-        }
-        TableState finished =
-                state.with(state.ownedObjects().after(nodePlan.migration()), planner.applied(nodePlan), false);
-        return !nodePlan.steps().isEmpty() || !nodePlan.recordedState().equals(Optional.of(finished));
-    }
-
-    /** Steps that ran and changed nothing would otherwise run for ever. */
-    private void refuseRepeat(NodePlan nodePlan) {
-        if (!nodePlan.steps().isEmpty() && applied.contains(signature(nodePlan))) {
-            throw new EngineException(
-                    EngineException.Kind.REJECTED,
-                    "the server accepted this statement, but the difference is still there: "
-                            + nodePlan.steps().get(0).statement());
-        }
-    }
-
-    private static String signature(NodePlan nodePlan) {
-        return nodePlan.nodeState().member().identity() + nodePlan.steps();
-    }
-
-    private void onEach(List<NodePlan> nodePlans, Consumer<NodePlan> work) {
-        if (nodePlans.isEmpty()) {
-            return;
-        }
-        try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
-            for (NodePlan nodePlan : nodePlans) {
-                try (TableLocks.Held unusedNames = locks.names(
-                        entity,
-                        nodePlan.datasource(),
-                        nodePlan.nodeState().member().identity(),
-                        PATIENCE)) {
-                    guarded(nodePlan, () -> work.accept(nodePlan));
-                }
-            }
-        }
-    }
-
-    private void guarded(NodePlan nodePlan, Runnable work) {
-        try {
-            work.run();
-        } catch (EngineException failure) {
-            failures.put(
-                    nodePlan.nodeState().member().identity(),
-                    nodePlan.nodeState().problem(failure));
-        }
-    }
-
-    private PlanExecutor writer(NodePlan nodePlan) {
-        return new PlanExecutor(nodePlan, context.leader(), new ReconcileListener() {
-            @Override
-            public void starting(String datasource, Step step) {
-                listener.starting(datasource, step);
-            }
-
-            @Override
-            public void finished(String datasource, Duration took) {
-                statements.merge(datasource, 1, Integer::sum);
-                listener.finished(datasource, took);
-            }
-        });
-    }
-
     private Outcome outcome(Planner planner, @Nullable Plan plan, Problem... more) {
-        List<Problem> problems = Stream.of(
-                        failures.values().stream(),
-                        refusedGrants.values().stream().flatMap(List::stream),
-                        Stream.of(more))
-                .flatMap(some -> some)
-                .toList();
-        return Outcomes.of(
-                context,
-                planner,
-                problems,
-                plan,
-                new Outcome.Work(statements, repaired, List.copyOf(recreated), rebuilt, List.copyOf(warnings)));
+        List<Problem> problems =
+                Stream.concat(rollout.problems(), Stream.of(more)).toList();
+        return Outcomes.of(context, planner, problems, plan, rollout.work(rebuilt));
     }
 
     private static Problem differs(Plan plan, String why) {

@@ -1,0 +1,68 @@
+package dev.datamart.operator.write;
+
+import dev.datamart.api.WriteOperation;
+import dev.datamart.commit.Writes;
+import dev.datamart.error.BlockedException;
+import dev.datamart.error.Problem;
+import dev.datamart.model.EntityId;
+import dev.datamart.model.Reason;
+import dev.datamart.operator.table.ManagedTable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Finds WriteOperations in the informer's cache. Those that share a table open in the order in which they were created.
+ *
+ * @param byIndex takes the name of one of the {@link #INDEXES} and a key
+ */
+record WriteQueue(WriteTargets targets, BiFunction<String, String, Stream<WriteReport>> byIndex) {
+    private static final String BY_TABLE = "table";
+    private static final String ERASURES = "erasures";
+    private static final Comparator<WriteReport> BY_AGE = Comparator.comparing(
+                    (WriteReport write) -> write.resource().getMetadata().getCreationTimestamp())
+            .thenComparing(write -> write.resource().getMetadata().getName());
+
+    static final Map<String, Function<WriteOperation, List<String>>> INDEXES = Map.of(
+            BY_TABLE,
+            write -> write.tableIds().stream().map(EntityId::toString).toList(),
+            ERASURES,
+            write -> write.tables().stream()
+                    .filter(table -> table.mode() == WriteOperation.Mode.ERASE)
+                    .map(table -> table.table().namespace())
+                    .distinct()
+                    .toList());
+
+    /** The oldest of all is first in each of its tables, so the queues have no cycle and nobody is overtaken for ever. */
+    void awaitTurn(WriteReport write, ManagedTable table) {
+        if (table.waitsForWrites()) {
+            throw new BlockedException(
+                    Problem.of(Reason.WAITING_FOR_WRITE, "waiting for a change of the table, which goes first"));
+        }
+        next(table.id()).filter(first -> BY_AGE.compare(first, write) < 0).ifPresent(first -> {
+            throw Writes.waitingFor(first.resource().getMetadata().getName());
+        });
+    }
+
+    /** The oldest that is yet to open, unless another of its tables is missing or takes no writes. */
+    Optional<WriteReport> next(EntityId table) {
+        return running(table)
+                .filter(write ->
+                        write.status().cn() == null && !write.resource().isMarkedForDeletion())
+                .filter(write -> write.tables().stream().allMatch(id -> id.equals(table) || targets.takesWrites(id)))
+                .min(BY_AGE);
+    }
+
+    Stream<WriteReport> running(EntityId table) {
+        return byIndex.apply(BY_TABLE, table.toString()).filter(write -> !write.hasEnded());
+    }
+
+    /** Also those that have ended. */
+    Stream<WriteReport> erasures(String namespace) {
+        return byIndex.apply(ERASURES, namespace);
+    }
+}
