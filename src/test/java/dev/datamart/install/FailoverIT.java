@@ -139,7 +139,9 @@ class FailoverIT extends OwnOperatorsTestBase {
     void standbyWithLittleCpuKeepsTheLeaseThatItWins() throws IOException {
         String standby = start(release);
         ProcessHandle process = process(standby);
-        Process quota = Kubelet.limitCpu(process, 50);
+        // The lease is as short on a slow core as on a fast one, so the quota is measured in work: a start in 100 s.
+        long startMillis = process.info().totalCpuDuration().orElseThrow().toMillis();
+        Process quota = Kubelet.limitCpu(process, Math.max(50, startMillis / 100));
         try {
             Sandbox.shared().stop(leader);
             applyTable(namespace, "later", "", "");

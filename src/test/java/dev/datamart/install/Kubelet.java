@@ -49,7 +49,7 @@ final class Kubelet {
     }
 
     /** Does the part of a CPU quota, for at most five minutes. Ending it may leave the pod frozen. */
-    static Process limitCpu(ProcessHandle pod, int millicores) throws IOException {
+    static Process limitCpu(ProcessHandle pod, long millicores) throws IOException {
         // The process's times are in ticks of 10 ms.
         String script = """
                 used() { read -ra stat </proc/$pid/stat && used=$((stat[13] + stat[14])); }

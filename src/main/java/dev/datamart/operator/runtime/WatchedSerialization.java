@@ -1,6 +1,7 @@
 package dev.datamart.operator.runtime;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -40,7 +41,14 @@ public final class WatchedSerialization extends KubernetesSerialization {
     @Produces
     @Singleton
     KubernetesClient client() {
-        return new KubernetesClientBuilder().withKubernetesSerialization(this).build();
+        Config config = Config.autoConfigure(null);
+        // As long as the API server gives a request. On little CPU a new leader takes more than the default 10 s over
+        // its first lists, and an informer that fails to start ends the process.
+        config.setRequestTimeout(60_000);
+        return new KubernetesClientBuilder()
+                .withConfig(config)
+                .withKubernetesSerialization(this)
+                .build();
     }
 
     public Set<String> unreadableKinds() {
