@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /** Forwards a loopback port to a test's server, and can stop forwarding without closing anything. */
@@ -17,6 +18,7 @@ public final class TcpRelay implements AutoCloseable {
     private final ServerSocket listener;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("relay"));
+    private final AtomicLong answerBytesLeft = new AtomicLong(Long.MAX_VALUE);
     private volatile boolean frozen;
     private volatile int bytesPerSecond = Integer.MAX_VALUE;
 
@@ -39,6 +41,11 @@ public final class TcpRelay implements AutoCloseable {
         frozen = true;
     }
 
+    /** From now on the server seems to die once it has sent this many bytes. */
+    public void cutAfter(long bytes) {
+        answerBytesLeft.set(bytes);
+    }
+
     /** Limits each direction of each connection. */
     public TcpRelay throttled(int limit) {
         bytesPerSecond = limit;
@@ -51,20 +58,26 @@ public final class TcpRelay implements AutoCloseable {
                 Socket client = listener.accept();
                 Socket server = new Socket(target.host(), target.port());
                 sockets.addAll(List.of(client, server));
-                threads.execute(() -> pump(client, server));
-                threads.execute(() -> pump(server, client));
+                threads.execute(() -> pump(client, server, new AtomicLong(Long.MAX_VALUE)));
+                threads.execute(() -> pump(server, client, answerBytesLeft));
             }
         } catch (IOException closed) {
             // The test is over.
         }
     }
 
-    private void pump(Socket from, Socket to) {
+    private void pump(Socket from, Socket to, AtomicLong bytesLeft) {
         byte[] buffer = new byte[16_384];
         try {
             for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
                 if (!frozen) {
-                    to.getOutputStream().write(buffer, 0, length);
+                    long allowed = Math.max(0, bytesLeft.getAndAdd(-length));
+                    to.getOutputStream().write(buffer, 0, (int) Math.min(length, allowed));
+                    if (allowed < length) {
+                        to.shutdownOutput();
+                        from.close();
+                        return;
+                    }
                     LockSupport.parkNanos(length * 1_000_000_000L / bytesPerSecond);
                 }
             }

@@ -161,6 +161,9 @@ public final class ConnectionPool implements AutoCloseable {
                         new BufferedInputStream(response.getInputStream(), 1 << 16),
                         response.getSettings(),
                         byte[]::new);
+                if (reader.getSchema() == null) {
+                    throw Failures.noColumns();
+                }
                 while (reader.next() != null) {
                     watchdog.excluding(() -> rows.accept(reader));
                 }

@@ -11,6 +11,7 @@ import dev.datamart.spi.connect.ConnectionFailures;
 import dev.datamart.spi.connect.Endpoint;
 import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.support.Causes;
+import java.io.EOFException;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
@@ -68,8 +69,11 @@ public final class Failures {
     /** Anything but a failure of the driver or the network is a caller's own exception or a bug, and is not translated. */
     static RuntimeException of(Exception thrown, Endpoint endpoint, EngineSettings settings) {
         // JDBC wraps whatever the client throws. What it throws by itself is about misuse.
-        Throwable failure = thrown instanceof SQLException ? thrown.getCause() : thrown;
-        if (!(failure instanceof ClickHouseException || failure instanceof IOException)) {
+        Throwable failure = thrown instanceof SQLException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        boolean broken = thrown instanceof SQLException
+                ? Causes.has(failure, IOException.class)
+                : failure instanceof IOException;
+        if (!(failure instanceof ClickHouseException || broken)) {
             return failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(thrown);
         }
         Optional<ServerException> server = serverError(failure);
@@ -94,6 +98,11 @@ public final class Failures {
                 ? ConnectionFailures.poolExhausted(settings)
                 : ConnectionFailures.networkReason(failure).orElse(GARBLED);
         return ConnectionFailures.unreachable(endpoint.toString(), reason, failure);
+    }
+
+    /** Every query's answer names its columns. The driver takes one that broke off in its HTTP headers for an empty one. */
+    static EOFException noColumns() {
+        return new EOFException("the answer ended before its columns");
     }
 
     /** True if something took the connection and then did not answer as ClickHouse does. */
