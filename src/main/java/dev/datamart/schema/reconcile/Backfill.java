@@ -12,7 +12,6 @@ import dev.datamart.state.CopyRecord;
 import dev.datamart.state.Owner;
 import dev.datamart.state.TableState;
 import dev.datamart.state.WriteState;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +33,7 @@ final class Backfill {
         }
         if (filled.isEmpty() && context.copyFrom().isPresent()) {
             TableContext source = context.copyFrom().get().get();
-            try (TableLocks.Held unused = locks.entity(source.entity().id(), Duration.ofSeconds(5))) {
+            try (TableLocks.Held unused = locks.entity(source.entity().id(), Rollout.PATIENCE)) {
                 fillFrom(
                         context,
                         new CopySource(

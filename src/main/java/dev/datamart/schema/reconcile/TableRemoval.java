@@ -19,7 +19,6 @@ import dev.datamart.state.AppliedSchema;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.Owner;
 import dev.datamart.state.TableState;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,7 +30,6 @@ import java.util.TreeSet;
 
 /** Drops what an entity owns, for {@code deletionPolicy: Delete}. It needs no valid columns, only the bookkeeping. */
 final class TableRemoval {
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final TableContext context;
     private final Entity entity;
@@ -48,7 +46,7 @@ final class TableRemoval {
 
     /** Returns what blocks it. Nothing is dropped until everything can be, so switching to Retain keeps a whole table. */
     List<Problem> run(TableLocks locks, ReconcileListener listener) {
-        try (TableLocks.Held unused = locks.entity(entity.id(), PATIENCE)) {
+        try (TableLocks.Held unused = locks.entity(entity.id(), Rollout.PATIENCE)) {
             entity.placedOn().forEach(this::visit);
             context.lastSeen().tables().keySet().forEach(this::visitFormer);
             problems.addAll(ViewGuard.objections(context, plans));
