@@ -43,7 +43,10 @@ final class Stage implements AutoCloseable {
         double before = resources("ready");
         return Bench.seconds(() -> {
             fleet.apply(namespace);
-            await(() -> resources("ready") == before + fleet.tables());
+            // Asking for one table takes less of the machine than counting all.
+            await(() ->
+                    namespace.table(fleet.name(fleet.tables() - 1)).require().getStatus() != null
+                            && resources("ready") == before + fleet.tables());
         });
     }
 

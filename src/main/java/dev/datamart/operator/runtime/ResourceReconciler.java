@@ -68,7 +68,7 @@ public abstract class ResourceReconciler<R extends HasMetadata, M> implements Re
 
     /** Removes from a resource what this reconciler never reads, before it is cached. */
     public R trim(R resource) {
-        resource.getMetadata().setManagedFields(null);
+
         Optional.ofNullable(resource.getMetadata().getAnnotations())
                 .ifPresent(annotations -> annotations.remove("kubectl.kubernetes.io/last-applied-configuration"));
         return resource;

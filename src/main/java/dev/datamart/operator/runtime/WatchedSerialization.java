@@ -1,6 +1,9 @@
 package dev.datamart.operator.runtime;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -21,7 +24,15 @@ import org.slf4j.LoggerFactory;
 public final class WatchedSerialization extends KubernetesSerialization {
     private static final Logger LOG = LoggerFactory.getLogger(WatchedSerialization.class);
 
+    /** They are half of a resource's text, and nothing here reads them. */
+    @JsonIgnoreProperties("managedFields")
+    private interface WithoutManagedFields {}
+
     private final Set<String> unreadable = ConcurrentHashMap.newKeySet();
+
+    WatchedSerialization() {
+        super(new ObjectMapper().addMixIn(ObjectMeta.class, WithoutManagedFields.class), true);
+    }
 
     @Override
     public <T> T convertValue(Object value, Class<T> type) {

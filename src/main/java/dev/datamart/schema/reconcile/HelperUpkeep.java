@@ -3,6 +3,7 @@ package dev.datamart.schema.reconcile;
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.TableNames;
+import dev.datamart.plan.OwnedObjects;
 import dev.datamart.plan.Probe;
 import dev.datamart.plan.Step;
 import dev.datamart.spi.schema.Catalog;
@@ -40,6 +41,18 @@ record HelperUpkeep(Entity entity, NodeState nodeState) {
                 .forEach(helper -> work.add(steps(Stream.concat(
                         own.stream().filter(found -> found.name().equals(helper.name())), Stream.of(helper)))));
         return work;
+    }
+
+    /** For a layout that has just been made whole, with all its grants. Asks the node nothing. */
+    List<Step> first(OwnedObjects owned) {
+        return nodeState
+                .source()
+                .dialect()
+                .helpers(entity, nodeState.placement(), nodeState.desired(), owned.grants())
+                .stream()
+                .flatMap(helper -> helper.statements().stream())
+                .map(Step::of)
+                .toList();
     }
 
     private boolean isOwn(Helper found) {

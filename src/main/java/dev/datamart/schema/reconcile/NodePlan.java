@@ -84,6 +84,12 @@ record NodePlan(NodeState nodeState, TableState state, Migration migration, List
         return nodeState.catalog().state(entity().table());
     }
 
+    /** Whether the node has nothing of the entity yet, so that each step takes an instant. */
+    boolean isCreation() {
+        return nodeState.catalog().structure().names().isEmpty()
+                && nodeState.catalog().helpers().isEmpty();
+    }
+
     /** Changes exactly when the resources ask for another structure here. */
     String layoutDigest() {
         Structure asked = nodeState.source().dialect().layout(entity(), nodeState.placement(), Structure.EMPTY);

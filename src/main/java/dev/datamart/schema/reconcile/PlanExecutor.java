@@ -1,5 +1,7 @@
 package dev.datamart.schema.reconcile;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Entity;
 import dev.datamart.plan.OwnedObjects;
@@ -20,6 +22,8 @@ import org.slf4j.LoggerFactory;
 /** Carries out a plan on one node, under the entity's lock there. */
 final class PlanExecutor {
     private static final Logger LOG = LoggerFactory.getLogger(PlanExecutor.class);
+
+    private static final Set<EngineException.Kind> LOCKED = Set.of(EngineException.Kind.LOCK_TIMEOUT);
 
     private final NodePlan plan;
     private final Entity entity;
@@ -56,7 +60,7 @@ final class PlanExecutor {
         locked(session -> {
             if (!steps.isEmpty()) {
                 session.record(begun(state, during));
-                steps.forEach(step -> run(session, step));
+                run(session, steps);
             }
             session.record(steps.size() < plan.steps().size() ? state.with(during, partly, false) : finished);
         });
@@ -89,15 +93,23 @@ final class PlanExecutor {
         if (!nodeState.placement().hot()) {
             return List.of();
         }
-        Set<EngineException.Kind> locked = Set.of(EngineException.Kind.LOCK_TIMEOUT);
+
         HelperUpkeep helpers = new HelperUpkeep(entity, nodeState);
         List<List<Step>> work = helpers.work(nodeState.catalog());
         List<EngineException> refusals =
-                runEach(List.of(work.stream().flatMap(List::stream).toList()), locked);
+                runEach(List.of(work.stream().flatMap(List::stream).toList()), LOCKED);
         // One transaction is faster, but a helper that is refused must not keep the others away.
         return refusals.isEmpty() || work.size() == 1
                 ? refusals
-                : runEach(helpers.work(nodeState.node().read(Scope.of(entity.schema(), entity.table()))), locked);
+                : runEach(helpers.work(nodeState.node().read(Scope.of(entity.schema(), entity.table()))), LOCKED);
+    }
+
+    /** Saves a new table a round of planning. Whatever is refused here is left to {@link #runHelpers}. */
+    void runFirstHelpers() {
+        if (plan.isCreation() && plan.nodeState().placement().hot()) {
+            OwnedObjects owned = plan.state().ownedObjects().after(plan.migration());
+            runEach(List.of(new HelperUpkeep(entity, plan.nodeState()).first(owned)), LOCKED);
+        }
     }
 
     private List<EngineException> runEach(List<List<Step>> groups, Set<EngineException.Kind> alsoRefusals) {
@@ -129,7 +141,7 @@ final class PlanExecutor {
             if (session.state(entity.table()).filter(plan.state()::hasSameOwner).isEmpty()) {
                 throw new Outdated();
             }
-            steps.forEach(step -> run(session, step));
+            run(session, steps);
             session.commit();
         }
     }
@@ -137,7 +149,7 @@ final class PlanExecutor {
     /** Runs steps that leave the entity with nothing here, and forgets it. */
     void remove() {
         locked(session -> {
-            plan.steps().forEach(step -> run(session, step));
+            run(session, plan.steps());
             session.release();
         });
     }
@@ -153,17 +165,32 @@ final class PlanExecutor {
         }
     }
 
-    private void run(Session session, Step step) {
+    private void run(Session session, List<Step> steps) {
+        if (steps.size() > 1
+                && plan.isCreation()
+                && plan.nodeState().source().dialect().joinsStatements()) {
+            // These take less time than their round trips would.
+            send(session, steps, Step.of(steps.stream().map(Step::statement).collect(joining(";\n"))));
+        } else {
+            steps.forEach(step -> send(session, List.of(step), step));
+        }
+    }
+
+    /** The steps share the time of the request that stands for them. */
+    private void send(Session session, List<Step> steps, Step request) {
         leader.confirm();
-        listener.starting(plan.datasource(), step);
+        steps.forEach(step -> listener.starting(plan.datasource(), step));
         long start = System.nanoTime();
-        session.run(step);
-        LOG.info(
-                "{} on {} ({}): {}",
-                entity.id(),
-                plan.datasource(),
-                plan.nodeState().node().name(),
-                step.statement().replaceAll("\\s*\\R\\s*", " "));
-        listener.finished(plan.datasource(), Duration.ofNanos(System.nanoTime() - start));
+        session.run(request);
+        Duration each = Duration.ofNanos(System.nanoTime() - start).dividedBy(steps.size());
+        for (Step step : steps) {
+            LOG.info(
+                    "{} on {} ({}): {}",
+                    entity.id(),
+                    plan.datasource(),
+                    plan.nodeState().node().name(),
+                    step.statement().lines().map(String::strip).collect(joining(" ")));
+            listener.finished(plan.datasource(), each);
+        }
     }
 }

@@ -98,6 +98,10 @@ final class Rollout {
         });
         changed.forEach(nodePlan -> guarded(nodePlan, () -> grant(nodePlan)));
         changed.forEach(nodePlan -> guarded(nodePlan, () -> executor(nodePlan).runBackgroundSteps()));
+        if (problems().findAny().isEmpty() && planner.unreachable().isEmpty() && !planner.needsFilling()) {
+            changed.forEach(
+                    nodePlan -> guarded(nodePlan, () -> executor(nodePlan).runFirstHelpers()));
+        }
         return !due.isEmpty();
     }
 
@@ -152,9 +156,10 @@ final class Rollout {
                 && nodePlan.steps().stream().allMatch(step -> step.mode() == Step.Mode.GRANT)) {
             return false;
         }
-        TableState finished =
-                state.with(state.ownedObjects().after(nodePlan.migration()), planner.applied(nodePlan), false);
-        return !nodePlan.steps().isEmpty() || !nodePlan.recordedState().equals(Optional.of(finished));
+        return !nodePlan.steps().isEmpty()
+                || !nodePlan.recordedState()
+                        .equals(Optional.of(state.with(
+                                state.ownedObjects().after(nodePlan.migration()), planner.applied(nodePlan), false)));
     }
 
     /** Steps that ran and changed nothing would otherwise run for ever. */

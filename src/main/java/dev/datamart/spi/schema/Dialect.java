@@ -49,6 +49,11 @@ public interface Dialect extends StoredTypes {
     /** The repeatable statements that make a schema and its bookkeeping. {@link Node#lock} runs them when needed. */
     List<String> prepareSchema(String schema);
 
+    /** Whether a step may hold several statements, separated by semicolons. */
+    default boolean joinsStatements() {
+        return false;
+    }
+
     /** What a script needs before statements in the form of {@link #inScript}; empty for most. */
     default String scriptStart() {
         return "";

@@ -102,6 +102,11 @@ public record PostgresDialect(Flavour flavour) implements Dialect {
     }
 
     @Override
+    public boolean joinsStatements() {
+        return true;
+    }
+
+    @Override
     public Design fixed(Design design) {
         return flavour.supported(design);
     }
