@@ -14,7 +14,7 @@ import dev.datamart.state.CommitInfo;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Operation.Phase;
 import dev.datamart.state.format.OperationRow;
-import dev.datamart.support.Threads;
+import dev.datamart.support.Parallel;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,9 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -33,8 +30,6 @@ import java.util.stream.Stream;
  * crash. Every list is in the order in which the tables are locked.
  */
 final class Commit {
-
-    private static final ExecutorService THREADS = Threads.unbounded("apply");
 
     /** The phase that the rest follow is the last of these that any table has. */
     private static final List<Phase> PRECEDENCE =
@@ -136,18 +131,11 @@ final class Commit {
                 .context()
                 .progress()
                 .accept("Applying the batch on " + String.join(", ", byDatasource.keySet()));
-        List<CompletableFuture<Optional<BlockedException>>> running = byDatasource.entrySet().stream()
-                .map(on -> CompletableFuture.supplyAsync(
-                        () -> attempt(on.getKey(), () -> applyOn(on.getKey(), on.getValue())), THREADS))
-                .toList();
-        try {
-            CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new))
-                    .join();
-        } catch (CompletionException unexpected) {
-            throw unexpected.getCause() instanceof RuntimeException cause ? cause : unexpected;
-        }
         List<BlockedException> failures = new ArrayList<>();
-        running.forEach(done -> done.join().ifPresent(failures::add));
+        Parallel.map(
+                        List.copyOf(byDatasource.entrySet()),
+                        on -> attempt(on.getKey(), () -> applyOn(on.getKey(), on.getValue())))
+                .forEach(failure -> failure.ifPresent(failures::add));
         parts.stream()
                 .filter(part -> part.operation().erases())
                 .forEach(part -> attempt("", new Erasure(part)::inColdHolders).ifPresent(failures::add));
@@ -216,17 +204,17 @@ final class Commit {
     private static void clearUp(Part part) {
         Participants table = part.table();
         Operation operation = part.operation();
-        for (TableReplica replica : table.replicas()) {
-            replica.run(store -> {
-                if (operation.erases() && operation.phase() == Phase.COMMITTED) {
-                    store.log()
-                            .append(List.of(
-                                    OperationRow.of(table.entity().table(), operation.ended(Phase.APPLYING, ""))));
-                }
-                store.log().append(List.of(OperationRow.of(table.entity().table(), operation)));
-                store.staging().discard(operation);
-            });
-        }
+        Parallel.forEach(
+                table.replicas(),
+                replica -> replica.run(store -> {
+                    if (operation.erases() && operation.phase() == Phase.COMMITTED) {
+                        store.log()
+                                .append(List.of(
+                                        OperationRow.of(table.entity().table(), operation.ended(Phase.APPLYING, ""))));
+                    }
+                    store.log().append(List.of(OperationRow.of(table.entity().table(), operation)));
+                    store.staging().discard(operation);
+                }));
         table.replicas()
                 .forEach(replica -> table.update(
                         replica,

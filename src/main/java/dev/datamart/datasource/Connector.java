@@ -16,20 +16,17 @@ import dev.datamart.spi.Engine;
 import dev.datamart.spi.Node;
 import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.spi.connect.ServerInfo;
-import dev.datamart.support.Threads;
+import dev.datamart.support.Parallel;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the engine of one Datasource, and replaces it whenever the spec or a Secret changes. */
 public final class Connector implements AutoCloseable {
-    private static final ExecutorService PROBES = Threads.unbounded("probe");
 
     private static final String PROCESS = LeaderGuard.newActor();
 
@@ -100,11 +97,7 @@ public final class Connector implements AutoCloseable {
     }
 
     private Health probe(String name, DatasourceConfig config, Engine engine, boolean asWriter) {
-        List<CompletableFuture<Answer>> asked = engine.nodes().stream()
-                .map(node -> CompletableFuture.supplyAsync(() -> ask(node, asWriter), PROBES))
-                .toList();
-        List<Answer> answers = asked.stream().map(CompletableFuture::join).toList();
-
+        List<Answer> answers = Parallel.map(engine.nodes(), node -> ask(node, asWriter));
         List<ConnectedDatasource.Member> members = new ArrayList<>();
         ServerInfo shown = null;
         for (Answer answer : answers) {

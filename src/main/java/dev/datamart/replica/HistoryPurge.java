@@ -1,5 +1,7 @@
 package dev.datamart.replica;
 
+import static dev.datamart.spi.data.HistoryStore.HOT;
+
 import dev.datamart.data.Cutoff;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.state.FencingToken;
@@ -13,7 +15,6 @@ import java.util.stream.Stream;
 public final class HistoryPurge {
 
     private static final int BATCH = 50_000;
-    private static final String HOT = "";
 
     private HistoryPurge() {}
 

@@ -1,5 +1,7 @@
 package dev.datamart.retention;
 
+import static dev.datamart.spi.data.HistoryStore.HOT;
+
 import dev.datamart.data.Cutoff;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
@@ -28,7 +30,6 @@ import java.util.stream.Stream;
 /** One run of one rule. It holds the entity's lock for one batch at a time, so commits and DDL get their turn in between. */
 public final class RetentionRun {
     private static final Duration PATIENCE = Duration.ofMinutes(10);
-    private static final String HOT = "";
 
     /** Hears of each batch, and may end the run after it. */
     public interface Observer {

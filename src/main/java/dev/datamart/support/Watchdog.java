@@ -7,7 +7,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.commons.io.input.ProxyInputStream;
 
@@ -40,26 +39,17 @@ public final class Watchdog implements AutoCloseable {
     private volatile boolean closed;
     private int idleProbes;
 
-    private Watchdog(Supplier<Answer> probe, Runnable abort, int seconds) {
+    /** The probe must end within the connect timeout. */
+    public Watchdog(Supplier<Answer> probe, Runnable abort) {
         schedule = TIMER.scheduleWithFixedDelay(
                 () -> {
                     if (probing.compareAndSet(false, true)) {
                         PROBES.execute(() -> check(probe, abort));
                     }
                 },
-                seconds,
-                seconds,
+                INTERVAL_SECONDS,
+                INTERVAL_SECONDS,
                 TimeUnit.SECONDS);
-    }
-
-    /** For a server that only says whether it is up. The probe must end within the connect timeout. */
-    public Watchdog(BooleanSupplier answers, Runnable abort) {
-        this(() -> answers.getAsBoolean() ? Answer.WORKING : Answer.NONE, abort, INTERVAL_SECONDS);
-    }
-
-    /** The probe must end within the connect timeout. */
-    public static Watchdog asking(Supplier<Answer> probe, Runnable abort) {
-        return new Watchdog(probe, abort, INTERVAL_SECONDS);
     }
 
     /** Data has moved. */

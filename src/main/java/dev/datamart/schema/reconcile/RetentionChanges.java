@@ -14,6 +14,7 @@ import dev.datamart.plan.Plan;
 import dev.datamart.plan.Step;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.TableContext;
+import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.state.AppliedSchema;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,7 +61,7 @@ final class RetentionChanges {
             List<String> tables = new ArrayList<>();
             if (plan.datasource().equals(rule.datasource())
                     && existing.table(TableNames.actual(entity.table())).isPresent()) {
-                tables.add("");
+                tables.add(HistoryStore.HOT);
             }
             existing.table(cold).ifPresent(table -> tables.add(cold));
             tables.forEach(table -> counts.computeIfAbsent(

@@ -8,9 +8,12 @@ import java.util.OptionalLong;
 
 /**
  * Ages the closed versions of one datasource, on all its nodes. A current version is never touched.
- * Where a method takes a {@code coldTable}, an empty one means the entity's own tables. Fencing is as in {@link TableStore}.
+ * Fencing is as in {@link TableStore}.
  */
 public interface HistoryStore {
+    /** In place of a {@code coldTable}, the entity's own tables. */
+    String HOT = "";
+
     /** One pass over the versions within a cutoff. It remembers its place, so that its work is linear in the rows. */
     interface Batches {
         /**

@@ -295,7 +295,7 @@ public final class ConnectionPool implements AutoCloseable {
 
     /** Gives the request up on the client's side. JDBC's cancel() would need an answer from the server. */
     private Watchdog watch(String id) {
-        return Watchdog.asking(() -> probe(id), () -> client.cancelTransportRequest(id));
+        return new Watchdog(() -> probe(id), () -> client.cancelTransportRequest(id));
     }
 
     private Watchdog.Answer probe(String id) {

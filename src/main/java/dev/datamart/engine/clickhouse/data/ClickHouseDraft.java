@@ -99,7 +99,7 @@ public final class ClickHouseDraft implements Draft {
     public void discard() {
         table.having(bridge).forEach(node -> access(node, "REVOKE SELECT ON %s FROM %s"));
         for (String name : List.of(draft.actual(), Topology.shard(retired), bridge, draft.front(), retired)) {
-            table.having(name).forEach(node -> table.drop(node, name));
+            table.dropEverywhere(List.of(name));
         }
     }
 

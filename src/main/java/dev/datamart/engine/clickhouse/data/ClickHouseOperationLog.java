@@ -1,7 +1,6 @@
 package dev.datamart.engine.clickhouse.data;
 
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
-import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.spi.data.OperationLog;
 import dev.datamart.state.FencingToken;
 import dev.datamart.state.format.OperationRow;
@@ -16,12 +15,12 @@ public record ClickHouseOperationLog(Shards shards, FencingToken token) implemen
 
     @Override
     public void append(List<OperationRow> rows) {
-        for (ConnectionPool node : shards.nodes()) {
+        shards.onEach(node -> {
             shards.run(node, Bookkeeping.log(shards.database(), rows));
             Bookkeeping.forgetting(
                             node, shards.database(), rows.get(0), rows.get(0).keepFrom(token))
                     .ifPresent(statement -> shards.run(node, statement));
-        }
+        });
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.datamart.data.Row;
 import dev.datamart.data.Sink;
 import dev.datamart.spi.data.StagingArea;
 import dev.datamart.state.Operation;
+import java.util.List;
 import java.util.Set;
 
 /** An operation's tables on every node. */
@@ -52,15 +53,14 @@ public record ClickHouseStaging(Shards shards) implements StagingArea {
                 && !shards.entity().kind().keepsHistory()) {
             new Merge(shards, operation).purge();
         }
-        new StagedTable(shards, operation.cn()).drop();
-        new DeletedKeys(shards, operation.cn()).drop();
-        if (shards.shape().hasJson()) {
-            RespelledRows.loaded(shards, operation.cn()).drop();
-            RespelledRows.current(shards, operation.cn()).drop();
-        }
-        String rehearsal = shards.scratch(ClickHouseValidator.ROLE, operation.cn());
-        shards.having(rehearsal).forEach(node -> shards.drop(node, rehearsal));
-        new LoadTable(shards, operation.cn()).drop();
+        long cn = operation.cn();
+        shards.dropEverywhere(List.of(
+                new StagedTable(shards, cn).name(),
+                RespelledRows.loaded(shards, cn).name(),
+                RespelledRows.current(shards, cn).name(),
+                shards.scratch(ClickHouseValidator.ROLE, cn)));
+        new DeletedKeys(shards, cn).drop();
+        new LoadTable(shards, cn).drop();
     }
 
     @Override

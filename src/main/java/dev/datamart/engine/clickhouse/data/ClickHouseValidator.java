@@ -23,7 +23,7 @@ public record ClickHouseValidator(Shards shards) implements BatchValidator {
         requireFewPartitions(
                 shards, "FROM " + shards.all(new StagedTable(shards, operation.cn()).name()) + " WHERE sys_op = 0");
         String rehearsal = shards.scratch(ROLE, operation.cn());
-        for (ConnectionPool node : shards.nodes()) {
+        shards.onEach(node -> {
             if (hasForeignRule(node)) {
                 shards.drop(node, rehearsal);
                 shards.run(
@@ -38,7 +38,7 @@ public record ClickHouseValidator(Shards shards) implements BatchValidator {
                             .orElse(failure);
                 }
             }
-        }
+        });
     }
 
     /** A constraint, or a column that would turn a NULL into its default. */

@@ -8,7 +8,6 @@ import dev.datamart.data.RowChange;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
-import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseHelpers;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseLayout;
@@ -40,7 +39,7 @@ public record ClickHouseVersions(Shards shards) implements VersionStore {
     @Override
     public void publish(List<StagedBatch> batches) {
         long cn = batches.get(0).operation().cn();
-        for (ConnectionPool node : shards.nodes()) {
+        shards.onEach(node -> {
             List<TableState> behind = batches.stream()
                     .map(batch -> requireNonNull(
                             batch.token().states().get(node.endpoint().toString())))
@@ -49,7 +48,7 @@ public record ClickHouseVersions(Shards shards) implements VersionStore {
             if (!behind.isEmpty()) {
                 Bookkeeping.publish(node, shards.database(), behind, cn);
             }
-        }
+        });
     }
 
     /** Takes the keys of all shards, since a version from before a shard was added is not where its key now leads. */

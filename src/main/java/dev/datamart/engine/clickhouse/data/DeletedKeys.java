@@ -1,7 +1,6 @@
 package dev.datamart.engine.clickhouse.data;
 
 import dev.datamart.engine.clickhouse.Topology;
-import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
 import dev.datamart.engine.clickhouse.ddl.TableEngines;
@@ -56,12 +55,12 @@ final class DeletedKeys {
     }
 
     void drop() {
-        for (ConnectionPool node : shards.nodes()) {
+        shards.onEach(node -> {
             Map<String, String> found = shards.existing(node, List.of(front, shard));
             Stream.of(front, shard)
                     .filter(table -> mark.equals(found.get(table)))
                     .forEach(table -> shards.drop(node, table));
-        }
+        });
     }
 
     private boolean isTaken() {

@@ -98,7 +98,7 @@ final class LoadTable {
     }
 
     void drop() {
-        for (ConnectionPool node : shards.nodes()) {
+        shards.onEach(node -> {
             // The server keeps a grant after its table is gone.
             node.query("""
                     SELECT table, coalesce(role_name, user_name) FROM system.grants
@@ -106,9 +106,8 @@ final class LoadTable {
                     .forEach(grant -> shards.run(
                             node,
                             "REVOKE INSERT ON " + shards.local(grant.get(0)) + " FROM " + Sql.name(grant.get(1))));
-            Set<String> found = shards.existing(node, tables()).keySet();
-            tables().stream().filter(found::contains).forEach(table -> shards.drop(node, table));
-        }
+        });
+        shards.dropEverywhere(tables());
     }
 
     private void deliver(ConnectionPool node) {

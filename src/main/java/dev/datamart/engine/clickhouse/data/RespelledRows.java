@@ -29,8 +29,4 @@ record RespelledRows(Shards shards, String name) {
                         .mapping(respell));
         return shards.local(name);
     }
-
-    void drop() {
-        shards.having(name).forEach(node -> shards.drop(node, name));
-    }
 }

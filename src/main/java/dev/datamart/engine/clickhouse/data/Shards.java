@@ -23,6 +23,7 @@ import dev.datamart.model.physical.TableNames;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.spi.schema.Scope;
 import dev.datamart.state.FencingToken;
+import dev.datamart.support.Parallel;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -193,8 +194,12 @@ public final class Shards {
     }
 
     List<ConnectionPool> having(String table) {
-        return nodes.stream()
-                .filter(node -> !existing(node, List.of(table)).isEmpty())
+        return Parallel.map(
+                        nodes,
+                        node -> Optional.of(node)
+                                .filter(any -> !existing(node, List.of(table)).isEmpty()))
+                .stream()
+                .flatMap(Optional::stream)
                 .toList();
     }
 
@@ -224,8 +229,17 @@ public final class Shards {
                         engine);
     }
 
+    /** All shards at once. Replicas take turns, since each must find what the one before has done. */
+    void onEach(Consumer<ConnectionPool> work) {
+        if (topology.replicated()) {
+            nodes.forEach(work);
+        } else {
+            Parallel.forEach(nodes, work);
+        }
+    }
+
     void verify() {
-        nodes.forEach(fence);
+        onEach(fence);
     }
 
     void run(ConnectionPool node, String statement) {
@@ -234,7 +248,13 @@ public final class Shards {
     }
 
     void everywhere(String statement) {
-        nodes.forEach(node -> run(node, statement));
+        onEach(node -> run(node, statement));
+    }
+
+    /** Those of the tables that exist, on each node in this order. */
+    void dropEverywhere(List<String> tables) {
+        onEach(node ->
+                tables.stream().filter(existing(node, tables)::containsKey).forEach(table -> drop(node, table)));
     }
 
     /** Only a replicated table is waited for, because its name in Keeper may be needed again. */
@@ -250,10 +270,10 @@ public final class Shards {
      * to what another one did.
      */
     void changeVersions(String statement) {
-        for (ConnectionPool node : nodes) {
+        onEach(node -> {
             catchUp(node, actual());
             node.executeAlone(database() + "." + entity.table(), statement, () -> fence.accept(node));
-        }
+        });
     }
 
     /** Waits until every replica has the table's rows, so that any of them may answer for its shard. */

@@ -34,7 +34,7 @@ final class StagedTable {
 
     /** Empty, whatever an earlier attempt left. */
     void create() {
-        drop();
+        shards.dropEverywhere(List.of(name));
         shards.everywhere(definition());
     }
 
@@ -72,10 +72,6 @@ final class StagedTable {
                     "the staged rows of operation " + cn + " are gone from " + shards.database() + "." + name
                             + ", in whole or in part; restore that table");
         }
-    }
-
-    void drop() {
-        shards.having(name).forEach(node -> shards.drop(node, name));
     }
 
     private String definition() {

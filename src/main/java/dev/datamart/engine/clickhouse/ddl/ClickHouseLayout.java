@@ -52,7 +52,7 @@ public final class ClickHouseLayout {
         this.existing = existing;
         this.versioned = entity.kind() != EntityKind.PROXY_TABLE;
         this.database = topology.database(entity.schema());
-        this.front = versioned ? TableNames.actual(entity.table()) : entity.table();
+        this.front = TableNames.main(entity);
         this.shard = Topology.shard(front);
         this.design = new ClickHouseDesign(shape, versioned);
         this.declared = new ClickHouseColumns(shape, versioned, existing, front, shard);

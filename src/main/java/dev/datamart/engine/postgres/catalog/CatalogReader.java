@@ -1,12 +1,10 @@
 package dev.datamart.engine.postgres.catalog;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.datamart.engine.postgres.Flavour;
 import dev.datamart.engine.postgres.client.ConnectionPool;
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
-import dev.datamart.engine.postgres.retention.VersionCursor;
 import dev.datamart.error.EngineException;
 import dev.datamart.spi.schema.Catalog;
 import dev.datamart.spi.schema.Scope;
@@ -19,7 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Reads a schema's structure and bookkeeping from the system catalogs. */
 public final class CatalogReader {
@@ -27,12 +24,7 @@ public final class CatalogReader {
     private static final String NAMESPACE = "(SELECT oid FROM pg_namespace WHERE nspname = ${schema}::name)";
 
     /** Statistics of the catalogs say little about one schema, and the planner would read all of each for every schema. */
-    static final String BY_INDEX = VersionCursor.BY_INDEX + "; SET LOCAL join_collapse_limit = 1";
-
-    private static final String AS_USUAL = Stream.of(
-                    "enable_seqscan", "enable_nestloop", "enable_hashjoin", "enable_mergejoin", "join_collapse_limit")
-            .map(name -> "; SET LOCAL " + name + " TO DEFAULT")
-            .collect(joining());
+    static final String BY_INDEX = PlannerSettings.BY_INDEX + "; SET LOCAL join_collapse_limit = 1";
 
     private static final String QUERIES =
             Resources.text(CatalogReader.class, "catalog.sql").replaceAll("(?m)^--.*$", "");
@@ -49,7 +41,7 @@ public final class CatalogReader {
     public Catalog read(ConnectionPool connections, Scope scope) {
         boolean expected = kept.contains(scope.schema());
         try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
-            CatalogRows rows = read(transaction, scope, expected);
+            CatalogRows rows = read(transaction, scope, expected, "");
             if (rows.hasBookkeeping() && !expected) {
                 kept.add(scope.schema());
                 transaction.query(Bookkeeping.select(scope), Bookkeeping::state).forEach(rows::add);
@@ -67,7 +59,12 @@ public final class CatalogReader {
 
     /** Reads within a transaction that has made sure of the bookkeeping. */
     public Catalog read(Transaction transaction, Scope scope) {
-        return read(transaction, scope, true).catalog();
+        return read(
+                        transaction,
+                        scope,
+                        true,
+                        "; " + PlannerSettings.AS_PLANNED + "; SET LOCAL join_collapse_limit TO DEFAULT")
+                .catalog();
     }
 
     /** The batch whose results {@link CatalogRows} takes. */
@@ -100,13 +97,13 @@ public final class CatalogReader {
         return found + " AND " + within(all, column + "name", "::name");
     }
 
-    private CatalogRows read(Transaction transaction, Scope scope, boolean withStates) {
+    private CatalogRows read(Transaction transaction, Scope scope, boolean withStates, String ending) {
         CatalogRows rows = new CatalogRows();
         String opening = BY_INDEX + ";\n" + (withStates ? Bookkeeping.select(scope) : "SELECT 1 WHERE false") + ";\n";
         List<Transaction.RowConsumer> consumers = new ArrayList<>(List.of(row -> rows.add(Bookkeeping.state(row))));
         if (scope.isAll() || !transaction.keepsPlans()) {
             consumers.addAll(rows.consumers());
-            transaction.queryAll(opening + queries(transaction.flavour(), scope) + AS_USUAL, consumers);
+            transaction.queryAll(opening + queries(transaction.flavour(), scope) + ending, consumers);
         } else {
             // Planning these queries takes four times as long as running them for one entity.
             transaction.queryAll(opening + "SET LOCAL plan_cache_mode = force_generic_plan", consumers);
@@ -115,7 +112,7 @@ public final class CatalogReader {
                 values.add(value);
                 return "?";
             });
-            transaction.queryPrepared(sql + AS_USUAL, values, rows.consumers());
+            transaction.queryPrepared(sql + ending, values, rows.consumers());
         }
         return rows;
     }

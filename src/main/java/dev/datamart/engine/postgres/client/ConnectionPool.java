@@ -59,6 +59,7 @@ public final class ConnectionPool implements AutoCloseable {
         // A statement is prepared by name only where it asks for that, and its results are still read as text.
         properties.setProperty("binaryTransfer", "false");
         properties.setProperty("prepareThreshold", "0");
+
         PemSocketFactory.configure(properties, settings.tls());
         try {
             pool = AgroalDataSource.from(new AgroalDataSourceConfigurationSupplier()

@@ -14,7 +14,7 @@ final class WatchedConnection implements AutoCloseable {
     WatchedConnection(ConnectionPool connections, Connection pooled, int backend) throws SQLException {
         this.raw = (Connection) pooled.unwrap(PGConnection.class);
         pooled.setNetworkTimeout(Runnable::run, 0);
-        this.watchdog = Watchdog.asking(() -> connections.probe(backend), this::cut);
+        this.watchdog = new Watchdog(() -> connections.probe(backend), this::cut);
     }
 
     Watchdog watchdog() {

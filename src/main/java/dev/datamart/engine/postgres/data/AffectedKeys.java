@@ -2,9 +2,9 @@ package dev.datamart.engine.postgres.data;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
-import dev.datamart.engine.postgres.retention.VersionCursor;
 import dev.datamart.model.Entity;
 import dev.datamart.spi.data.QueryStore;
 import dev.datamart.state.FencingToken;
@@ -64,15 +64,13 @@ final class AffectedKeys {
                         actual,
                         since,
                         versions(noted, "sys_to >= %1$d AND sys_from + 0 <= %1$d".formatted(since)));
-        transaction.execute(VersionCursor.BY_INDEX);
+        transaction.execute(PlannerSettings.BY_INDEX);
         long count = transaction.executeLong(
                 "CREATE TEMPORARY TABLE %s ON COMMIT DROP AS %s LIMIT %d".formatted(noted.table(), rows, limit + 1));
         if (count > limit) {
             throw new QueryStore.Declined("more than a tenth of " + read.table() + " has changed");
         }
-        transaction.execute(
-                "SET LOCAL enable_seqscan TO DEFAULT; SET LOCAL enable_nestloop TO DEFAULT; SET LOCAL enable_hashjoin TO DEFAULT;"
-                        + " SET LOCAL enable_mergejoin TO DEFAULT; ANALYZE pg_temp." + noted.table());
+        transaction.execute(PlannerSettings.AS_PLANNED + "; ANALYZE pg_temp." + noted.table());
         changed.put(List.of(entity.schema(), entity.table()), noted);
     }
 

@@ -1,21 +1,13 @@
 package dev.datamart.engine.postgres.data;
 
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 
 /** Chooses how a batch meets its table. The planner's own choice rests on statistics, which bulk changes outdate. */
-public final class Joins {
+final class Joins {
     /** Reading a table is cheaper than looking up a batch that is larger than this fraction of it. */
     private static final int TABLE_PER_BATCH = 50;
-
-    public static final String BY_LOOKUP =
-            "SET LOCAL enable_nestloop = on; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off";
-    static final String BY_READING =
-            "SET LOCAL enable_nestloop = off; SET LOCAL enable_hashjoin = on; SET LOCAL enable_mergejoin = on";
-
-    /** An earlier table of the same commit may have made its own choice. */
-    private static final String AS_PLANNED =
-            "SET LOCAL enable_nestloop TO DEFAULT; SET LOCAL enable_hashjoin TO DEFAULT; SET LOCAL enable_mergejoin TO DEFAULT";
 
     private record Sizes(long worthReading, long table) {}
 
@@ -33,7 +25,7 @@ public final class Joins {
                 .query(sql, row -> new Sizes(row.getLong(1), row.getLong(2)))
                 .get(0);
         if (sizes.worthReading() < sizes.table()) {
-            transaction.execute(BY_LOOKUP);
+            transaction.execute(PlannerSettings.BY_LOOKUP);
             // No key is NULL. Naming the batch keeps the planner from taking the current rows for few, and starting
             // there.
             return "%s AND (a.sys_to IS NULL OR s.%s IS NULL)"
@@ -41,8 +33,8 @@ public final class Joins {
                             tables.sameKey(),
                             Sql.name(tables.shape().primaryKey().get(0)));
         }
-        // An empty table is left to the planner.
-        transaction.execute(sizes.table() > 0 ? BY_READING : AS_PLANNED);
+        // An empty table is left to the planner, whatever an earlier table of the commit has chosen.
+        transaction.execute(sizes.table() > 0 ? PlannerSettings.BY_READING : PlannerSettings.AS_PLANNED);
         return tables.sameKey() + " AND a.sys_to IS NULL";
     }
 }

@@ -9,6 +9,7 @@ import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.client.ConnectionPool;
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.ddl.ChangeFeed;
@@ -121,7 +122,7 @@ public record PostgresVersions(ConnectionPool connections, FencingToken token, E
                             .ifPresent(cold -> transaction.executeLong(
                                     "%s; DELETE FROM %s a USING %s s WHERE %s AND a.sys_from = s.sys_from AND a.sys_to = s.sys_to"
                                             .formatted(
-                                                    Joins.BY_READING,
+                                                    PlannerSettings.BY_READING,
                                                     tables.actual(),
                                                     tables.qualified(cold),
                                                     tables.sameKey())));

@@ -3,6 +3,7 @@ package dev.datamart.engine.postgres.data;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables.Batch;
@@ -152,7 +153,7 @@ final class Preparation {
                         .formatted(tables.actual(), Joins.choose(transaction, tables, sealed), tables.sameValues());
         transaction.executeLong("INSERT INTO %s SELECT * FROM (%s) s%s".formatted(staged, rows, changed));
         if (mode == Operation.Mode.REPLACE) {
-            transaction.execute(Joins.BY_READING);
+            transaction.execute(PlannerSettings.BY_READING);
             transaction.executeLong("""
                     INSERT INTO %1$s (%2$s, sys_op) SELECT DISTINCT %2$s, 1 FROM %3$s a
                     WHERE a.sys_to IS NULL AND NOT EXISTS (SELECT 1 FROM (%4$s) s WHERE %5$s)""".formatted(staged, key, tables.actual(), tidy(), tables.sameKey()));

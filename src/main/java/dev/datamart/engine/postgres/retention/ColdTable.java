@@ -2,6 +2,7 @@ package dev.datamart.engine.postgres.retention;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.BatchCheck;
@@ -57,7 +58,7 @@ final class ColdTable {
         }
         String cold = tables.qualified(name);
         String same = tables.sameKey() + " AND a.sys_from = s.sys_from";
-        transaction.executeLong(VersionCursor.BY_INDEX + "; ANALYZE " + inlet());
+        transaction.executeLong(PlannerSettings.BY_INDEX + "; ANALYZE " + inlet());
         long added = transaction.executeLong(
                 "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s s WHERE NOT EXISTS (SELECT 1 FROM %1$s a WHERE %4$s)"
                         .formatted(cold, Sql.names(columns), inlet(), same));

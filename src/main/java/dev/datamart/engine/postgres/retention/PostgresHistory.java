@@ -3,6 +3,7 @@ package dev.datamart.engine.postgres.retention;
 import dev.datamart.data.Cutoff;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.client.ConnectionPool;
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables;
@@ -55,7 +56,7 @@ public record PostgresHistory(ConnectionPool connections) implements HistoryStor
     private OptionalLong aggregate(String function, Entity entity, String coldTable, Cutoff cutoff) {
         String sql = "%s; SELECT %s FROM %s WHERE %s"
                 .formatted(
-                        VersionCursor.BY_INDEX,
+                        PlannerSettings.BY_INDEX,
                         function,
                         table(entity, coldTable),
                         VersionCursor.within("sys_to", cutoff));

@@ -7,9 +7,9 @@ import dev.datamart.data.RowVersion;
 import dev.datamart.engine.postgres.client.CopyFormat;
 import dev.datamart.engine.postgres.client.CopyReader;
 import dev.datamart.engine.postgres.client.CopyText;
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables;
-import dev.datamart.engine.postgres.data.Joins;
 import dev.datamart.error.EngineException;
 import java.util.List;
 import java.util.Optional;
@@ -22,10 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An index cannot resume among entries with one {@code sys_to}, so each reading steps over those already removed.
  * Reading a large window at a time makes that rare. The window can go stale, so every batch tests the cutoff again.
  */
-public final class VersionCursor {
-    /** Forces index scans, since removing versions in bulk outdates the planner's statistics. */
-    public static final String BY_INDEX = "SET LOCAL enable_seqscan = off; " + Joins.BY_LOOKUP;
-
+final class VersionCursor {
     private final Cutoff cutoff;
     private Selection window = new AddressSelection();
     private long from;
@@ -42,7 +39,8 @@ public final class VersionCursor {
 
     /** The table, named {@code a}, and the WHERE of the next batch. The cursor stays where it is until {@link #removed}. */
     Optional<String> next(Transaction transaction, EntityTables tables, String table, int limit) {
-        transaction.execute(BY_INDEX);
+        // Removing versions in bulk outdates the planner's statistics.
+        transaction.execute(PlannerSettings.BY_INDEX);
         // Each partition numbers its own pages.
         if ((!transaction.flavour().addressesRows() || tables.shape().design().partitioning() != null)
                 && !(window instanceof KeySelection keys && keys.isFor(tables.keyColumns()))) {

@@ -49,7 +49,8 @@ public final class Client {
     /** For a call that may go through a whole space. It may last for as long as its connection answers others. */
     public JsonNode callLong(Script script, Call call, String guard) {
         return using(connection -> {
-            try (Watchdog unused = new Watchdog(connection::answers, connection::close)) {
+            try (Watchdog unused = new Watchdog(
+                    () -> connection.answers() ? Watchdog.Answer.WORKING : Watchdog.Answer.NONE, connection::close)) {
                 return connection.call(script, call, guard, FOREVER);
             }
         });
