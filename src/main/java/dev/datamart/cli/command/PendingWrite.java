@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 final class PendingWrite implements AutoCloseable {
     private static final int TOO_MANY_REQUESTS = 429;
     private static final int MAX_TABLE_IN_NAME = 40;
-    private static final long MAX_PAUSE_MILLIS = 250;
 
     /** Every operation waits for a moment, which is not worth a line. */
     private static final Duration QUIET_PERIOD = Duration.ofSeconds(2);
@@ -159,7 +158,7 @@ final class PendingWrite implements AutoCloseable {
 
     /** After the commit of an erasure. Throws if a view cannot follow by itself. */
     void awaitErased() {
-        for (long pause = 20; ; pause = Math.min(MAX_PAUSE_MILLIS, pause * 5 / 4)) {
+        for (Instant began = Instant.now(); ; pause(began)) {
             Optional<StatusCondition> erased = poll().stream()
                     .flatMap(status -> status.conditions().stream())
                     .filter(condition -> condition.type().equals(WriteOperation.ERASED))
@@ -175,7 +174,6 @@ final class PendingWrite implements AutoCloseable {
             }
             deadline.check("the keys were gone from the table. " + state);
             progress.show(state);
-            Deadline.pause(Duration.ofMillis(pause));
         }
     }
 
@@ -245,9 +243,9 @@ final class PendingWrite implements AutoCloseable {
     }
 
     private WriteOperationStatus await(Phase wanted) {
-        Instant quietUntil = Instant.now().plus(QUIET_PERIOD);
+
         String said = "";
-        for (long pause = 20; ; pause = Math.min(MAX_PAUSE_MILLIS, pause * 5 / 4)) {
+        for (Instant began = Instant.now(); ; pause(began)) {
             Optional<WriteOperationStatus> seen = poll();
             Phase phase = seen.map(WriteOperationStatus::currentPhase).orElse(Phase.QUEUED);
             if (phase == wanted) {
@@ -261,13 +259,18 @@ final class PendingWrite implements AutoCloseable {
             }
             String state =
                     seen.map(PendingWrite::describe).orElse("in an unknown state: the API server does not answer");
-            if (!state.equals(said) && Instant.now().isAfter(quietUntil)) {
+            if (!state.equals(said) && Instant.now().isAfter(began.plus(QUIET_PERIOD))) {
                 progress.say("WriteOperation " + name + " is " + state);
                 said = state;
             }
             deadline.check("the operation was " + state);
-            Deadline.pause(Duration.ofMillis(pause));
         }
+    }
+
+    /** A tenth of the wait so far: a short one is seen to end at once, and a long one costs a request a second. */
+    private static void pause(Instant began) {
+        long waited = Duration.between(began, Instant.now()).toMillis();
+        Deadline.pause(Duration.ofMillis(Math.max(20, Math.min(1000, waited / 10))));
     }
 
     private static String describe(WriteOperationStatus status) {
