@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 
 /** One size of the benchmarks. They check their results, and only print their times. */
 record Bench(int divisor) {
-    static final int ROUNDS = 3;
+    static final int ROUNDS = Integer.getInteger("bench.rounds", 3);
     private static final Map<String, Double> AT_A_TENTH = new HashMap<>();
 
     /** A tenth of the size and then all of it, unless the system property {@code bench.divisor} names one. */
