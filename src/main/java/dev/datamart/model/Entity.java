@@ -24,9 +24,9 @@ public record Entity(
 
     /** Enough to find an entity's tables, for work that takes the columns from their bookkeeping. */
     public static Entity bare(EntityId id, String schema, String table, List<String> datasources, boolean keepDeleted) {
-        Shape none = new Shape("", List.of(), List.of(), List.of(), List.of());
+
         return new Entity(
-                id, schema, table, none, datasources, Access.NONE, Policy.DEFAULT, List.of(), keepDeleted, null);
+                id, schema, table, Shape.NONE, datasources, Access.NONE, Policy.DEFAULT, List.of(), keepDeleted, null);
     }
 
     public EntityKind kind() {

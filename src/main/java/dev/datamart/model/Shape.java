@@ -17,6 +17,9 @@ public record Shape(
         List<String> distributedBy,
         List<Index> indexes,
         Design design) {
+    /** For work that needs only an entity's names. */
+    public static final Shape NONE = new Shape("", List.of(), List.of(), List.of(), List.of());
+
     public Shape {
         columns = List.copyOf(columns);
         primaryKey = List.copyOf(primaryKey);

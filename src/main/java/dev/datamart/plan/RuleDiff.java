@@ -32,7 +32,7 @@ public final class RuleDiff {
         this.migration = migration;
         this.shape = entity.shape();
         this.versioned = entity.kind() != EntityKind.PROXY_TABLE;
-        this.table = versioned ? TableNames.actual(entity.table()) : entity.table();
+        this.table = TableNames.main(entity);
         this.existing = migration
                 .desired()
                 .table(table)

@@ -13,6 +13,7 @@ import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Policy;
+import dev.datamart.model.Schedule;
 import dev.datamart.model.Shape;
 import dev.datamart.model.ViewQuery;
 import java.util.List;
@@ -28,8 +29,6 @@ public final class EntityMapping {
                     + " characters";
     public static final String ONE_DATASOURCE =
             "a ProxyTable is written directly, so it has one copy: list exactly one Datasource";
-
-    private static final Shape NO_SHAPE = new Shape("", List.of(), List.of(), List.of(), List.of());
 
     private EntityMapping() {}
 
@@ -64,7 +63,7 @@ public final class EntityMapping {
                     id,
                     schema(spec),
                     table(id, spec),
-                    NO_SHAPE,
+                    Shape.NONE,
                     validNames(replicas(spec)),
                     Access.NONE,
                     PolicyMapping.careful(spec),
@@ -141,9 +140,7 @@ public final class EntityMapping {
                                 Durations::parse),
                 spec.schedule() == null
                         ? null
-                        : Field.SPEC
-                                .child("schedule")
-                                .parsed(spec.schedule(), Limits.SCHEDULE, RetentionMapping::schedule),
+                        : Field.SPEC.child("schedule").parsed(spec.schedule(), Limits.SCHEDULE, Schedule::parse),
                 Boolean.TRUE.equals(spec.exposeHistory()));
     }
 }

@@ -1,18 +1,14 @@
 package dev.datamart.api.mapping;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
 import dev.datamart.api.spec.RetentionSpec;
 import dev.datamart.api.validation.Durations;
 import dev.datamart.api.validation.Limits;
 import dev.datamart.model.RetentionRule;
+import dev.datamart.model.Schedule;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
@@ -56,7 +52,7 @@ public final class RetentionMapping {
                 deleteAfter,
                 spec.schedule() == null
                         ? HOURLY
-                        : field.child("schedule").parsed(spec.schedule(), Limits.SCHEDULE, RetentionMapping::schedule),
+                        : field.child("schedule").parsed(spec.schedule(), Limits.SCHEDULE, Schedule::parse),
                 field.child("batchSize").number(spec.batchSize(), 1, Limits.BATCH_SIZE, BATCH_SIZE),
                 spec.legacyClosedBefore() == null
                         ? null
@@ -66,27 +62,6 @@ public final class RetentionMapping {
 
     private static @Nullable Duration age(Field field, @Nullable String text) {
         return text == null ? null : field.parsed(text, Limits.WORD, Durations::parseAge);
-    }
-
-    static String schedule(String text) {
-        String fields = text.strip().replaceAll("\\s+", " ");
-        boolean comes;
-        try {
-            CronParser parser = new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
-            comes = ExecutionTime.forCron(parser.parse(fields).validate())
-                    .nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC))
-                    .isPresent();
-        } catch (RuntimeException e) {
-            // The parser answers some malformed fields with other exceptions than IllegalArgumentException.
-            throw new IllegalArgumentException(
-                    "'" + text + "' is not a schedule: write five cron fields"
-                            + " (minute, hour, day, month, weekday), such as '30 2 * * *'",
-                    e);
-        }
-        if (!comes) {
-            throw new IllegalArgumentException("'" + text + "' never comes: name a day that exists");
-        }
-        return fields;
     }
 
     private static Instant time(String text) {

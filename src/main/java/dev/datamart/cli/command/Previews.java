@@ -219,7 +219,7 @@ final class Previews implements AutoCloseable {
                                 outcome.standing()
                                         .applied()
                                         .map(AppliedSchema::shape)
-                                        .orElse(new Shape("", List.of(), List.of(), List.of(), List.of())),
+                                        .orElse(Shape.NONE),
                                 outcome.standing()
                                         .applied()
                                         .map(AppliedSchema::datasources)

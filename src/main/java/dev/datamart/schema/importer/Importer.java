@@ -33,7 +33,7 @@ final class Importer {
             Policy.DEFAULT.drift(),
             Policy.DEFAULT.deletion(),
             false);
-    private static final Shape NO_SHAPE = new Shape("", List.of(), List.of(), List.of(), List.of());
+
     private static final String ACTUAL = TableNames.actual("");
 
     private final String namespace;
@@ -243,7 +243,7 @@ final class Importer {
                 new EntityId(kind, namespace, name),
                 schema,
                 table,
-                NO_SHAPE,
+                Shape.NONE,
                 List.of(),
                 Access.NONE,
                 OBSERVE,
