@@ -19,7 +19,7 @@ import org.msgpack.core.MessagePacker;
 
 /** Sends rows in calls of a bounded size, each of which is one transaction. */
 final class TupleSink<T> implements Sink<T> {
-    private static final int BATCH = 1000;
+    private static final int BATCH = 3000;
     private static final int BATCH_BYTES = 256 * 1024;
 
     private final List<Column> fields;

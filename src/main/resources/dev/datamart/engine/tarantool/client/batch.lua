@@ -60,7 +60,7 @@ function batch.walk(places, worker)
             local rows = at.own(list)
             count = count + #rows
             work(rows)
-        end)
+        end, packed.select)
     end
     return count
 end

@@ -54,8 +54,8 @@ function call.size(tuple)
 end
 
 -- The tuples after a key, and the key to go on from unless they are the last.
-function call.batch(space, after)
-    local tuples = space:select(after, {iterator = after and 'GT' or 'ALL', limit = BATCH})
+function call.batch(space, after, select)
+    local tuples = (select or space.select)(space, after, {iterator = after and 'GT' or 'ALL', limit = BATCH})
     local bytes = 0
     for i, tuple in ipairs(tuples) do
         bytes = bytes + call.size(tuple)
@@ -115,13 +115,13 @@ function call.transaction(work)
     return result
 end
 
--- Hands all tuples to work, a batch for each transaction.
-function call.walk(space, work)
+-- Hands all tuples to work, a batch for each transaction. A given function takes the place of the space's select.
+function call.walk(space, work, select)
     local after
     repeat
         call.transaction(function()
             local tuples
-            tuples, after = call.batch(space, after)
+            tuples, after = call.batch(space, after, select)
             work(tuples)
         end)
         fiber.yield()

@@ -15,6 +15,7 @@ for name, declaration in pairs({
     box_replace = 'int %s(uint32_t, const char *, const char *, box_tuple_t **);',
     box_delete = 'int %s(uint32_t, uint32_t, const char *, const char *, box_tuple_t **);',
     box_index_max = 'int %s(uint32_t, uint32_t, const char *, const char *, box_tuple_t **);',
+    box_index_iterator = 'box_iterator_t *%s(uint32_t, uint32_t, int, const char *, const char *);',
 }) do
     if not pcall(function() return C[name] end) then ffi.cdef(declaration:format(name)) end
 end
@@ -113,6 +114,26 @@ function packed.buckets(list, positions, count)
     end
     for i = 1, #list do sums[i] = encoded[tonumber(sums[i] or digest.crc32.crc_begin) % count + 1] end
     return sums
+end
+
+-- As space:select, but the tuples last only until the transaction ends. A reading that can yield or run Lua is left to
+-- select: that of vinyl, and any while a newer server has this flag set.
+function packed.select(space, key, options)
+    local has_flag, unsafe = pcall(function() return C.box_read_ffi_is_disabled end)
+    if space.engine ~= 'memtx' or (has_flag and unsafe) then return space:select(key, options) end
+    local list, result, raw = {}, ffi.new('box_tuple_t *[1]'), msgpackffi.encode(key or {})
+    local iterator = C.box_index_iterator(space.id, 0, box.index[options.iterator], raw, ffi.cast(CHARS, raw) + #raw)
+    if iterator == nil then box.error() end
+    local failed = false
+    for i = 1, options.limit do
+        failed = C.box_iterator_next(iterator, result) ~= 0
+        if failed or result[0] == nil then break end
+        list[i] = held(result[0])
+    end
+    C.box_iterator_free(iterator)
+    if failed then box.error() end
+    -- The iterator reads the key in place, so this keeps it from the garbage collector.
+    return list, raw
 end
 
 -- The rest can yield, or run a trigger. That is safe from the interpreter, but not from compiled code.
