@@ -243,7 +243,6 @@ final class PendingWrite implements AutoCloseable {
     }
 
     private WriteOperationStatus await(Phase wanted) {
-
         String said = "";
         for (Instant began = Instant.now(); ; pause(began)) {
             Optional<WriteOperationStatus> seen = poll();
