@@ -185,10 +185,7 @@ public final class PostgresEngine implements Engine, Node {
     public List<Attachment> attachments(Migration migration) {
         List<Attachment> found = new ArrayList<>(AttachmentReader.ofNewColumns(connections, migration));
         if (Attachments.concern(migration)) {
-            found.addAll(connections.read(transaction -> AttachmentReader.read(
-                    transaction,
-                    migration.entity().schema(),
-                    migration.observed().structure().names())));
+            found.addAll(connections.read(transaction -> AttachmentReader.read(transaction, migration)));
         }
         return found;
     }

@@ -10,7 +10,6 @@ import dev.datamart.plan.Change;
 import dev.datamart.plan.Migration;
 import dev.datamart.support.Resources;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 
 /** Runs {@code attachments.sql}. */
@@ -30,9 +29,16 @@ public final class AttachmentReader {
                 row -> row.getString(1));
     }
 
-    public static List<Attachment> read(Transaction transaction, String schema, Collection<String> objects) {
+    public static List<Attachment> read(Transaction transaction, Migration migration) {
+        // Only then is the text of every function searched, which takes 0.1 s for each thousand tables.
+        boolean losesNames = migration.changes().stream()
+                .anyMatch(change -> change instanceof Change.DropColumn || change instanceof Change.RenameColumn);
         return transaction.query(
-                QUERY.replace("${schema}", Sql.literal(schema)).replace("${objects}", Sql.literals(objects)),
+                QUERY.replace("${losesNames}", Boolean.toString(losesNames))
+                        .replace("${schema}", Sql.literal(migration.entity().schema()))
+                        .replace(
+                                "${objects}",
+                                Sql.literals(migration.observed().structure().names())),
                 row -> new Attachment(
                         row.getString(1),
                         row.getString(2),

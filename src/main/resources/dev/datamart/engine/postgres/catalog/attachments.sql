@@ -38,7 +38,7 @@ WITH relations AS (
     FROM relations r JOIN pg_proc p ON p.oid >= 16384
      AND replace(p.prosrc, '"', '')
         ~* ('(^|[^.[:alnum:]_]|\m' || ${schema} || '\.)' || regexp_replace(r.name, '_actual$', '(_actual|_as_of)?') || '\M')
-    WHERE r.relkind <> 'v' AND ltrim(p.proname, '_') NOT IN (${objects})
+    WHERE ${losesNames} AND r.relkind <> 'v' AND ltrim(p.proname, '_') NOT IN (${objects})
       AND coalesce(obj_description(p.oid, 'pg_proc'), '') NOT LIKE 'datamart helper of %'
 )
 SELECT name, attname, 'DROP', CASE WHEN follows AND NOT generates THEN 'IS_LOST' ELSE 'PREVENTS' END, what
