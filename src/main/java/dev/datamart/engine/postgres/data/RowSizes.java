@@ -15,7 +15,18 @@ public final class RowSizes {
     private static final Pattern SMALL = Pattern.compile(
             "(boolean|smallint|integer|bigint|real|double precision|numeric|date|time|timestamp(tz)?)(\\(.*\\))?");
 
+    private static final Pattern SHORT = Pattern.compile(SMALL + "|uuid|varchar\\(\\d{1,3}\\)");
+    private static final long SHORT_BYTES = 4 * 999;
+
     private RowSizes() {}
+
+    /** At least the {@link Extent#largestRow} that {@link #measure} would give. Reads nothing if the types keep every row short. */
+    public static long bound(Transaction transaction, Shape shape, Map<String, String> types, String from) {
+        Extent extent = types.values().stream().allMatch(SHORT.asMatchPredicate())
+                ? Extent.of(shape, 1, SHORT_BYTES * types.size())
+                : measure(transaction, shape, types, from);
+        return extent.largestRow();
+    }
 
     /**
      * Throws {@link Extent#tooLarge} for a row beyond the limit.

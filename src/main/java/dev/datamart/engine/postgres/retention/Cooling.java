@@ -1,7 +1,6 @@
 package dev.datamart.engine.postgres.retention;
 
 import dev.datamart.data.Cutoff;
-import dev.datamart.data.Extent;
 import dev.datamart.data.MemoryBudget;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.client.ConnectionPool;
@@ -89,9 +88,9 @@ final class Cooling implements HistoryStore.Batches {
 
     /** Lines pass unread and as text, because a table may have undeclared columns whose binary form is the server's own. */
     private long across(Transaction source, FencingToken destination, StoredTable hot, String batch) {
-        Extent extent;
+        long largestRow;
         try {
-            extent = RowSizes.measure(source, destination.entity().shape(), hot.types(), batch);
+            largestRow = RowSizes.bound(source, destination.entity().shape(), hot.types(), batch);
         } catch (BadBatchException tooLarge) {
             throw new EngineException(
                     EngineException.Kind.REJECTED,
@@ -99,7 +98,7 @@ final class Cooling implements HistoryStore.Batches {
                     tooLarge);
         }
         // Escapes can double a line, and the one before may still be held.
-        try (MemoryBudget.Reservation unused = MemoryBudget.PROCESS.reserve(4 * extent.largestRow());
+        try (MemoryBudget.Reservation unused = MemoryBudget.PROCESS.reserve(4 * largestRow);
                 RemoteColdTable cold = new RemoteColdTable(to, destination, coldTable, hot, compares)) {
             String columns = Sql.names(hot.columns());
             boolean atOnce = source.flavour().addressesRows();
