@@ -19,6 +19,7 @@
     <quarkus.version>3.33.2</quarkus.version>
     <surefire.version>3.5.4</surefire.version>
     <tests.jvm>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</tests.jvm>
+    <tests.logging>-Djava.util.logging.manager=org.jboss.logmanager.LogManager</tests.logging>
     <!-- Much of a test is waiting for a server, so two run side by side, each fork with servers of its own. -->
     <tests.forks>2</tests.forks>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
@@ -206,7 +207,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>${tests.jvm}</argLine>
+          <argLine>${tests.jvm} ${tests.logging}</argLine>
           <forkCount>${tests.forks}</forkCount>
         </configuration>
       </plugin>
@@ -237,7 +238,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>${tests.jvm}</argLine>
+          <argLine>${tests.jvm} ${tests.logging}</argLine>
           <forkCount>${tests.forks}</forkCount>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- The tests of the CRDs alone come first, before an operator runs and writes statuses. -->
