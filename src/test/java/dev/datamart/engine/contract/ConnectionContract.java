@@ -2,6 +2,7 @@ package dev.datamart.engine.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.datamart.error.EngineException;
 import dev.datamart.plan.Step;
@@ -17,6 +18,7 @@ import dev.datamart.testing.Settings;
 import dev.datamart.testing.Spec;
 import dev.datamart.testing.TcpRelay;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +52,30 @@ public interface ConnectionContract extends OnEngine {
                                 .hasNoCause();
                     });
         }
+    }
+
+    /** An engine is replaced at each change of its Secret, while the threads that used it live on. */
+    @Test
+    default void closedEngineIsFreedWithItsPassword() {
+        WeakReference<String> password = useAndClose();
+        await().pollInterval(Duration.ofMillis(500))
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> {
+                    System.gc();
+                    return password.refersTo(null);
+                });
+    }
+
+    private WeakReference<String> useAndClose() {
+        EngineSettings settings = fixture().settings();
+        Login login = new Login(
+                settings.login().username(),
+                String.valueOf(settings.login().password().toCharArray()));
+        try (Engine engine =
+                fixture().driver().open(Settings.with(settings, settings.endpoints(), login, settings.tls()))) {
+            new Mart(engine).ready(Spec.logical("id BIGINT"));
+        }
+        return new WeakReference<>(login.password());
     }
 
     /** Or each health check would look like a change, and wake every table of the datasource. */

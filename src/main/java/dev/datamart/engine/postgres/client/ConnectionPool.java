@@ -12,6 +12,7 @@ import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.support.DeferredClose;
 import dev.datamart.support.Watchdog;
 import io.agroal.api.AgroalDataSource;
+import io.agroal.api.cache.ConnectionCache;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
 import io.agroal.api.security.NamePrincipal;
@@ -66,6 +67,8 @@ public final class ConnectionPool implements AutoCloseable {
                     .connectionPoolConfiguration(limits -> limits.maxSize(settings.maxConnections())
                             .acquisitionTimeout(EngineSettings.CONNECT_TIMEOUT.plusSeconds(1))
                             .reapTimeout(Duration.ofMinutes(5))
+                            // The default cache is in each thread, and would keep a closed pool from being freed.
+                            .connectionCache(ConnectionCache.none())
                             // A session that was ended while it lay in the pool says nothing of the server.
                             .validateOnBorrow(true)
                             .connectionValidator(ConnectionValidator.defaultValidatorWithTimeout(3))
