@@ -32,15 +32,12 @@ import org.junit.jupiter.api.Test;
 public interface ConnectionContract extends OnEngine {
     @Test
     default void oddPasswordConnectsAndAWrongOneIsNotShown() {
-        EngineSettings settings = fixture().settings();
         Login login = fixture().loginWith("p@ s:/?#%+=&'");
-        try (Engine engine =
-                fixture().driver().open(Settings.with(settings, settings.endpoints(), login, settings.tls()))) {
+        try (Engine engine = openAs(login)) {
             new Mart(engine).ready(Spec.logical("id BIGINT"));
         }
         Login wrong = new Login(login.username(), "wrong-secret");
-        try (Engine engine =
-                fixture().driver().open(Settings.with(settings, settings.endpoints(), wrong, settings.tls()))) {
+        try (Engine engine = openAs(wrong)) {
             assertThatThrownBy(() -> engine.nodes().get(0).probe())
                     .isInstanceOfSatisfying(EngineException.class, failure -> {
                         assertThat(failure.kind()).isEqualTo(EngineException.Kind.LOGIN_FAILED);
@@ -67,12 +64,10 @@ public interface ConnectionContract extends OnEngine {
     }
 
     private WeakReference<String> useAndClose() {
-        EngineSettings settings = fixture().settings();
-        Login login = new Login(
-                settings.login().username(),
-                String.valueOf(settings.login().password().toCharArray()));
-        try (Engine engine =
-                fixture().driver().open(Settings.with(settings, settings.endpoints(), login, settings.tls()))) {
+        Login own = fixture().settings().login();
+        // A copy, since the fixture keeps its own password alive.
+        Login login = new Login(own.username(), String.valueOf(own.password().toCharArray()));
+        try (Engine engine = openAs(login)) {
             new Mart(engine).ready(Spec.logical("id BIGINT"));
         }
         return new WeakReference<>(login.password());
@@ -123,5 +118,10 @@ public interface ConnectionContract extends OnEngine {
                 }
             }
         }
+    }
+
+    private Engine openAs(Login login) {
+        EngineSettings settings = fixture().settings();
+        return fixture().driver().open(Settings.with(settings, settings.endpoints(), login, settings.tls()));
     }
 }
