@@ -61,6 +61,24 @@ spec:
                 description: "What the commit is for, for the commit log, which readers see. Set it with spec.state at the latest."
                 maxLength: 1024
                 type: "string"
+              cursor:
+                description: "Stored with the commit, and shown by t_commits. Set it with spec.state at the latest."
+                properties:
+                  name:
+                    description: "Tells this extract from others into the same table."
+                    maxLength: 1024
+                    minLength: 1
+                    type: "string"
+                  value:
+                    description: "The highest value read: a number, or a time that sorts as text. Default: none, so the next run reads all."
+                    maxLength: 64
+                    type: "string"
+                required:
+                - "name"
+                type: "object"
+              dryRun:
+                description: "The commit makes every check, and then ends as Aborted with the counts that it would have had. Immutable. Default: false."
+                type: "boolean"
               expectedRows:
                 description: "How many rows were loaded, repeats included; another count fails the commit. Set it with spec.state at the latest."
                 maximum: 1.0E15
@@ -73,6 +91,11 @@ spec:
               heartbeatTimeout:
                 description: "Promises that the writer gives the annotation schema.datamart.dev/heartbeat a new value several times within this time. When it stops before the commit, the operation fails. Default: no heartbeat."
                 maxLength: 64
+                type: "string"
+              id:
+                description: "If the log has a commit with this id, nothing is written, and the operation ends as Committed with that commit's cn and counts. It may then never open. Immutable."
+                maxLength: 253
+                minLength: 1
                 type: "string"
               intake:
                 description: "The Datasource that the writer loads; the operator carries the rows to the others. Immutable. Default: the table's first."
@@ -91,13 +114,17 @@ spec:
                 - "Reset"
                 type: "string"
               mode:
-                description: "Merge (default): each loaded row upserts or deletes its key. Replace: the batch is the whole table, so absent keys are deleted. Patch: each row has the key and spec.columns, the other columns keep their values, and an absent key fails the batch. Erase: each row is a key with sys_op 1, and all its versions go for good; the table needs allowErase. Immutable."
+                description: "Merge (default): each loaded row upserts or deletes its key. Replace: the batch is the whole table, so absent keys are deleted. Patch: each row has the key and spec.columns, the other columns keep their values, and an absent key fails the batch. Erase: each row is a key with sys_op 1, and all its versions go for good; the table needs allowErase. History: each row also has sys_valid_from and sys_valid_to, and becomes a version of a table that never had a row. Immutable."
                 enum:
                 - "Merge"
                 - "Replace"
                 - "Patch"
                 - "Erase"
+                - "History"
                 type: "string"
+              spareKeys:
+                description: "For a Replace: a row with sys_op 1 names a key to leave as it is, unless another row upserts it. Immutable. Default: false."
+                type: "boolean"
               state:
                 description: "Open (default), then Commit or Abort. It never goes back. Commit only once the condition Open is true."
                 enum:
@@ -124,7 +151,7 @@ spec:
                 - "name"
                 type: "object"
               tables:
-                description: "The tables to write in one commit, all of one schema. In place of table, intake, mode, columns, missing, expectedRows and maxDeleted."
+                description: "The tables to write in one commit, all of one schema. In place of table, intake, mode, columns, missing, expectedRows, maxDeleted, where, spareKeys and cursor."
                 items:
                   properties:
                     columns:
@@ -136,6 +163,21 @@ spec:
                       maxItems: 1000
                       minItems: 1
                       type: "array"
+                    cursor:
+                      description: "As spec.cursor, for this table."
+                      properties:
+                        name:
+                          description: "Tells this extract from others into the same table."
+                          maxLength: 1024
+                          minLength: 1
+                          type: "string"
+                        value:
+                          description: "The highest value read: a number, or a time that sorts as text. Default: none, so the next run reads all."
+                          maxLength: 64
+                          type: "string"
+                      required:
+                      - "name"
+                      type: "object"
                     expectedRows:
                       description: "As spec.expectedRows, for this table."
                       maximum: 1.0E15
@@ -170,12 +212,25 @@ spec:
                       - "Replace"
                       - "Patch"
                       - "Erase"
+                      - "History"
                       type: "string"
                     name:
                       description: "The resource's name. Immutable."
                       maxLength: 253
                       pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                       type: "string"
+                    spareKeys:
+                      description: "As spec.spareKeys, for this table."
+                      type: "boolean"
+                    where:
+                      description: "As spec.where, for this table."
+                      items:
+                        maxLength: 512
+                        pattern: "^ *[A-Za-z][A-Za-z0-9_]* *[<=>]"
+                        type: "string"
+                      maxItems: 16
+                      minItems: 1
+                      type: "array"
                   required:
                   - "kind"
                   - "name"
@@ -190,6 +245,12 @@ spec:
                   - fieldPath: ".mode"
                     message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
                     rule: "has(self.mode) == has(oldSelf.mode) && (!has(self.mode) || self.mode == oldSelf.mode)"
+                  - fieldPath: ".where"
+                    message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+                    rule: "has(self.where) == has(oldSelf.where) && (!has(self.where) || self.where == oldSelf.where)"
+                  - fieldPath: ".spareKeys"
+                    message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+                    rule: "has(self.spareKeys) == has(oldSelf.spareKeys) && (!has(self.spareKeys) || self.spareKeys == oldSelf.spareKeys)"
                 maxItems: 64
                 minItems: 1
                 type: "array"
@@ -207,6 +268,15 @@ spec:
               valuesChecked:
                 description: "Says that the writer checks its values against the declared types, so that the load tables need no wider ones. Loading is then faster, and the server may round what does not fit. Read when the operation opens. Default: false."
                 type: "boolean"
+              where:
+                description: "For a Replace, conditions such as day=2026-01-31, with = < <= > or >=. Only the rows that meet them all are replaced, a loaded row outside fails the batch, and maxDeleted counts within them. Immutable."
+                items:
+                  maxLength: 512
+                  pattern: "^ *[A-Za-z][A-Za-z0-9_]* *[<=>]"
+                  type: "string"
+                maxItems: 16
+                minItems: 1
+                type: "array"
             type: "object"
             x-kubernetes-validations:
             - fieldPath: ".table"
@@ -248,6 +318,27 @@ spec:
             - fieldPath: ".failure"
               message: "goes only with state: Abort"
               rule: "!has(self.failure) || (has(self.state) && self.state == 'Abort')"
+            - fieldPath: ".where"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "has(self.where) == has(oldSelf.where) && (!has(self.where) || self.where == oldSelf.where)"
+            - fieldPath: ".spareKeys"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "has(self.spareKeys) == has(oldSelf.spareKeys) && (!has(self.spareKeys) || self.spareKeys == oldSelf.spareKeys)"
+            - fieldPath: ".id"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "has(self.id) == has(oldSelf.id) && (!has(self.id) || self.id == oldSelf.id)"
+            - fieldPath: ".dryRun"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "has(self.dryRun) == has(oldSelf.dryRun) && (!has(self.dryRun) || self.dryRun == oldSelf.dryRun)"
+            - fieldPath: ".where"
+              message: "belongs in each entry of spec.tables: move it there"
+              rule: "!has(self.where) || !has(self.tables)"
+            - fieldPath: ".spareKeys"
+              message: "belongs in each entry of spec.tables: move it there"
+              rule: "!has(self.spareKeys) || !has(self.tables)"
+            - fieldPath: ".cursor"
+              message: "belongs in each entry of spec.tables: move it there"
+              rule: "!has(self.cursor) || !has(self.tables)"
           status:
             default:
               observedGeneration: -1
@@ -257,7 +348,7 @@ spec:
                 description: "The operation's number: when it opened, in microseconds since 1970. Its versions have it as sys_from."
                 type: "integer"
               conditions:
-                description: "For kubectl wait. Open: rows may be loaded. Committed: every required datasource has them. Finished: it has ended in any way. Erased: an erasure's keys are gone from the views, copies and unlisted datasources too."
+                description: "For kubectl wait. Open: rows may be loaded. Committed: every required datasource has them. Finished: it has ended in any way, with the reason Repeated if its id was committed before, and DryRun after one that passed. Erased: an erasure's keys are gone from the views, copies and unlisted datasources too."
                 items:
                   properties:
                     lastTransitionTime:

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import dev.datamart.api.mapping.Field;
+import dev.datamart.api.spec.CursorSpec;
 import dev.datamart.api.spec.TableReference;
 import dev.datamart.api.spec.TableReference.TableKind;
 import dev.datamart.api.spec.TableWriteSpec;
@@ -21,6 +22,7 @@ import dev.datamart.model.DeleteLimit;
 import dev.datamart.model.EntityId;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.RowScope;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crd.generator.annotation.AdditionalSelectableField;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -73,7 +75,19 @@ public final class WriteOperation extends CustomResource<WriteOperationSpec, Wri
             List<String> columns,
             @Nullable Missing missing,
             @Nullable Long expectedRows,
-            @Nullable String maxDeleted) {
+            @Nullable String maxDeleted,
+            List<String> where,
+            boolean spareKeys,
+            @Nullable CursorSpec cursor) {
+        /** Throws {@link InvalidSpecException}. */
+        public RowScope scope() {
+            return new RowScope(Field.SPEC
+                    .child("where")
+                    .list(
+                            where,
+                            Limits.CONDITIONS,
+                            (field, text) -> field.parsed(text, Limits.CONDITION, RowScope.Condition::parse)));
+        }
 
         /** Throws {@link InvalidSpecException}. */
         public DeleteLimit deleteLimit() {
@@ -102,7 +116,10 @@ public final class WriteOperation extends CustomResource<WriteOperationSpec, Wri
                         spec.columns(),
                         spec.missing(),
                         spec.expectedRows(),
-                        spec.maxDeleted())));
+                        spec.maxDeleted(),
+                        spec.where(),
+                        spec.spareKeys(),
+                        spec.cursor())));
     }
 
     /** Returns the tables that it erases from. */
@@ -129,7 +146,10 @@ public final class WriteOperation extends CustomResource<WriteOperationSpec, Wri
                 Lists.present(spec.columns()).stream().map(Syntax::fold).toList(),
                 spec.missing() == null ? null : field.child("missing").choice(spec.missing(), Missing.KEEP),
                 spec.expectedRows(),
-                spec.maxDeleted());
+                spec.maxDeleted(),
+                Lists.present(spec.where()),
+                Boolean.TRUE.equals(spec.spareKeys()),
+                spec.cursor());
     }
 
     /** Returns the author, which like the comment is empty if there is none. */
@@ -142,7 +162,7 @@ public final class WriteOperation extends CustomResource<WriteOperationSpec, Wri
     }
 
     /** PostgreSQL refuses JSON with a NUL or half a surrogate pair, so one such entry would make the whole log unreadable. */
-    private static String storable(@Nullable String text) {
+    public static String storable(@Nullable String text) {
         return requireNonNullElse(text, "").replaceAll("[\\x00\\p{Cs}]", "?");
     }
 
@@ -161,6 +181,14 @@ public final class WriteOperation extends CustomResource<WriteOperationSpec, Wri
                                         .replaceAll("[.-]+$", ""),
                         id -> id.kind().label(),
                         (first, second) -> first));
+    }
+
+    public Optional<String> commitId() {
+        return Optional.ofNullable(getSpec().id()).map(WriteOperation::storable);
+    }
+
+    public boolean dryRun() {
+        return Boolean.TRUE.equals(getSpec().dryRun());
     }
 
     public boolean valuesChecked() {

@@ -34,13 +34,7 @@ final class BatchApply {
 
     private CommitEvent.Applied apply(List<Participant> applying) {
         for (Participant participant : applying) {
-            attempt(
-                            "",
-                            () -> participants.add(
-                                    participant.operation().erases()
-                                            ? new Erasure(participant).counted()
-                                            : participant))
-                    .ifPresent(failures::add);
+            attempt("", () -> participants.add(begun(participant))).ifPresent(failures::add);
         }
         Map<String, List<Participant>> byDatasource = new LinkedHashMap<>();
         for (Participant participant : participants) {
@@ -76,6 +70,14 @@ final class BatchApply {
         return new CommitEvent.Applied(erasures);
     }
 
+    /** Does what must come before any datasource records the cn. */
+    private static Participant begun(Participant participant) {
+        if (participant.operation().loadsHistory()) {
+            new HistoryLoad(participant).merge();
+        }
+        return participant.operation().erases() ? new Erasure(participant).counted() : participant;
+    }
+
     /** Applies the batches of one commit on one datasource, and records its cn there. */
     static void applyOn(String datasource, List<Participant> participants) {
         Function<Participant, TableReplica> replica =
@@ -84,8 +86,9 @@ final class BatchApply {
                 .filter(participant -> !participant.operation().erases())
                 .map(participant -> new StagedBatch(replica.apply(participant).fence(), participant.operation()))
                 .toList();
-        List<StagedBatch> due =
-                batches.stream().filter(batch -> !batch.isApplied()).toList();
+        List<StagedBatch> due = batches.stream()
+                .filter(batch -> !batch.isApplied() && !batch.operation().loadsHistory())
+                .toList();
         replica.apply(participants.get(0)).run(store -> {
             if (!due.isEmpty()) {
                 store.versions().apply(due);

@@ -7,6 +7,7 @@ import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
+import dev.datamart.model.RowScope;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.state.Operation;
@@ -33,9 +34,17 @@ final class BatchStaging {
                 throw new BadBatchException("spec.columns: the table has no column " + column);
             }
         }
+        RowScope scope = operation.terms().scope();
+        try {
+            scope.bind(intake.shape());
+        } catch (IllegalArgumentException unfit) {
+            throw new BadBatchException("spec.where: " + unfit.getMessage(), unfit);
+        }
         context.progress().accept("Sealing and checking the batch on " + intake.name());
-        Operation.Counts counts = Erasure.withoutKeys(
-                operation, () -> intake.get(store -> store.staging().prepare(operation)));
+        Operation.Counts counts = operation.loadsHistory()
+                ? new HistoryLoad(participant).stage(intake)
+                : Erasure.withoutKeys(
+                        operation, () -> intake.get(store -> store.staging().prepare(operation)));
         Long expected = operation.terms().expectedRows();
         if (expected != null && expected != counts.loaded()) {
             throw new BadBatchException(counts.loaded() + " rows were loaded, but expectedRows is " + expected);
@@ -46,7 +55,8 @@ final class BatchStaging {
                 .refusal(
                         counts.upserted(),
                         counts.deleted(),
-                        () -> intake.get(store -> store.versions().currentRows()))
+                        scope.isAll() ? "table" : "scope",
+                        () -> intake.get(store -> store.versions().currentRows(scope)))
                 .ifPresent(why -> {
                     throw new BadBatchException(why);
                 });
@@ -55,7 +65,7 @@ final class BatchStaging {
         }
         Operation prepared = operation.applying(counts);
         List<TableReplica> targets = participant.targets();
-        if (targets.size() > 1) {
+        if (targets.size() > 1 && !operation.loadsHistory()) {
             Erasure.withoutKeys(operation, () -> stage(context, intake, targets.subList(1, targets.size()), prepared));
         }
         if (!operation.erases()) {

@@ -65,6 +65,10 @@ record Commit(List<TableSnapshot> tables, long cn, Supplier<Optional<String>> re
     }
 
     private CommitEvent stage(List<Participant> participants) {
+        // Earlier operations have ended by now, and later ones wait for this one.
+        if (participants.stream().anyMatch(Commit::isRepeat)) {
+            return new CommitEvent.GivenUp(Phase.ABORTED, "Aborted because another commit has its id");
+        }
         Map<String, Operation.Counts> counts = new HashMap<>();
         for (Participant participant : participants) {
             try {
@@ -84,6 +88,11 @@ record Commit(List<TableSnapshot> tables, long cn, Supplier<Optional<String>> re
                 .get()
                 .<CommitEvent>map(why -> new CommitEvent.GivenUp(Phase.ABORTED, why))
                 .orElseGet(() -> new CommitEvent.Staged(counts, time));
+    }
+
+    private static boolean isRepeat(Participant participant) {
+        String id = participant.operation().terms().id();
+        return id != null && Writes.withId(participant.table(), id).isPresent();
     }
 
     /**

@@ -134,6 +134,11 @@ record CommitDecision(Map<String, Operation> toRecord, Map<String, Operation> lo
         if (event instanceof CommitEvent.GivenUp givenUp) {
             return operation.ended(givenUp.end(), givenUp.why());
         }
+        if (event instanceof CommitEvent.Staged staged && operation.terms().dryRun()) {
+            return operation
+                    .applying(requireNonNull(staged.counts().get(table.table())))
+                    .ended(Phase.ABORTED, Writes.DRY_RUN);
+        }
         if (event instanceof CommitEvent.Staged staged) {
             return operation
                     .on(table.reached(operation))
@@ -149,7 +154,13 @@ record CommitDecision(Map<String, Operation> toRecord, Map<String, Operation> lo
             return operation;
         }
         if (leader.phase() == Phase.ABORTED || leader.phase() == Phase.FAILED) {
-            return operation.ended(leader.phase(), leader.message());
+            // A dry run has counts, and any other ending has none.
+            Operation.Counts counts = leader.info().others().stream()
+                    .filter(member -> member.table().equals(table.table()))
+                    .map(CommitInfo.Member::counts)
+                    .findFirst()
+                    .orElse(operation.counts());
+            return operation.applying(counts).ended(leader.phase(), leader.message());
         }
         if (leader.phase() != Phase.APPLYING || operation.phase() != Phase.COMMITTING) {
             return operation;

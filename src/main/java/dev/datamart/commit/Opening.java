@@ -140,9 +140,13 @@ final class Opening {
     private Writes.Opened makeLoadTable(Participant participant, StagingArea.LoadTypes types) {
         Operation operation = participant.operation();
         TableReplica intake = intake(participant.table(), operation.intake());
-        String loadTable = intake.get(store -> store.staging().open(operation, types));
+        if (operation.loadsHistory()) {
+            new HistoryLoad(participant).check(intake);
+        }
+        TableReplica loaded = operation.loadsHistory() ? HistoryLoad.widened(intake) : intake;
+        String loadTable = loaded.get(store -> store.staging().open(operation, types));
         intake.fence().access().writers().forEach(role -> intake.run(store -> grant(store.staging(), operation, role)));
-        return new Writes.Opened(operation, loadTable, intake.shape());
+        return new Writes.Opened(operation, loadTable, loaded.shape());
     }
 
     /** A missing role is passed over. The table's status names it, since its grants on the table have failed too. */

@@ -12,6 +12,7 @@ import dev.datamart.model.Column;
 import dev.datamart.model.Digest;
 import dev.datamart.model.Shape;
 import dev.datamart.replica.TableReplica;
+import dev.datamart.state.Cursor;
 import dev.datamart.state.Operation;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -45,10 +47,23 @@ public record Revert(TableHistory history, long cn) {
         }
     }
 
+    /** Returns the cursor that the undoing commit must record, if the commit had one. It never moves forward, so it skips no row. */
+    public Optional<Cursor> cursor() {
+        return history.commit(cn).map(commit -> commit.terms().cursor()).map(reverted -> {
+            Cursor before = history.cursor(reverted.name(), cn - 1);
+            Cursor latest = history.cursor(reverted.name(), Long.MAX_VALUE);
+            return latest.isAfter(before) ? before : latest;
+        });
+    }
+
     private Operation.Counts read(Shape shape, Consumer<Row> rows) {
         Operation commit = history.commit(cn).orElseThrow(() -> history.refusal("has no commit " + cn + " in its log"));
         if (commit.erases()) {
             throw history.refusal("cannot get back what commit " + cn + " erased");
+        }
+        if (commit.loadsHistory()) {
+            throw history.refusal(
+                    "got its history from commit " + cn + ", which cannot be undone; make the table anew");
         }
         Operation.Counts logged = commit.counts();
         Map<RowChange.Kind, Long> found = new EnumMap<>(RowChange.Kind.class);

@@ -9,6 +9,7 @@ import dev.datamart.model.Shape;
 import dev.datamart.replica.CommitLog;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
+import dev.datamart.state.Cursor;
 import dev.datamart.state.Operation;
 import dev.datamart.state.WriteState;
 import java.time.Instant;
@@ -34,6 +35,13 @@ public record TableHistory(TableContext context) {
         return replicas().stream()
                 .flatMap(replica -> CommitLog.find(replica, cn).stream())
                 .findFirst();
+    }
+
+    /** Returns the cursor as the commits up to a cn have left it. A datasource that lags could miss a revert, so it is not asked. */
+    public Cursor cursor(String name, long upTo) {
+        List<TableReplica> all = replicas();
+        refuseMissingCommits(all, all.get(0), Long.MAX_VALUE);
+        return CommitLog.cursor(all.get(0), name, upTo);
     }
 
     /** The columns that the table really has, which may be older than the spec's. */

@@ -10,6 +10,7 @@ import dev.datamart.error.Problem;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Reason;
 import dev.datamart.model.Shape;
+import dev.datamart.replica.CommitLog;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableSnapshot;
@@ -70,6 +71,9 @@ public final class Writes {
         }
     }
 
+    /** The message of a dry run that has passed every check. */
+    public static final String DRY_RUN = "It was a dry run, which passed every check";
+
     private final List<TableContext> tables;
 
     private final Clock clock;
@@ -107,6 +111,44 @@ public final class Writes {
         return table.unfinished().stream()
                 .flatMap(operation -> TableFacts.read(table, operation.cn()).unfinished().stream())
                 .toList();
+    }
+
+    /**
+     * Returns the commit that has the id, if the tables' logs have one. Throws {@link BadBatchException} if it left out one of the
+     * tables, since neither to skip nor to repeat the write would then be right.
+     */
+    public Optional<Ending> committedAs(String id) {
+        return new LockedTables(tables).run(found -> {
+            Map<String, Operation> commits = new TreeMap<>();
+            found.forEach(table -> withId(table, id)
+                    .ifPresent(commit -> commits.put(table.entity().table(), commit)));
+            if (commits.isEmpty()) {
+                return Optional.empty();
+            }
+            Operation known = commits.values().iterator().next();
+            for (TableSnapshot table : found) {
+                // One table's log may forget a commit before another's does.
+                commits.computeIfAbsent(
+                        table.entity().table(),
+                        name -> known.info().others().stream()
+                                .filter(member -> member.table().equals(name))
+                                .map(member -> known.on(member.datasources())
+                                        .applying(member.counts())
+                                        .ended(Phase.COMMITTED, ""))
+                                .findFirst()
+                                .orElseThrow(() -> new BadBatchException(
+                                        "spec.id: commit " + known.cn() + " has this id, but did not write "
+                                                + table.entity().id().name() + "; give another id")));
+            }
+            return Optional.of(new Ending(commits));
+        });
+    }
+
+    /** Asks each datasource, since they keep their logs for different times. */
+    static Optional<Operation> withId(TableSnapshot table, String id) {
+        return table.participants().stream()
+                .flatMap(replica -> CommitLog.withId(replica, id).stream())
+                .findFirst();
     }
 
     public Opened open(Request request) {

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * other value, since it goes on to a status and to the log.
  */
 public final class BadBatchException extends RuntimeException {
+    /** How the refusal of a repeated key begins. */
+    public static final String TWO_ROWS = "the batch has two different rows for ";
+
     private static final int MAX_SHOWN = 80;
 
     private final String withValues;
@@ -48,7 +51,12 @@ public final class BadBatchException extends RuntimeException {
     }
 
     public static BadBatchException twoRows(Shape shape, List<@Nullable String> key) {
-        return new BadBatchException("the batch has two different rows for " + key(shape, key));
+        return new BadBatchException(TWO_ROWS + key(shape, key));
+    }
+
+    public static BadBatchException outsideScope(Shape shape, List<@Nullable String> key) {
+        return new BadBatchException("the row with " + key(shape, key)
+                + " is outside spec.where; a Replace of a scope takes only upserts within it");
     }
 
     public static BadBatchException notUnique(Shape shape, List<@Nullable String> key, Index index) {

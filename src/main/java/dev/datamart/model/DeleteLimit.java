@@ -46,9 +46,10 @@ public sealed interface DeleteLimit {
     /**
      * Says why a commit with these counts is refused, if it is.
      *
-     * @param currentRows counts the table's rows before the commit, and is called only if the answer depends on them
+     * @param whole the word for what the rows are counted in: the table, or a scope
+     * @param currentRows counts those rows before the commit, and is called only if the answer depends on them
      */
-    default Optional<String> refusal(long upserted, long deleted, LongSupplier currentRows) {
+    default Optional<String> refusal(long upserted, long deleted, String whole, LongSupplier currentRows) {
         int few = 10;
         if (deleted == 0
                 || this == Default.NONE
@@ -62,12 +63,14 @@ public sealed interface DeleteLimit {
             return Optional.empty();
         }
         return Optional.of(
-                "it would delete %d of the table's %d rows, and %s; if that is meant, give --max-deleted %1$d, or maxDeleted: %1$d in the WriteOperation"
+                "it would delete %d of the %s's %d rows, and %s; if that is meant, give --max-deleted %1$d, or maxDeleted: %1$d in the WriteOperation"
                         .formatted(
                                 deleted,
+                                whole,
                                 rows,
                                 this == Default.REPLACE
-                                        ? "by default a Replace neither empties a table nor deletes more than half of it"
+                                        ? "by default a Replace neither empties a " + whole
+                                                + " nor deletes more than half of it"
                                         : "the limit is " + this));
     }
 }

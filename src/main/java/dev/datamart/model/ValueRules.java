@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.model.type.BadValueException;
 import dev.datamart.model.type.LogicalType;
-import java.math.BigDecimal;
+import dev.datamart.model.type.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -48,8 +48,8 @@ public record ValueRules(@Nullable String min, @Nullable String max, List<String
             return other.values.stream().allMatch(value -> admits(type, value));
         }
         return values.isEmpty()
-                && (min == null || (other.min != null && compare(type, min, other.min) <= 0))
-                && (max == null || (other.max != null && compare(type, max, other.max) >= 0));
+                && (min == null || (other.min != null && Values.compare(type, min, other.min) <= 0))
+                && (max == null || (other.max != null && Values.compare(type, max, other.max) >= 0));
     }
 
     /** As in {@code at least 0 and at most 5}. */
@@ -83,13 +83,8 @@ public record ValueRules(@Nullable String min, @Nullable String max, List<String
     }
 
     private boolean admits(LogicalType type, String value) {
-        return (min == null || compare(type, value, min) >= 0)
-                && (max == null || compare(type, value, max) <= 0)
+        return (min == null || Values.compare(type, value, min) >= 0)
+                && (max == null || Values.compare(type, value, max) <= 0)
                 && (values.isEmpty() || values.contains(value));
-    }
-
-    /** Canonical dates and times sort as text. */
-    private static int compare(LogicalType type, String one, String other) {
-        return type.isNumber() ? new BigDecimal(one).compareTo(new BigDecimal(other)) : one.compareTo(other);
     }
 }

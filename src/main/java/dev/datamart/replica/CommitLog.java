@@ -1,5 +1,6 @@
 package dev.datamart.replica;
 
+import dev.datamart.state.Cursor;
 import dev.datamart.state.Operation;
 import dev.datamart.state.format.OperationRow;
 import java.util.Comparator;
@@ -33,6 +34,25 @@ public final class CommitLog {
     public static Optional<Operation> find(TableReplica replica, long cn) {
         return replica.get(store -> store.log().find(cn))
                 .filter(OperationRow::isCommit)
+                .map(OperationRow::toOperation);
+    }
+
+    /** Returns the logged commit that has the id. */
+    public static Optional<Operation> withId(TableReplica replica, String id) {
+        return newest(replica, Long.MAX_VALUE, OperationRow.textOfId(id));
+    }
+
+    /** Returns the cursor as the logged commits up to a cn have left it. */
+    public static Cursor cursor(TableReplica replica, String name, long upTo) {
+        return newest(replica, upTo, OperationRow.textOfCursor(name))
+                .map(commit -> commit.terms().cursor())
+                .orElse(new Cursor(name, null));
+    }
+
+    /** A quote in a writer's text is escaped in the entry, so no comment can pass for the text that is looked for. */
+    private static Optional<Operation> newest(TableReplica replica, long upTo, String text) {
+        return replica.get(store -> store.log().commits(upTo, 1, text)).stream()
+                .findFirst()
                 .map(OperationRow::toOperation);
     }
 

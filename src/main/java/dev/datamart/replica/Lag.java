@@ -103,6 +103,9 @@ public sealed interface Lag {
                 && donor.fence().historyFrom() > replica.fence().lastCn()) {
             return Optional.of("the history that it needs is gone");
         }
+        if (missed.stream().anyMatch(Operation::loadsHistory)) {
+            return Optional.of("a history was loaded without it");
+        }
         if (!rewritesSince(donor, last).equals(rewritesSince(replica, last))) {
             return Optional.of("a plan has changed values without it");
         }

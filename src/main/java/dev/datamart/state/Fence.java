@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The right to move an entity's rows in one datasource, as of one reading of its bookkeeping.
@@ -37,9 +38,13 @@ public record Fence(Entity entity, String alias, Access access, SortedMap<String
         }
     }
 
-    /** The declared columns in their {@link AppliedSchema#loadOrder load order}. */
+    /** The declared columns in their {@link AppliedSchema#loadOrder load order}, and then any that only the load table has. */
     public List<Column> loadColumns() {
-        return requireNonNull(requireNonNull(states.get(states.firstKey())).applied()).loadOrder().stream()
+        List<String> order = requireNonNull(
+                        requireNonNull(states.get(states.firstKey())).applied())
+                .loadOrder();
+        return Stream.concat(order.stream(), entity.shape().columnNames().stream())
+                .distinct()
                 .map(name -> entity.shape().column(name).orElseThrow())
                 .toList();
     }

@@ -1,6 +1,7 @@
 package dev.datamart.state;
 
 import dev.datamart.model.Column;
+import dev.datamart.model.RowScope;
 import dev.datamart.model.Shape;
 import java.util.List;
 
@@ -26,6 +27,9 @@ public record Operation(
         String message,
         CommitInfo info) {
     public Operation {
+        if (phase.compareTo(Phase.COMMITTING) > 0) {
+            terms = terms.within(RowScope.ALL, terms.sparesKeys());
+        }
 
         datasources = List.copyOf(datasources);
     }
@@ -36,10 +40,12 @@ public record Operation(
         MERGE,
         /** A merge of a view's changes, or a patch if its terms list columns. */
         CHANGES,
-        /** As {@link #MERGE}, and every key that the batch lacks is deleted. */
+        /** As {@link #MERGE}, and every key in the scope that the batch lacks is deleted. */
         REPLACE,
         /** The rows are deletes, and every version of their keys goes, whether or not one is current. */
-        ERASE
+        ERASE,
+        /** The rows are versions with their own times, for a table that has none. */
+        HISTORY
     }
 
     /** A phase only ever gives way to a later one, so the latest that any node of any of a commit's tables shows is the true one. */
@@ -75,6 +81,10 @@ public record Operation(
 
     public boolean erases() {
         return mode == Mode.ERASE;
+    }
+
+    public boolean loadsHistory() {
+        return mode == Mode.HISTORY;
     }
 
     public boolean isPatch() {

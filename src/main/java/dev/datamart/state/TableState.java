@@ -280,8 +280,12 @@ public record TableState(
 
     /** With the mark that a plan is changing stored values. */
     public TableState rewriting() {
-        return with(writes.rewritten(Stream.concat(writes.rewrites().stream(), Stream.of(WriteState.REWRITING))
-                .toList()));
+        return rewrittenAt(WriteState.REWRITING);
+    }
+
+    public TableState rewrittenAt(long cn) {
+        return with(writes.rewritten(
+                Stream.concat(writes.rewrites().stream(), Stream.of(cn)).toList()));
     }
 
     public boolean isRewriting() {

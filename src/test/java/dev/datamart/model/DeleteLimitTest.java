@@ -31,7 +31,8 @@ class DeleteLimitTest {
     void allowsExactlyWhatItSays(String limit, long rows, long upserted, long deleted, boolean allowed) {
         DeleteLimit parsed = limit.equals("default") ? DeleteLimit.Default.REPLACE : DeleteLimit.parse(limit);
 
-        assertThat(parsed.refusal(upserted, deleted, () -> rows).isEmpty()).isEqualTo(allowed);
+        assertThat(parsed.refusal(upserted, deleted, "table", () -> rows).isEmpty())
+                .isEqualTo(allowed);
     }
 
     @ParameterizedTest

@@ -286,6 +286,20 @@ public final class Mart implements DatasourceLookup {
         return operation;
     }
 
+    /** Opens a History and loads rows whose last two values are days. Returns the cn. */
+    public long loadHistory(Spec spec, String rows) {
+        Writes.Opened opened = open(spec, Operation.Mode.HISTORY);
+        TableReplica intake = replica(spec, opened.operation().intake());
+        try (Sink<Row> sink = TableReplica.forLoading(
+                        intake.source(), intake.fence().entity().withShape(opened.shape()), intake.owner())
+                .sink(store -> store.staging().load(opened.operation().cn()))) {
+            Batches.upserts(rows.replaceAll("\\d{4}-\\d\\d-\\d\\d", "$0 00:00:00+00"))
+                    .forEach(row -> sink.accept(row.typed(opened.shape())));
+            sink.finish();
+        }
+        return opened.operation().cn();
+    }
+
     public Operation write(Spec spec, Operation.Mode mode, List<TextRow> batch) {
         return writes(spec).commit(load(spec, mode, batch).cn(), null);
     }

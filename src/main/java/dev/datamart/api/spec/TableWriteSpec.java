@@ -30,6 +30,15 @@ import org.jspecify.annotations.Nullable;
         value = "has(self.mode) == has(oldSelf.mode) && (!has(self.mode) || self.mode == oldSelf.mode)",
         fieldPath = ".mode",
         message = Rules.IMMUTABLE)
+@ValidationRule(
+        value = "has(self.where) == has(oldSelf.where) && (!has(self.where) || self.where == oldSelf.where)",
+        fieldPath = ".where",
+        message = Rules.IMMUTABLE)
+@ValidationRule(
+        value =
+                "has(self.spareKeys) == has(oldSelf.spareKeys) && (!has(self.spareKeys) || self.spareKeys == oldSelf.spareKeys)",
+        fieldPath = ".spareKeys",
+        message = Rules.IMMUTABLE)
 public record TableWriteSpec(
         @Required
         @OneOf(TableReference.TableKind.class)
@@ -70,4 +79,16 @@ public record TableWriteSpec(
         @Pattern(DeleteLimit.FORM)
         @JsonPropertyDescription("As spec.maxDeleted, for this table.")
         @Nullable
-        String maxDeleted) {}
+        String maxDeleted,
+
+        @Size(min = 1, max = Limits.CONDITIONS)
+        @Items(maxLength = Limits.CONDITION, pattern = WriteOperationSpec.CONDITION)
+        @JsonPropertyDescription("As spec.where, for this table.")
+        @Nullable
+        List<String> where,
+
+        @JsonPropertyDescription("As spec.spareKeys, for this table.") @Nullable
+        Boolean spareKeys,
+
+        @JsonPropertyDescription("As spec.cursor, for this table.") @Nullable
+        CursorSpec cursor) {}

@@ -77,6 +77,35 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.failure) || (has(self.state) && self.state == 'Abort')",
         fieldPath = ".failure",
         message = "goes only with state: Abort")
+@ValidationRule(
+        value = "has(self.where) == has(oldSelf.where) && (!has(self.where) || self.where == oldSelf.where)",
+        fieldPath = ".where",
+        message = Rules.IMMUTABLE)
+@ValidationRule(
+        value =
+                "has(self.spareKeys) == has(oldSelf.spareKeys) && (!has(self.spareKeys) || self.spareKeys == oldSelf.spareKeys)",
+        fieldPath = ".spareKeys",
+        message = Rules.IMMUTABLE)
+@ValidationRule(
+        value = "has(self.id) == has(oldSelf.id) && (!has(self.id) || self.id == oldSelf.id)",
+        fieldPath = ".id",
+        message = Rules.IMMUTABLE)
+@ValidationRule(
+        value = "has(self.dryRun) == has(oldSelf.dryRun) && (!has(self.dryRun) || self.dryRun == oldSelf.dryRun)",
+        fieldPath = ".dryRun",
+        message = Rules.IMMUTABLE)
+@ValidationRule(
+        value = "!has(self.where) || !has(self.tables)",
+        fieldPath = ".where",
+        message = WriteOperationSpec.FOR_EACH)
+@ValidationRule(
+        value = "!has(self.spareKeys) || !has(self.tables)",
+        fieldPath = ".spareKeys",
+        message = WriteOperationSpec.FOR_EACH)
+@ValidationRule(
+        value = "!has(self.cursor) || !has(self.tables)",
+        fieldPath = ".cursor",
+        message = WriteOperationSpec.FOR_EACH)
 public record WriteOperationSpec(
         @JsonPropertyDescription("The table to write, unless spec.tables lists several. Immutable.") @Nullable
         TableReference table,
@@ -84,7 +113,7 @@ public record WriteOperationSpec(
         @Size(min = 1, max = Limits.WRITE_TABLES)
         @KeyedBy("name")
         @JsonPropertyDescription(
-                "The tables to write in one commit, all of one schema. In place of table, intake, mode, columns, missing, expectedRows and maxDeleted.")
+                "The tables to write in one commit, all of one schema. In place of table, intake, mode, columns, missing, expectedRows, maxDeleted, where, spareKeys and cursor.")
         @Nullable
         List<TableWriteSpec> tables,
 
@@ -100,7 +129,8 @@ public record WriteOperationSpec(
                 "Merge (default): each loaded row upserts or deletes its key. Replace: the batch is the whole table, so"
                         + " absent keys are deleted. Patch: each row has the key and"
                         + " spec.columns, the other columns keep their values, and an absent key fails the batch."
-                        + " Erase: each row is a key with sys_op 1, and all its versions go for good; the table needs allowErase. Immutable.")
+                        + " Erase: each row is a key with sys_op 1, and all its versions go for good; the table needs allowErase."
+                        + " History: each row also has sys_valid_from and sys_valid_to, and becomes a version of a table that never had a row. Immutable.")
         @Nullable
         String mode,
 
@@ -180,15 +210,48 @@ public record WriteOperationSpec(
         @JsonPropertyDescription(
                 "With state Abort, why the writer gave up. The operation then ends as Failed. This goes into logs, so it must quote no row.")
         @Nullable
-        String failure) {
+        String failure,
+
+        @Size(min = 1, max = Limits.CONDITIONS)
+        @Items(maxLength = Limits.CONDITION, pattern = WriteOperationSpec.CONDITION)
+        @JsonPropertyDescription(
+                "For a Replace, conditions such as day=2026-01-31, with = < <= > or >=. Only the rows that meet them all are replaced,"
+                        + " a loaded row outside fails the batch, and maxDeleted counts within them. Immutable.")
+        @Nullable
+        List<String> where,
+
+        @JsonPropertyDescription(
+                "For a Replace: a row with sys_op 1 names a key to leave as it is, unless another row upserts it. Immutable. Default: false.")
+        @Nullable
+        Boolean spareKeys,
+
+        @JsonPropertyDescription(
+                "Stored with the commit, and shown by t_commits. Set it with spec.state at the latest.")
+        @Nullable
+        CursorSpec cursor,
+
+        @Size(min = 1, max = Limits.RESOURCE_NAME)
+        @JsonPropertyDescription(
+                "If the log has a commit with this id, nothing is written, and the operation ends as Committed with that commit's cn and"
+                        + " counts. It may then never open. Immutable.")
+        @Nullable
+        String id,
+
+        @JsonPropertyDescription(
+                "The commit makes every check, and then ends as Aborted with the counts that it would have had. Immutable. Default: false.")
+        @Nullable
+        Boolean dryRun) {
+    static final String CONDITION = "^ *[A-Za-z][A-Za-z0-9_]* *[<=>]";
+
     static final String FOR_EACH = "belongs in each entry of spec.tables: move it there";
 
-    /** Whether the batch is merged into the table, replaces its rows, changes some of their columns, or erases keys. */
+    /** Whether the batch is merged into the table, replaces its rows, changes some of their columns, erases keys, or is its past. */
     public enum Mode {
         MERGE,
         REPLACE,
         PATCH,
-        ERASE
+        ERASE,
+        HISTORY
     }
 
     /** What a column that the rows lack does in an existing row. */

@@ -19,7 +19,7 @@ public record WriteOperationStatus(
         @KeyedBy("type")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonPropertyDescription(
-                "For kubectl wait. Open: rows may be loaded. Committed: every required datasource has them. Finished: it has ended in any way."
+                "For kubectl wait. Open: rows may be loaded. Committed: every required datasource has them. Finished: it has ended in any way, with the reason Repeated if its id was committed before, and DryRun after one that passed."
                         + " Erased: an erasure's keys are gone from the views, copies and unlisted datasources too.")
         List<StatusCondition> conditions,
 
@@ -66,6 +66,12 @@ public record WriteOperationStatus(
                 "The datasources that it was committed without. Each gets it when it catches up, as the table's status shows.")
         List<String> skipped)
         implements ResourceStatus {
+    /** The reason of the condition Finished where {@code spec.id} was committed before. */
+    public static final String REPEATED = "Repeated";
+
+    /** The reason of the condition Finished after a dry run that passed. */
+    public static final String DRY_RUN = "DryRun";
+
     public static final WriteOperationStatus EMPTY = new WriteOperationStatus(
             Api.UNOBSERVED, List.of(), null, null, null, null, null, null, null, null, List.of(), List.of(), List.of());
 
@@ -101,6 +107,12 @@ public record WriteOperationStatus(
                         .map(id -> new TableWriteStatus(id.name(), staging, upserted, deleted, target))
                         .toList()
                 : tables;
+    }
+
+    public boolean finishedAs(String reason) {
+        return condition("Finished")
+                .filter(finished -> finished.reason().equals(reason))
+                .isPresent();
     }
 
     /** Queued until the operator says otherwise. */

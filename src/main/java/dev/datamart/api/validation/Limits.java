@@ -27,6 +27,8 @@ public final class Limits {
     public static final int QUERY = 65_536;
 
     public static final int WRITE_TABLES = 64;
+    public static final int CONDITIONS = 16;
+    public static final int CONDITION = 512;
     public static final int COMMENT = 1024;
 
     public static final int BATCH_SIZE = 10_000_000;

@@ -223,13 +223,28 @@ final class PendingWrite implements AutoCloseable {
                         .orElse(null),
                 comment,
                 HEARTBEAT_TIMEOUT,
-                failure));
+                failure,
+                null,
+                null,
+                null,
+                null,
+                null));
         return operation;
     }
 
     private static TableWriteSpec entry(Target target) {
         return new TableWriteSpec(
-                target.id().kind().label(), target.id().name(), target.intake(), target.mode(), null, null, null, null);
+                target.id().kind().label(),
+                target.id().name(),
+                target.intake(),
+                target.mode(),
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
     }
 
     /** Throws if someone else has ended it. */

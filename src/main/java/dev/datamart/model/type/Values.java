@@ -2,6 +2,7 @@ package dev.datamart.model.type;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -9,6 +10,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.UUID;
@@ -122,6 +124,13 @@ public final class Values {
             case TIMESTAMPTZ -> timestamp(number) + "+00";
             default -> throw new IllegalArgumentException(type + " is not a time");
         };
+    }
+
+    /** Orders two canonical values. Dates and times sort as text, and text by its bytes. */
+    public static int compare(LogicalType type, String one, String other) {
+        return type.isNumber()
+                ? new BigDecimal(one).compareTo(new BigDecimal(other))
+                : Arrays.compareUnsigned(one.getBytes(StandardCharsets.UTF_8), other.getBytes(StandardCharsets.UTF_8));
     }
 
     public static byte[] toBytes(String text) {

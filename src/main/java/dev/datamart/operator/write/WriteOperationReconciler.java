@@ -151,8 +151,14 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
             // It lets a deleted operation end properly. It comes after the wait, as WriteReport.sequence relies on.
             return setFinalizer(context, true);
         }
+        Writes.Request request = WriteRequests.opening(resource);
+        Optional<Writes.Ending> earlier = resource.commitId().flatMap(writes::committedAs);
+        if (earlier.isPresent()) {
+            write.repeated(earlier.get());
+            return at(Instant.now());
+        }
         resource.erasedTables().forEach(table -> targets.recoverFlows(targets.forWriting(table)));
-        List<Writes.Opened> opened = writes.openAll(WriteRequests.opening(resource));
+        List<Writes.Opened> opened = writes.openAll(request);
         long cn = opened.get(0).operation().cn();
         write.open(
                 cn,
@@ -255,7 +261,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
                                 ? doing
                                 : target.entity().id().name() + ": " + doing)))
                 .toList();
-        List<Terms> terms = resource.tables().stream().map(WriteRequests::terms).toList();
+        List<Terms> terms = WriteRequests.terms(resource);
         long start = System.nanoTime();
         Writes.Ending ended;
         try (ProgressTimer unused =
@@ -264,7 +270,10 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
                     .commitAll(cn, terms, resource.author(), resource.comment(), () -> lastReasonToAbort(write, cn));
         }
         metrics.committed(Duration.ofNanos(System.nanoTime() - start));
-        write.ended(ended);
+        Optional<Writes.Ending> earlier = resource.commitId()
+                .filter(id -> ended.whole().phase() == Operation.Phase.ABORTED)
+                .flatMap(targets.writes(contexts)::committedAs);
+        earlier.ifPresentOrElse(write::repeated, () -> write.ended(ended));
     }
 
     private void abandon(WriteReport write, long cn, GivingUp reason) {

@@ -165,9 +165,38 @@ final class WriteReport {
         Operation whole = ending.whole();
         switch (whole.phase()) {
             case COMMITTED -> committed(ending);
-            case ABORTED -> end(GivingUp.aborted(whole.message()));
+            case ABORTED -> {
+                if (whole.message().equals(Writes.DRY_RUN)) {
+                    endWithoutWriting(
+                            Phase.ABORTED,
+                            WriteOperationStatus.DRY_RUN,
+                            Writes.DRY_RUN + ". Nothing was written",
+                            ending);
+                } else {
+                    end(GivingUp.aborted(whole.message()));
+                }
+            }
             default -> refused(whole.message() + ". Nothing was written");
         }
+    }
+
+    /** Ends it with the cn and the counts of the commit that has its id. */
+    void repeated(Writes.Ending earlier) {
+        endWithoutWriting(
+                Phase.COMMITTED,
+                WriteOperationStatus.REPEATED,
+                "Commit " + earlier.whole().cn() + " has this id, so nothing was written again",
+                earlier);
+    }
+
+    private void endWithoutWriting(Phase phase, String reason, String message, Writes.Ending shown) {
+        Map<EntityId, Operation.Counts> counts = new HashMap<>();
+        tables.forEach(id -> target(id)
+                .map(target -> shown.tables().get(target.table()))
+                .ifPresent(operation -> counts.put(id, operation.counts())));
+        write(phase, reason, message, shown.whole().cn(), List.of(), counts);
+        writer.log(false, reason, message);
+        writer.event(false, reason, message);
     }
 
     void end(GivingUp reason) {
@@ -265,6 +294,17 @@ final class WriteReport {
             @Nullable Long cn,
             List<Staging> staging,
             Map<EntityId, Operation.Counts> counts) {
+        write(phase, phase.label(), message, cn, staging, counts);
+    }
+
+    /** Takes the reason of the condition Finished. */
+    private void write(
+            Phase phase,
+            String reason,
+            String message,
+            @Nullable Long cn,
+            List<Staging> staging,
+            Map<EntityId, Operation.Counts> counts) {
         // The views of an erasure are found by its target.
         boolean keepsTarget = !phase.isFinal() || !resource().erasedTables().isEmpty();
         List<TableWriteStatus> each = new ArrayList<>();
@@ -284,7 +324,7 @@ final class WriteReport {
                 new Conditions(old.conditions(), generation)
                         .set(OPEN, phase == Phase.OPEN, phase.label(), "")
                         .set("Committed", phase == Phase.COMMITTED, phase.label(), "")
-                        .set(FINISHED, phase.isFinal(), phase.label(), message)
+                        .set(FINISHED, phase.isFinal(), reason, message)
                         .list(),
                 phase.label(),
                 Statuses.cut(message, 4000),

@@ -16,5 +16,10 @@ public interface OperationLog {
     Optional<OperationRow> find(long cn);
 
     /** The newest entries of committed operations up to a cn, newest first. Needs no fence. */
-    List<OperationRow> commits(long upTo, int limit);
+    default List<OperationRow> commits(long upTo, int limit) {
+        return commits(upTo, limit, "");
+    }
+
+    /** As {@link #commits(long, int)}, of those whose {@link OperationRow#state} contains the text. The server does the search. */
+    List<OperationRow> commits(long upTo, int limit, String text);
 }

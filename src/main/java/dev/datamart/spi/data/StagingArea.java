@@ -40,12 +40,19 @@ public interface StagingArea {
      * Seals the load table, so that a writer in flight finishes first and a late one gets an error. Then checks it against
      * the logical types, and stages here what is to be done: one row for each key, the upserts that differ from their current rows, and
      * deletes of exactly those keys that have a current row and are to lose it, or for an erasure of all its keys. Whatever the mode, what is staged is then
-     * applied as a plain merge. A repeat must start from the rows that were loaded, not from an earlier result.
+     * applied as a plain merge. A repeat must start from the rows that were loaded, not from an earlier result. A Replace keeps to
+     * the scope and the spared keys of its terms.
      *
      * @throws BadBatchException for two different rows with one key, a {@link Operation#missing missing} column that would be reset, a missing required value, a value outside its logical
-     *     type, a {@code sys_op} other than 0 or 1, or a load table that is gone
+     *     type, a {@code sys_op} other than 0 or 1, a row outside the scope, or a load table that is gone
      */
     Operation.Counts prepare(Operation operation);
+
+    /**
+     * In place of {@link #prepare}: seals the load table as that does, and streams its rows as they are. They have the columns of the
+     * fence's entity, which may be more than the table's. Throws {@link BadBatchException} for a value outside its type.
+     */
+    void readLoaded(Operation operation, Receiver<Row> rows);
 
     /** Streams what {@link #prepare} staged. Once that is applied, it may also give deletes of keys that had no row. */
     void readStaged(long cn, Receiver<Row> rows);

@@ -7,6 +7,7 @@ import dev.datamart.data.RowChange;
 import dev.datamart.data.RowValues;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
+import dev.datamart.model.RowScope;
 import dev.datamart.state.Fence;
 import dev.datamart.state.Operation;
 import java.util.List;
@@ -115,7 +116,12 @@ public interface VersionStore {
     }
 
     /** Counts the current versions. */
-    long currentRows();
+    default long currentRows() {
+        return currentRows(RowScope.ALL);
+    }
+
+    /** Counts those in a scope. Given an index or partitions, the cost follows the scope. */
+    long currentRows(RowScope scope);
 
     /** Of the current versions, computed in the database. Only for a {@link Checksum#isPortable portable} shape. */
     Checksum current();

@@ -48,6 +48,16 @@ public record OperationRow(String tableName, long cn, int format, String phase, 
                 .collect(joining(", "));
     }
 
+    /** Returns text that the {@link #state} of a commit with this id contains, so that a server can search for it. */
+    public static String textOfId(String id) {
+        return "\"id\":" + StoredJson.write(id);
+    }
+
+    /** As {@link #textOfId}, for the name of a cursor. */
+    public static String textOfCursor(String name) {
+        return "\"cursor\":{\"name\":" + StoredJson.write(name);
+    }
+
     public boolean isCommit() {
         return phase.equals(COMMITTED);
     }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.datamart.model.DeleteLimit;
 import dev.datamart.model.EntityKind;
+import dev.datamart.model.RowScope;
 import dev.datamart.state.CommitInfo;
+import dev.datamart.state.Cursor;
 import dev.datamart.state.ErasureResult;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Terms;
@@ -50,7 +52,18 @@ record StoredOperation(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ErasureResult erasure,
 
         @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
-        List<String> skipped) {
+        List<String> skipped,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+        List<String> where,
+
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean sparesKeys,
+
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String id,
+
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Cursor cursor,
+
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean dryRun) {
 
     record StoredMember(
             String kind,
@@ -94,7 +107,12 @@ record StoredOperation(
                 o.info().time() == 0 ? null : o.info().time(),
                 o.info().others().stream().map(StoredMember::of).toList(),
                 o.info().erasure(),
-                o.info().skipped());
+                o.info().skipped(),
+                o.terms().scope().texts(),
+                o.terms().sparesKeys(),
+                o.terms().id(),
+                o.terms().cursor(),
+                o.terms().dryRun());
     }
 
     private DeleteLimit limit() {
@@ -119,7 +137,12 @@ record StoredOperation(
                         expectedRows,
                         requireNonNullElse(patched, List.of()),
                         missing == null ? Terms.Missing.REFUSE : Terms.Missing.valueOf(missing),
-                        limit()),
+                        limit(),
+                        RowScope.parse(requireNonNullElse(where, List.of())),
+                        sparesKeys,
+                        id,
+                        cursor,
+                        dryRun),
                 counts,
                 message,
                 new CommitInfo(

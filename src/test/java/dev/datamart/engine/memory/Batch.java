@@ -4,14 +4,17 @@ import dev.datamart.data.Row;
 import dev.datamart.data.RowRules;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.model.Column;
+import dev.datamart.model.RowScope;
 import dev.datamart.model.Shape;
 import dev.datamart.model.type.Datum;
 import dev.datamart.state.Operation;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reduces loaded rows to what is to be done, as {@link StagingArea#prepare} describes it. */
 final class Batch {
@@ -30,6 +33,8 @@ final class Batch {
     }
 
     List<StoredRow> reduce(List<StoredRow> loaded) {
+        RowScope scope = operation.terms().scope();
+        Set<List<Datum>> spared = new HashSet<>();
         RowRules loadRules = new RowRules(operation.loaded(shape));
         Map<List<Datum>, StoredRow> byKey = new LinkedHashMap<>();
         for (StoredRow given : loaded) {
@@ -38,19 +43,39 @@ final class Batch {
             }
             StoredRow canonical = StoredRow.of(shape, loadRules.respelled(given.row(shape)));
             StoredRow row = given.op() == 1 ? canonical : completed(canonical);
+            if (given.op() == 1 && operation.terms().sparesKeys()) {
+                spared.add(row.key(shape));
+                continue;
+            }
+            if (!scope.isAll() && (given.op() == 1 || !isWithin(scope, shape, row))) {
+                throw BadBatchException.outsideScope(shape, shownKey(row));
+            }
             if (!byKey.computeIfAbsent(row.key(shape), key -> row).equals(row)) {
                 throw BadBatchException.twoRows(shape, shownKey(row));
             }
         }
         if (operation.mode() == Operation.Mode.REPLACE) {
-            current.forEach((key, row) -> byKey.putIfAbsent(
-                    key, StoredRow.of(shape, Row.deleting(shape, row.row(shape).values()))));
+            current.forEach((key, row) -> {
+                if (isWithin(scope, shape, row) && !spared.contains(key)) {
+                    byKey.putIfAbsent(
+                            key,
+                            StoredRow.of(
+                                    shape, Row.deleting(shape, row.row(shape).values())));
+                }
+            });
         }
         return byKey.values().stream()
                 .filter(row -> row.op() == 1
                         ? operation.erases() || current.containsKey(row.key(shape))
                         : !row.equals(current.get(row.key(shape))))
                 .toList();
+    }
+
+    static boolean isWithin(RowScope scope, Shape shape, StoredRow row) {
+        return scope.bind(shape).stream().allMatch(bound -> {
+            Datum value = row.values().get(bound.column().name());
+            return value != null && bound.admits(value.text(bound.column().type()));
+        });
     }
 
     private StoredRow completed(StoredRow given) {

@@ -29,8 +29,9 @@ record MemoryLog(Tables tables) implements OperationLog {
     }
 
     @Override
-    public List<OperationRow> commits(long upTo, int limit) {
-        return own().filter(row -> row.isCommit() && row.cn() <= upTo)
+    public List<OperationRow> commits(long upTo, int limit, String text) {
+        return own().filter(
+                        row -> row.isCommit() && row.cn() <= upTo && row.state().contains(text))
                 .distinct()
                 .sorted(Comparator.comparingLong(OperationRow::cn).reversed())
                 .limit(limit)

@@ -48,11 +48,9 @@ record MemoryStaging(Tables tables) implements StagingArea {
         return Set.of();
     }
 
-    @Override
-    public Operation.Counts prepare(Operation operation) {
+    private List<StoredRow> sealed(Operation operation) {
         String load = tables.of("load", operation.cn());
         String sealed = tables.of("sealed", operation.cn());
-        String staged = tables.of("staged", operation.cn());
         tables.run((node, schema) -> {
             if (schema.has(load)) {
                 schema.rename(load, sealed);
@@ -60,7 +58,19 @@ record MemoryStaging(Tables tables) implements StagingArea {
                 throw new BadBatchException("the load table is gone");
             }
         });
-        List<StoredRow> loaded = tables.rows(sealed);
+        return tables.rows(sealed);
+    }
+
+    @Override
+    public void readLoaded(Operation operation, Receiver<Row> rows) {
+        Shape shape = tables.shape();
+        Tables.send(shape, sealed(operation).stream().map(row -> row.row(shape)).toList(), rows);
+    }
+
+    @Override
+    public Operation.Counts prepare(Operation operation) {
+        String staged = tables.of("staged", operation.cn());
+        List<StoredRow> loaded = sealed(operation);
         List<StoredRow> due = new Batch(tables.shape(), operation, tables.rows(tables.actual())).reduce(loaded);
         tables.run(tables.creating(staged), tables.inserting(staged, due));
         long deleted = due.stream().filter(row -> row.op() == 1).count();

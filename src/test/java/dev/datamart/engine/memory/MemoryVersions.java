@@ -9,6 +9,7 @@ import dev.datamart.data.RowValues;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.memory.MemoryEngine.Statement;
+import dev.datamart.model.RowScope;
 import dev.datamart.model.Shape;
 import dev.datamart.model.type.Datum;
 import dev.datamart.spi.data.StagedBatch;
@@ -157,8 +158,9 @@ record MemoryVersions(Tables tables, String table) implements VersionStore {
     }
 
     @Override
-    public long currentRows() {
-        return all().filter(StoredRow::isCurrent).count();
+    public long currentRows(RowScope scope) {
+        return all().filter(row -> row.isCurrent() && Batch.isWithin(scope, tables.shape(), row))
+                .count();
     }
 
     @Override

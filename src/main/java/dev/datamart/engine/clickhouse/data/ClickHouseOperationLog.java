@@ -1,6 +1,7 @@
 package dev.datamart.engine.clickhouse.data;
 
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
+import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.spi.data.OperationLog;
 import dev.datamart.state.Fence;
 import dev.datamart.state.format.OperationRow;
@@ -34,9 +35,9 @@ public record ClickHouseOperationLog(Shards shards, Fence fence) implements Oper
     }
 
     @Override
-    public List<OperationRow> commits(long upTo, int limit) {
-        return logged("cn <= %s AND phase = '%s' ORDER BY cn DESC LIMIT %s"
-                        .formatted(upTo, OperationRow.COMMITTED, limit))
+    public List<OperationRow> commits(long upTo, int limit, String text) {
+        return logged("cn <= %s AND phase = '%s' AND position(state, %s) > 0 ORDER BY cn DESC LIMIT %s"
+                        .formatted(upTo, OperationRow.COMMITTED, Sql.literal(text), limit))
                 .stream()
                 .limit(limit)
                 .toList();

@@ -39,6 +39,11 @@ public record ClickHouseStaging(Shards shards, Fence fence) implements StagingAr
     }
 
     @Override
+    public void readLoaded(Operation operation, Receiver<Row> rows) {
+        new Preparation(shards, new LoadTable(shards, operation.cn()).seal(), operation).read(rows);
+    }
+
+    @Override
     public void readStaged(long cn, Receiver<Row> rows) {
         new StagedTable(shards, cn).read(rows);
     }

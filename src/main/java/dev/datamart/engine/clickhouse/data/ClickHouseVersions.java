@@ -13,7 +13,9 @@ import dev.datamart.data.Sink;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseHelpers;
+import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
 import dev.datamart.engine.clickhouse.snapshot.Snapshots;
+import dev.datamart.model.RowScope;
 import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
@@ -177,9 +179,11 @@ public record ClickHouseVersions(Shards shards, Fence fence, Snapshots snapshots
     }
 
     @Override
-    public long currentRows() {
-        return Long.parseLong(
-                caughtUp().firstRow("SELECT count() FROM " + shards.current()).get(0));
+    public long currentRows(RowScope scope) {
+        return Long.parseLong(caughtUp()
+                .firstRow("SELECT count() FROM " + shards.current() + " AND "
+                        + ClickHouseTypes.within(scope, shards.shape()))
+                .get(0));
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.datamart.engine.clickhouse.data;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.datamart.data.Receiver;
+import dev.datamart.data.Row;
 import dev.datamart.data.RowRules;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
@@ -44,6 +46,11 @@ final class Preparation {
                 .formatted(String.join(", ", named), String.join(", ", converted), loaded);
     }
 
+    void read(Receiver<Row> rows) {
+        checkValues();
+        new RowReader(shards, shape).batch(batch, rows);
+    }
+
     Operation.Counts stage() {
         Operation.Mode mode = operation.mode();
         long count = checkValues();
@@ -54,7 +61,12 @@ final class Preparation {
         }
         String old = comparable(current);
         batch = new MissingColumns(shards, operation).resolved(batch, old);
-        checkKeys();
+        String given = operation.terms().sparesKeys() ? "(SELECT * FROM " + batch + " WHERE sys_op = 0)" : batch;
+        String scope = ClickHouseTypes.within(operation.terms().scope(), shape);
+        if (!operation.terms().scope().isAll()) {
+            checkScope(given, scope);
+        }
+        checkKeys(given);
         StagedTable staged = new StagedTable(shards, cn);
         staged.create();
         String key = shards.key();
@@ -66,8 +78,14 @@ final class Preparation {
         boolean replaces = mode == Operation.Mode.REPLACE;
         String deleted = operation.erases()
                 ? batch + " WHERE sys_op = 1"
-                : "%1$s AND (%2$s) GLOBAL %3$s (SELECT %2$s FROM %4$s WHERE sys_op = %5$d)"
-                        .formatted(current, key, replaces ? "NOT IN" : "IN", batch, replaces ? 0 : 1);
+                : "%1$s AND %6$s AND (%2$s) GLOBAL %3$s (SELECT %2$s FROM %4$s WHERE %5$s)"
+                        .formatted(
+                                current,
+                                key,
+                                replaces ? "NOT IN" : "IN",
+                                batch,
+                                operation.terms().sparesKeys() ? "true" : "sys_op = " + (replaces ? 0 : 1),
+                                scope);
         shards.run(
                 shards.first(),
                 "INSERT INTO %1$s (%2$s, sys_op) SELECT %2$s, 1 FROM %3$s".formatted(target, key, deleted));
@@ -117,11 +135,20 @@ final class Preparation {
         return shape.hasJson() ? RespelledRows.current(shards, cn).fill(rows, new RowRules(shape)::comparable) : rows;
     }
 
-    private void checkKeys() {
+    private void checkScope(String rows, String scope) {
+        RowReader reader = new RowReader(shards, shape);
+        List<String> outside = shards.firstRow("SELECT %s FROM %s WHERE NOT ifNull(sys_op = 0 AND %s, 0) LIMIT 1"
+                .formatted(reader.shownKey(), rows, scope));
+        if (!outside.isEmpty()) {
+            throw BadBatchException.outsideScope(shape, reader.key(outside));
+        }
+    }
+
+    private void checkKeys(String rows) {
         RowReader reader = new RowReader(shards, shape);
         String twice =
                 "SELECT %4$s FROM %2$s GROUP BY %1$s HAVING min(%3$s) != max(%3$s) OR min(sys_op) != max(sys_op) LIMIT 1"
-                        .formatted(shards.key(), batch, fingerprint(), reader.shownKey());
+                        .formatted(shards.key(), rows, fingerprint(), reader.shownKey());
         List<String> stored = shards.firstRow(twice);
         if (!stored.isEmpty()) {
             throw BadBatchException.twoRows(shape, reader.key(stored));

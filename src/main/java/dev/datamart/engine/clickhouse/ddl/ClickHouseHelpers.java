@@ -74,7 +74,9 @@ public record ClickHouseHelpers(String database, Entity entity, String outputs, 
                        JSONExtractString(state, 'name') AS operation,
                        initcap(replaceOne(JSONExtractString(state, 'mode'), 'CHANGES', 'PATCH')) AS mode,
                        JSONExtractInt(state, 'counts', 'upserted') AS upserted, JSONExtractInt(state, 'counts', 'deleted') AS deleted,
-                       arrayMap(other -> JSONExtractString(other, 'table'), JSONExtractArrayRaw(state, 'others')) AS other_tables
+                       arrayMap(other -> JSONExtractString(other, 'table'), JSONExtractArrayRaw(state, 'others')) AS other_tables,
+                       nullIf(JSONExtractString(state, 'id'), '') AS id, nullIf(JSONExtractString(state, 'cursor', 'name'), '') AS cursor_name,
+                       nullIf(JSONExtractString(state, 'cursor', 'value'), '') AS cursor_value
                 FROM %s FINAL WHERE table_name = %s AND phase = '%s'""".formatted(
                         Sql.name(database, OperationRow.TABLE), Sql.literal(entity.table()), OperationRow.COMMITTED));
     }

@@ -2,6 +2,8 @@ package dev.datamart.engine.clickhouse.ddl;
 
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.Column;
+import dev.datamart.model.RowScope;
+import dev.datamart.model.Shape;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
@@ -145,6 +147,22 @@ public final class ClickHouseTypes {
     /** The condition that a column of the physical type would refuse or change a value. */
     public static String isAltered(String value, String type, String physical) {
         return "(%1$s IS NOT NULL AND NOT ifNull(%1$s = %2$s, 0))".formatted(value, roundTrip(value, type, physical));
+    }
+
+    /** The condition that a row of {@link #stored} values is in the scope. */
+    public static String within(RowScope scope, Shape shape) {
+        return scope.sql(shape, bound -> {
+            LogicalType type = bound.column().type();
+            String value = type.isTime() || type.kind() == Kind.BOOLEAN
+                    ? Long.toString(Datum.parse(type, bound.value()).asLong())
+                    : bound.value();
+            return "%s %s CAST(%s, %s)"
+                    .formatted(
+                            Sql.name(bound.column().name()),
+                            bound.comparison().symbol(),
+                            Sql.literal(value),
+                            Sql.literal(stored(type)));
+        });
     }
 
     /** The condition that a value keeps the column's rules, in a table with versions; NULL for NULL. */

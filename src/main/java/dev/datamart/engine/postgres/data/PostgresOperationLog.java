@@ -30,9 +30,9 @@ public record PostgresOperationLog(PostgresClient connections, Fence fence) impl
     }
 
     @Override
-    public List<OperationRow> commits(long upTo, int limit) {
-        return logged(
-                "cn <= %s AND phase = '%s' ORDER BY cn DESC LIMIT %s".formatted(upTo, OperationRow.COMMITTED, limit));
+    public List<OperationRow> commits(long upTo, int limit, String text) {
+        return logged("cn <= %s AND phase = '%s' AND strpos(state, %s) > 0 ORDER BY cn DESC LIMIT %s"
+                .formatted(upTo, OperationRow.COMMITTED, Sql.literal(text), limit));
     }
 
     private List<OperationRow> logged(String condition) {

@@ -69,6 +69,13 @@ public record PostgresStaging(PostgresClient connections, Fence fence, EntityTab
     }
 
     @Override
+    public void readLoaded(Operation operation, Receiver<Row> rows) {
+        try (Transaction transaction = connections.begin(Transaction.Isolation.LATEST)) {
+            new Preparation(transaction, fence, operation).read(rows);
+        }
+    }
+
+    @Override
     public void readStaged(long cn, Receiver<Row> rows) {
         Shape shape = tables.shape();
         String staged = tables.of(Batch.STAGED, cn);

@@ -15,7 +15,9 @@ import dev.datamart.engine.postgres.client.PostgresClient;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.ddl.ChangeFeed;
+import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.error.EngineException;
+import dev.datamart.model.RowScope;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
@@ -235,9 +237,11 @@ public record PostgresVersions(PostgresClient connections, Fence fence, EntityTa
     }
 
     @Override
-    public long currentRows() {
+    public long currentRows(RowScope scope) {
         return connections.read(transaction -> transaction.queryOne(
-                "SELECT count(*) FROM " + tables.actual() + " WHERE sys_to IS NULL", row -> row.getLong(1)));
+                "SELECT count(*) FROM " + tables.actual() + " WHERE sys_to IS NULL AND "
+                        + ValueSql.within(scope, tables.shape()),
+                row -> row.getLong(1)));
     }
 
     @Override

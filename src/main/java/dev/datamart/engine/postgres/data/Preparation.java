@@ -1,11 +1,14 @@
 package dev.datamart.engine.postgres.data;
 
+import dev.datamart.data.Receiver;
+import dev.datamart.data.Row;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.catalog.Publications;
 import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables.Batch;
+import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.state.Fence;
 import dev.datamart.state.Operation;
@@ -36,19 +39,32 @@ final class Preparation {
         this.key = Sql.names(tables.shape().primaryKey());
     }
 
-    Operation.Counts run() {
+    /** Seals the load table, and streams its rows. */
+    void read(Receiver<Row> rows) {
+        sealDurably();
+        new BatchCheck(tables).run(transaction, sealed);
+        CopyRows.batch(tables.shape()).read(transaction, tidy(), rows);
+    }
+
+    private void sealDurably() {
         Bookkeeping.fence(transaction, fence);
         Publications.requireNone(transaction, fence.entity().schema());
         seal();
         transaction.commit();
+    }
+
+    Operation.Counts run() {
+        sealDurably();
 
         Bookkeeping.fence(transaction, fence);
         new MissingColumns(transaction, tables, operation).resolve(sealed);
         BatchCheck.Findings loaded = new BatchCheck(tables).run(transaction, sealed);
         transaction.executeLong(analyse(tables, sealed));
-        boolean repeats = !repeatedKey("(" + tidy() + ")").isEmpty();
+        String given = operation.terms().sparesKeys() ? tidy() + " WHERE sys_op IS DISTINCT FROM 1" : tidy();
+        refuseOutsideScope(given);
+        boolean repeats = !repeatedKey("(" + given + ")").isEmpty();
         if (repeats) {
-            for (List<@Nullable String> twice : repeatedKey("(" + tables.distinct(tidy()) + ")")) {
+            for (List<@Nullable String> twice : repeatedKey("(" + tables.distinct(given) + ")")) {
                 throw BadBatchException.twoRows(tables.shape(), twice);
             }
         }
@@ -58,7 +74,7 @@ final class Preparation {
                 && !transaction.finds("SELECT 1 FROM " + sealed + " s WHERE " + unchanged() + " LIMIT 1")) {
             transaction.execute(tables.rename(Batch.SEALED, Batch.STAGED, cn));
         } else {
-            copy(repeats ? tables.distinct(tidy()) : tidy());
+            copy(repeats ? tables.distinct(given) : given);
         }
         String sql = "SELECT (SELECT count(*) %s), (SELECT count(*) %s)"
                 .formatted(upserts(staged), deletes(transaction, tables, staged, operation.erases()));
@@ -85,6 +101,21 @@ final class Preparation {
     static String analyse(EntityTables tables, String batch) {
         return "ANALYZE %s (%s, sys_op)"
                 .formatted(batch, Sql.names(tables.shape().primaryKey()));
+    }
+
+    private void refuseOutsideScope(String rows) {
+        if (!operation.terms().scope().isAll()) {
+            String sql = "SELECT %s FROM (%s) s WHERE (sys_op = 0 AND %s) IS NOT TRUE LIMIT 1"
+                    .formatted(BatchCheck.shownKey(tables.shape()), rows, scope());
+            for (List<@Nullable String> outside :
+                    transaction.queryLong(sql, row -> BatchCheck.key(tables.shape(), row))) {
+                throw BadBatchException.outsideScope(tables.shape(), outside);
+            }
+        }
+    }
+
+    private String scope() {
+        return ValueSql.within(operation.terms().scope(), tables.shape());
     }
 
     private void seal() {
@@ -133,7 +164,7 @@ final class Preparation {
             transaction.execute(PlannerSettings.BY_READING);
             transaction.executeLong("""
                     INSERT INTO %1$s (%2$s, sys_op) SELECT DISTINCT %2$s, 1 FROM %3$s a
-                    WHERE a.sys_to IS NULL AND NOT EXISTS (SELECT 1 FROM (%4$s) s WHERE %5$s)""".formatted(staged, key, tables.actual(), tidy(), tables.sameKey()));
+                    WHERE a.sys_to IS NULL AND %6$s AND NOT EXISTS (SELECT 1 FROM (%4$s) s WHERE %5$s)""".formatted(staged, key, tables.actual(), tidy(), tables.sameKey(), scope()));
         }
         transaction.executeLong(analyse(tables, staged));
     }

@@ -98,7 +98,8 @@ record PostgresHelpers(Entity entity, Placement placement, Structure present, Fl
                        entry ->> 'author' AS author, entry ->> 'comment' AS comment, entry ->> 'name' AS operation,
                        CASE entry ->> 'mode' WHEN 'CHANGES' THEN 'Patch' ELSE initcap(entry ->> 'mode') END AS mode,
                        (entry #>> '{counts,upserted}')::bigint AS upserted, (entry #>> '{counts,deleted}')::bigint AS deleted,
-                       ARRAY(SELECT other ->> 'table' FROM json_array_elements(entry -> 'others') other) AS other_tables
+                       ARRAY(SELECT other ->> 'table' FROM json_array_elements(entry -> 'others') other) AS other_tables,
+                       entry ->> 'id' AS id, entry #>> '{cursor,name}' AS cursor_name, entry #>> '{cursor,value}' AS cursor_value
                 FROM (SELECT cn, state::json AS entry FROM %s WHERE table_name = %s AND phase = '%s') entries""".formatted(
                                 view,
                                 Sql.name(entity.schema(), OperationRow.TABLE),

@@ -2,6 +2,8 @@ package dev.datamart.engine.postgres.ddl;
 
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.model.Column;
+import dev.datamart.model.RowScope;
+import dev.datamart.model.Shape;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.LogicalType.Kind;
@@ -43,6 +45,21 @@ public final class ValueSql {
         return physical.replaceFirst("^character\\(", "varchar(")
                 .replaceFirst("^bit\\(", "varbit(")
                 .replaceFirst("\\([0-9,]+\\)", "");
+    }
+
+    /** The condition that a row is in the scope, with the literal cast so that an index or a partition's bounds can answer it. */
+    public static String within(RowScope scope, Shape shape) {
+        return scope.sql(shape, bound -> {
+            Column column = bound.column();
+            boolean byBytes = column.type().isText() && bound.comparison() != RowScope.Comparison.EQUAL;
+            return "%s%s %s %s::%s"
+                    .formatted(
+                            logical(column, Sql.name(column.name())),
+                            byBytes ? " COLLATE \"C\"" : "",
+                            bound.comparison().symbol(),
+                            Sql.literal(bound.value()),
+                            PostgresTypes.unbounded(PostgresTypes.of(column.type())));
+        });
     }
 
     /** The condition that a stored value keeps the column's rules; NULL for NULL. */

@@ -21,6 +21,7 @@ public enum Script {
             "packed",
             "tuples",
             "batch",
+            "scope",
             "versions",
             "rehearsal",
             "proxy",

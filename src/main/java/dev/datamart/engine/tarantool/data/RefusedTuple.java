@@ -24,6 +24,7 @@ public final class RefusedTuple extends RuntimeException {
             case "TOO_LARGE" ->
                 Extent.tooLarge(shape, key, failure.path("bytes").asLong());
             case "TWO_ROWS" -> BadBatchException.twoRows(shape, key);
+            case "OUTSIDE_SCOPE" -> BadBatchException.outsideScope(shape, key);
             case "NO_SUCH_KEY" -> BadBatchException.noSuchKey(shape, key);
             case "WOULD_RESET" ->
                 BadBatchException.wouldReset(shape, key, failure.path("column").asText());

@@ -82,13 +82,19 @@ record StagedRows(Shards shards, Shape shape, long cn) {
         }
     }
 
-    Operation.Counts settle(Operation.Mode mode, long loaded) {
-        return shards.change("settle", request().put("mode", mode.name())).stream()
-                .map(counts -> new Operation.Counts(
-                        0,
-                        counts.path("upserted").asLong(),
-                        counts.path("deleted").asLong()))
-                .reduce(new Operation.Counts(loaded, 0, 0), Operation.Counts::plus);
+    /** Marks those of the keys that have no staged row as not to be deleted. */
+    TupleSink<Row> spare() {
+        return sink((batch, tuples) -> shards.change("put_spared", request().setAll(batch), tuples));
+    }
+
+    Operation.Counts settle(Operation operation, long loaded) {
+        return new ScopedCall(shards, shape, operation.terms().scope())
+                .change("settle", request().put("mode", operation.mode().name())).stream()
+                        .map(counts -> new Operation.Counts(
+                                0,
+                                counts.path("upserted").asLong(),
+                                counts.path("deleted").asLong()))
+                        .reduce(new Operation.Counts(loaded, 0, 0), Operation.Counts::plus);
     }
 
     void read(Receiver<Row> rows) {

@@ -31,12 +31,13 @@ public record TarantoolOperationLog(ReplicaSets sets, Fence fence) implements Op
     }
 
     @Override
-    public List<OperationRow> commits(long upTo, int limit) {
+    public List<OperationRow> commits(long upTo, int limit, String text) {
         TableSpaces spaces = sets.onEachReplicaSet(fence).get(0);
         ObjectNode request = request(spaces)
                 .put("table", fence.entity().table())
                 .put("up_to", upTo)
-                .put("limit", limit);
+                .put("limit", limit)
+                .put("text", text);
         return spaces.unfenced(Script.ROWS, "logged_commits", request)
                 .valueStream()
                 .map(row -> Json.toOperationRow((ObjectNode) row))

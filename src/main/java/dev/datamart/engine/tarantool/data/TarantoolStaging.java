@@ -17,7 +17,9 @@ import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.data.StagingArea;
 import dev.datamart.state.Fence;
 import dev.datamart.state.Operation;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** An operation's spaces. Values are checked and encoded here, and the server places whole tuples. */
@@ -78,25 +80,46 @@ public record TarantoolStaging(ReplicaSets sets, Fence fence, RowCodec codec) im
     }
 
     private Operation.Counts prepare(Shards shards, Operation operation) {
-        OperationSpaces spaces = shards.first().spacesOf(operation.cn());
-        shards.change("seal", spaces.request());
+        seal(shards, operation);
         Shape shape = fence.entity().shape();
         StagedRows staged = new StagedRows(shards, shape, operation.cn());
-        RowCodec loadedCodec = new RowCodec(operation.loaded(shape));
+        boolean spares = operation.terms().sparesKeys();
         long loaded = Transfer.<Row>run(
-                rows -> {
-                    rows.expect(shards.all().stream()
-                            .map(set -> set.measure(spaces.sealed()))
-                            .reduce(Extent::plus)
-                            .orElseThrow());
-                    shards.all()
-                            .forEach(set -> set.read(spaces.sealed(), tuple -> rows.accept(loadedCodec.loaded(tuple))));
-                },
-                () -> staged.fill(operation));
+                rows -> read(shards, operation, row -> !(spares && row.deletes()), rows), () -> staged.fill(operation));
         if (shape.hasJson()) {
             staged.keepStoredSpelling();
         }
-        return staged.settle(operation.mode(), loaded);
+        if (spares) {
+            loaded += Transfer.<Row>run(rows -> read(shards, operation, Row::deletes, rows), staged::spare);
+        }
+        return staged.settle(operation, loaded);
+    }
+
+    @Override
+    public void readLoaded(Operation operation, Receiver<Row> rows) {
+        sets.run(fence, shards -> {
+            seal(shards.writable(), operation);
+            read(shards, operation, row -> true, rows);
+        });
+    }
+
+    private static void seal(Shards shards, Operation operation) {
+        shards.change("seal", shards.first().spacesOf(operation.cn()).request());
+    }
+
+    private void read(Shards shards, Operation operation, Predicate<Row> wanted, Receiver<Row> rows) {
+        String sealed = shards.first().spacesOf(operation.cn()).sealed();
+        RowCodec loadedCodec = new RowCodec(operation.loaded(fence.entity().shape()));
+        rows.expect(shards.all().stream()
+                .map(set -> set.measure(sealed))
+                .reduce(Extent::plus)
+                .orElseThrow());
+        shards.all()
+                .forEach(set -> set.read(
+                        sealed,
+                        tuple -> Optional.of(loadedCodec.loaded(tuple))
+                                .filter(wanted)
+                                .ifPresent(rows)));
     }
 
     @Override

@@ -17,6 +17,7 @@ import dev.datamart.data.Sink;
 import dev.datamart.engine.tarantool.client.Json;
 import dev.datamart.engine.tarantool.client.Script;
 import dev.datamart.error.EngineException;
+import dev.datamart.model.RowScope;
 import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
 import dev.datamart.state.Fence;
@@ -180,12 +181,13 @@ public record TarantoolVersions(ReplicaSets sets, Fence fence, RowCodec codec) i
     }
 
     @Override
-    public long currentRows() {
+    public long currentRows(RowScope scope) {
         return sets.get(
                 fence,
-                shards -> shards.whole().change("count_current", Json.object()).stream()
-                        .mapToLong(JsonNode::asLong)
-                        .sum());
+                shards -> new ScopedCall(shards.whole(), fence.entity().shape(), scope)
+                        .change("count_current", Json.object()).stream()
+                                .mapToLong(JsonNode::asLong)
+                                .sum());
     }
 
     @Override

@@ -39,7 +39,7 @@ function bookkeeping.logged_commits(request)
     local found = {}
     for _, row in call.space(request.operations):pairs({request.table, request.up_to}, {iterator = 'LE'}) do
         if row.table_name ~= request.table or #found == request.limit then break end
-        if is_commit(row) then table.insert(found, row:tomap({names_only = true})) end
+        if is_commit(row) and row.state:find(request.text, 1, true) then table.insert(found, row:tomap({names_only = true})) end
     end
     return found
 end

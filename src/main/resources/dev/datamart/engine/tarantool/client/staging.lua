@@ -1,9 +1,12 @@
 -- Fills, settles and discards an operation's staged rows; see batch.lua.
 local batch, call, catalog, spaces = (...).batch, (...).call, (...).catalog, (...).spaces
 local packed, tuples, values, versions = (...).packed, (...).tuples, (...).values, (...).versions
+local scope = (...).scope
 local msgpack = require('msgpack')
 local staging = {}
 local FEW = 1000
+-- The sys_op of a key that a Replace must not delete. No such row outlasts the settling.
+local SPARED = msgpack.encode(2)
 
 local function drop(names)
     for _, name in ipairs(names) do
@@ -113,13 +116,42 @@ function staging.put_staged(request)
     end)
 end
 
+-- Takes deletes, whose keys are to be spared unless they have a staged row.
+function staging.put_spared(request)
+    local own, key_of = versions.of(request.entity), tuples.picker(request.fields, request.entity.key)
+    call.transaction(function()
+        local places, list, set = batch.places(request), own.receive(request)
+        for i, tuple in ipairs(list) do
+            if batch.get(places, key_of(tuple)) == nil then
+                stage(places, request, request.fields, {tuple}, {bucket_id = {set.bucket_id[i]}, sys_op = SPARED})
+            end
+        end
+    end)
+end
+
+local function refuse_outside(within, places)
+    batch.walk(places, function(at)
+        local admits = within.test(at.names)
+        return function(rows)
+            for i, sys_op in ipairs(packed.fields(rows, at.sys_op)) do
+                if sys_op == batch.DELETE or (sys_op ~= SPARED and not admits(rows[i])) then
+                    tuples.refuse(at.names, rows[i], 'OUTSIDE_SCOPE')
+                end
+            end
+        end
+    end)
+end
+
 local function delete_absent(own, places, request)
+    local within = scope.of(request)
+    if request.comparisons then refuse_outside(within, places) end
+    local admits = within.test(own.names)
     local key = request.entity.key
     local key_of, sys_to = tuples.picker(own.names, key), tuples.positions(own.names).sys_to
-    call.walk(own.actual, function(rows)
+    within.walk(own.actual, function(rows)
         local absent = {}
         for _, tuple in ipairs(rows) do
-            if tuple[sys_to] == nil and batch.get(places, key_of(tuple)) == nil then
+            if tuple[sys_to] == nil and admits(tuple) and batch.get(places, key_of(tuple)) == nil then
                 own.check_closable(tuple)
                 table.insert(absent, tuple)
             end
@@ -176,7 +208,7 @@ function staging.settle(request)
                 local old, deletes = olds[i], sys_op == batch.DELETE
                 if deletes and (old or request.mode == 'ERASE') then
                     counts.deleted = counts.deleted + 1
-                elseif not deletes and (not old or not same(rows[i], old)) then
+                elseif not deletes and sys_op ~= SPARED and (not old or not same(rows[i], old)) then
                     counts.upserted = counts.upserted + 1
                 else
                     at.space:delete(key_of(rows[i]))

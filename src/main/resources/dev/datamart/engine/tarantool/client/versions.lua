@@ -1,5 +1,6 @@
 -- Writes an entity's own spaces.
 local batch, call, packed, tuples = (...).batch, (...).call, (...).packed, (...).tuples
+local scope = (...).scope
 local fiber, msgpack = require('fiber'), require('msgpack')
 local versions = {}
 
@@ -115,8 +116,12 @@ end
 function versions.count_current(request)
     local own, count = versions.of(request.entity), 0
     local sys_to = tuples.positions(own.names).sys_to
-    call.walk(own.actual, function(rows)
-        for _, closed in ipairs(packed.fields(rows, sys_to)) do count = count + (closed == packed.NIL and 1 or 0) end
+    local within = scope.of(request)
+    local admits = within.test(own.names)
+    within.walk(own.actual, function(rows)
+        for i, closed in ipairs(packed.fields(rows, sys_to)) do
+            if closed == packed.NIL and admits(rows[i]) then count = count + 1 end
+        end
     end, packed.select)
     return count
 end
