@@ -7,6 +7,9 @@ COPY target/quarkus-app/lib/ lib/
 COPY target/quarkus-app/quarkus/ quarkus/
 COPY target/quarkus-app/app/ app/
 COPY target/quarkus-app/quarkus-run.jar LICENSE ./
+COPY bin/datamart /opt/datamart/bin/
+# A pod runs the command once, so a cache of its classes would never be used.
+ENV PATH=/opt/datamart/bin:$PATH DATAMART_CACHE=off
 
 USER 65532:65532
 EXPOSE 8080

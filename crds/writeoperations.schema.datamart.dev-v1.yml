@@ -409,6 +409,9 @@ spec:
               staging:
                 description: "Where to load the rows, while a write to one table is open."
                 properties:
+                  cursor:
+                    description: "If spec.cursor had a name when the operation opened, the value that the last commit with that name stored."
+                    type: "string"
                   datasource:
                     description: "The Datasource to connect to."
                     type: "string"
@@ -432,6 +435,9 @@ spec:
                     staging:
                       description: "Where to load its rows, while the operation is open."
                       properties:
+                        cursor:
+                          description: "If spec.cursor had a name when the operation opened, the value that the last commit with that name stored."
+                          type: "string"
                         datasource:
                           description: "The Datasource to connect to."
                           type: "string"

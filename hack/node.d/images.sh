@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # Images without a registry: buildah builds them, and containerd imports them from a file.
 
-# The stand-in for the Dockerfile's base image holds a JVM and its libraries. It has no locale, on purpose.
-stand_in_directory() { cached "node-base-${CONDA_PACKAGES[java]/=/-}-$(debian_release)" install_stand_in node-base; }
+# The stand-in for the Dockerfile's base image holds a JVM, its libraries and a shell. It has no locale, on purpose.
+stand_in_directory() { cached "node-base-sh-${CONDA_PACKAGES[java]/=/-}-$(debian_release)" install_stand_in node-base; }
 
 install_stand_in() {
   local java
   java=$(conda_program java)
-  unpack_debian_packages "$1" "$2" "libc6 libgcc-s1 libstdc++6 zlib1g catatonit"
+  unpack_debian_packages "$1" "$2" "libc6 libgcc-s1 libstdc++6 zlib1g catatonit dash coreutils libselinux1 libpcre2-8-0"
   mkdir -p "$1/root/opt/java"
   cp -RL "${java%/bin/java}"/lib/jvm/{bin,conf,lib} "$1/root/opt/java"
   rm -f "$1/root/opt/java/lib/src.zip"

@@ -1,4 +1,4 @@
 FROM scratch
 COPY . /
-ENV PATH=/opt/java/bin
+ENV PATH=/opt/java/bin:/usr/bin:/bin
 ENTRYPOINT ["/usr/bin/catatonit", "-P"]

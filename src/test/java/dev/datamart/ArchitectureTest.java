@@ -52,7 +52,7 @@ class ArchitectureTest {
             Map.entry("commit", CORE + " replica"),
             Map.entry("retention", CORE + " replica task"),
             Map.entry("view", CORE + " replica task commit"),
-            Map.entry("ingest", "model"),
+            Map.entry("ingest", "model data error support"),
             Map.entry("drivers", CORE + " engine"),
             Map.entry("api", "model plan spi drivers"),
             Map.entry("datasource", CORE + " replica api"),

@@ -22,20 +22,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts records by their bytes, in bounded memory. What does not fit goes to a temporary file, which has no name and so cannot be
- * left behind. Its methods throw {@link UncheckedIOException}.
+ * left behind. Nothing is sorted until it is asked for. Its methods throw {@link UncheckedIOException}.
  */
 public final class DiskSort implements AutoCloseable {
-    private static final int RUN_BYTES = 16 << 20;
+    static final int RUN_BYTES = 16 << 20;
     private static final int RECORD_OVERHEAD = 32;
     private static final int FAN_IN = 64;
     private static final int BUFFER_BYTES = 32 << 10;
 
-    /** Sorted records that lie one after another in the file. */
+    /** Records that lie one after another in the file. */
     private record Run(long start, long records) {}
 
     private final long runBytes;
     private final List<byte[]> held = new ArrayList<>();
     private final List<Run> runs = new ArrayList<>();
+    private final List<Run> unsorted = new ArrayList<>();
     private @Nullable FileChannel file;
     private long heldBytes;
 
@@ -43,7 +44,7 @@ public final class DiskSort implements AutoCloseable {
         this(RUN_BYTES);
     }
 
-    DiskSort(long runBytes) {
+    public DiskSort(long runBytes) {
         this.runBytes = runBytes;
     }
 
@@ -57,16 +58,19 @@ public final class DiskSort implements AutoCloseable {
 
     /** Gives all records in order. It can be repeated. */
     public void forEach(Consumer<byte[]> records) {
-        if (runs.isEmpty()) {
+        if (file == null) {
             held.sort(Arrays::compareUnsigned);
             held.forEach(records);
             return;
         }
         spill();
+        unsorted.forEach(this::sortInPlace);
+        runs.addAll(unsorted);
+        unsorted.clear();
         while (runs.size() > FAN_IN) {
             List<Run> some = List.copyOf(runs.subList(0, FAN_IN));
             runs.subList(0, FAN_IN).clear();
-            write(some.stream().mapToLong(Run::records).sum(), out -> merge(some, out));
+            runs.add(write(end(), some.stream().mapToLong(Run::records).sum(), out -> merge(some, out)));
         }
         merge(runs, records);
     }
@@ -83,17 +87,30 @@ public final class DiskSort implements AutoCloseable {
     }
 
     private void spill() {
-        held.sort(Arrays::compareUnsigned);
-        write(held.size(), held::forEach);
+        unsorted.add(write(end(), held.size(), held::forEach));
         held.clear();
         heldBytes = 0;
     }
 
-    private void write(long count, Consumer<Consumer<byte[]>> records) {
+    private void sortInPlace(Run run) {
+        List<byte[]> records = new ArrayList<>();
+        merge(List.of(run), records::add);
+        records.sort(Arrays::compareUnsigned);
+        write(run.start, run.records, records::forEach);
+    }
+
+    private long end() {
         try {
-            Run run = new Run(file().position(), count);
-            DataOutputStream out =
-                    new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file()), BUFFER_BYTES));
+            return file().size();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Run write(long start, long count, Consumer<Consumer<byte[]>> records) {
+        try {
+            DataOutputStream out = new DataOutputStream(
+                    new BufferedOutputStream(Channels.newOutputStream(file().position(start)), BUFFER_BYTES));
             records.accept(record -> {
                 try {
                     out.writeInt(record.length);
@@ -103,7 +120,7 @@ public final class DiskSort implements AutoCloseable {
                 }
             });
             out.flush();
-            runs.add(run);
+            return new Run(start, count);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

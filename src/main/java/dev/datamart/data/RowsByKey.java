@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the rows of each key together, in the order of a number that each is given, by way of a {@link DiskSort}. */
+/** Brings the rows of each key together, in the order of two numbers that each is given, by way of a {@link DiskSort}. */
 public final class RowsByKey implements AutoCloseable {
     private static final byte NULL = 0;
     private static final byte OMITTED = 1;
@@ -21,28 +21,42 @@ public final class RowsByKey implements AutoCloseable {
     private static final byte DECIMAL = 4;
     private static final byte BYTES = 5;
 
-    /** A row with its number, and whether it is the first of its key. */
-    public record Entry(Row row, long order, boolean first) {}
+    /** A row with its numbers, and whether it is the first of its key. */
+    public record Entry(Row row, long order, long tieBreak, boolean first) {}
 
     private final int[] key;
-    private final DiskSort sort = new DiskSort();
+    private final DiskSort sort;
     private ByteBuffer out = ByteBuffer.allocate(1024);
 
     /** Takes rows that start with the columns of the shape. */
     public RowsByKey(Shape shape) {
-        this.key = shape.primaryKey().stream()
+        this(positions(shape), DiskSort.RUN_BYTES);
+    }
+
+    /** Takes the positions of the key's values, and how much memory to use. */
+    public RowsByKey(int[] key, long memoryBytes) {
+        this.key = key.clone();
+        this.sort = new DiskSort(memoryBytes);
+    }
+
+    /** Returns where a row has the values of its key, in the key's order. */
+    public static int[] positions(Shape shape) {
+        return shape.primaryKey().stream()
                 .mapToInt(shape.columnNames()::indexOf)
                 .toArray();
     }
 
-    /** A record is the length of its key, the key, the number, and the row. */
-    public void add(Row row, long order) {
+    /** A record is the length of its key, the key, the numbers, and the row. */
+    public void add(Row row, long order, long tieBreak) {
         out.clear().putInt(0);
         for (int position : key) {
             put(row.values().get(position));
         }
         out.putInt(0, out.position());
-        room(Long.BYTES + 1).putLong(order ^ Long.MIN_VALUE).put((byte) (row.deletes() ? 1 : 0));
+        room(2 * Long.BYTES + 1)
+                .putLong(order ^ Long.MIN_VALUE)
+                .putLong(tieBreak ^ Long.MIN_VALUE)
+                .put((byte) (row.deletes() ? 1 : 0));
         row.values().forEach(this::put);
         sort.add(Arrays.copyOf(out.array(), out.position()));
     }
@@ -58,12 +72,13 @@ public final class RowsByKey implements AutoCloseable {
                 boolean first = !Arrays.equals(record, 0, end, previous, 0, Math.min(end, previous.length));
                 previous = record;
                 long order = in.position(end).getLong() ^ Long.MIN_VALUE;
+                long tieBreak = in.getLong() ^ Long.MIN_VALUE;
                 boolean deletes = in.get() == 1;
                 List<@Nullable Datum> values = new ArrayList<>();
                 while (in.hasRemaining()) {
                     values.add(value(in));
                 }
-                entries.accept(new Entry(new Row(values, deletes), order, first));
+                entries.accept(new Entry(new Row(values, deletes), order, tieBreak, first));
             }
         });
     }

@@ -59,7 +59,7 @@ public final class Timeline implements AutoCloseable {
                     row,
                     "a period ends before 2001-09-09 01:47 UTC, and a table's history reaches back no further; leave such rows out");
         }
-        rows.add(row, start(row));
+        rows.add(row, start(row), 0);
     }
 
     /** Gives the versions by key and time. One that no other follows at once was closed by a delete. */

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class BadInputException extends RuntimeException {
     private final long line;
     private final String problem;
+    private boolean fatal;
 
     BadInputException(long line, String problem) {
         this(line, problem, null);
@@ -15,6 +16,17 @@ public final class BadInputException extends RuntimeException {
         super("line " + line + ": " + problem, cause);
         this.line = line;
         this.problem = problem;
+    }
+
+    /** For a mistake that shows in one row but puts the whole source in doubt, so that rejecting the row is no remedy. */
+    static BadInputException fatal(long line, String problem, @Nullable Throwable cause) {
+        BadInputException mistake = new BadInputException(line, problem, cause);
+        mistake.fatal = true;
+        return mistake;
+    }
+
+    public boolean isFatal() {
+        return fatal;
     }
 
     /** For a row, or a Parquet file's group of rows, that the heap cannot hold. */

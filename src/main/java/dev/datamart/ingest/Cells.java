@@ -1,15 +1,18 @@
 package dev.datamart.ingest;
 
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** From the usual spellings of a value to its canonical text. One instance reads one file. */
+/** Reads the usual spellings of a value. One instance reads one file. */
 final class Cells {
     private static final int MAX_SHOWN = 60;
     private static final Set<String> TRUE = Set.of("true", "t", "yes", "y", "on", "1", "да", "истина");
@@ -21,11 +24,15 @@ final class Cells {
 
     private final Numbers numbers;
     private final Times times;
+    private final Convention<LogicalType> ordinals;
+    private final @Nullable String nullText;
 
     /** {@code commaIsLikely} is true for files that often have a decimal comma, such as those delimited by semicolons. */
     Cells(FileOptions options, boolean commaIsLikely, LongSupplier line) {
         this.numbers = new Numbers(options.decimalSeparator, commaIsLikely, line);
         this.times = new Times(new Dates(options.dateOrder, line), options.timeZone);
+        this.ordinals = new Convention<>(line, type -> "the form of a " + type, "order the rows by one kind of value");
+        this.nullText = options.nullText;
     }
 
     static String shown(String text) {
@@ -38,7 +45,7 @@ final class Cells {
     }
 
     /** Throws {@link IllegalArgumentException} with the fix. */
-    String canonical(LogicalType type, String text) {
+    Datum read(LogicalType type, String text) {
         try {
             return parse(type, text);
         } catch (IllegalArgumentException e) {
@@ -50,21 +57,37 @@ final class Cells {
         }
     }
 
-    private String parse(LogicalType type, String text) {
+    /** Reads a whole number, a date or a timestamp for its order alone. Returns empty for NULL. */
+    OptionalLong ordinal(@Nullable String written) {
+        String text = written == null ? "" : tidy(written);
+        if (text.isEmpty() || text.equals(nullText) || RowFile.NULL_WORDS.contains(text)) {
+            return OptionalLong.empty();
+        }
+        LogicalType type = LogicalType.of(
+                Values.isPlainNumber(text, true)
+                        ? LogicalType.Kind.BIGINT
+                        : Times.hasOffset(text) ? LogicalType.Kind.TIMESTAMPTZ : LogicalType.Kind.TIMESTAMP);
+        long order = read(type, text).asLong();
+        ordinals.keep(type, text);
+        return OptionalLong.of(order);
+    }
+
+    private Datum parse(LogicalType type, String text) {
         return switch (type.kind()) {
-            case VARCHAR, JSON -> Values.canonical(type, text);
-            case BOOLEAN -> Values.canonical(type, bool(tidy(text)));
-            case ARRAY -> Values.canonicalArray(type, text, element -> element(type.element(), element));
-            case SMALLINT, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL -> numbers.canonical(type, tidy(text));
-            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> times.canonical(type, tidy(text));
-            case UUID -> Values.canonical(type, uuid(tidy(text)));
-            case BYTES -> Values.canonical(type, text.startsWith("0x") ? "\\" + text.substring(1) : text, text);
+            case VARCHAR, JSON -> Values.read(type, text, text);
+            case BOOLEAN -> Values.read(type, bool(tidy(text)), tidy(text));
+            case ARRAY ->
+                Datum.parse(type, Values.canonicalArray(type, text, element -> element(type.element(), element)));
+            case SMALLINT, INT32, BIGINT, FLOAT, DOUBLE, DECIMAL -> numbers.read(type, tidy(text));
+            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> times.read(type, tidy(text));
+            case UUID -> Values.read(type, uuid(tidy(text)), tidy(text));
+            case BYTES -> Values.read(type, text.startsWith("0x") ? "\\" + text.substring(1) : text, text);
         };
     }
 
     /** Commas part the elements, so a number has a decimal point and no grouping. */
     private String element(LogicalType type, String text) {
-        return type.isNumber() ? Numbers.ofPlain(type, tidy(text), text) : parse(type, text);
+        return (type.isNumber() ? Numbers.ofPlain(type, tidy(text), text) : parse(type, text)).text(type);
     }
 
     /** Replaces the no-break spaces and the Unicode minus that spreadsheets write. */

@@ -6,6 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A choice that a file makes once, such as the order of day and month. The first value that shows it binds the rest. */
 final class Convention<T> {
+    /** A value that was read with another choice than an earlier one. */
+    static final class Conflict extends IllegalArgumentException {
+        Conflict(String message) {
+            super(message);
+        }
+    }
+
     private record Example<T>(T choice, String text, long line) {}
 
     private final LongSupplier line;
@@ -24,12 +31,12 @@ final class Convention<T> {
         return first != null && first.choice().equals(choice);
     }
 
-    /** Returns the choice, or throws {@link IllegalArgumentException} if an earlier value was read with another. */
+    /** Returns the choice, or throws {@link Conflict} if an earlier value was read with another. */
     T keep(T choice, String text) {
         if (first == null) {
             first = new Example<>(choice, text, line.getAsLong());
         } else if (!is(choice)) {
-            throw new IllegalArgumentException("%s has %s, but %s on line %d was read with %s; write them alike, and %s"
+            throw new Conflict("%s has %s, but %s on line %d was read with %s; write them alike, and %s"
                     .formatted(
                             Cells.shown(text),
                             wording.apply(choice),

@@ -81,7 +81,7 @@ final class Dates {
         return order == DateOrder.DMY ? "the day first" : "the month first";
     }
 
-    static boolean exists(int year, int month, int day) {
+    private static boolean exists(int year, int month, int day) {
         return month >= 1 && month <= MONTHS && YearMonth.of(year, month).isValidDay(day);
     }
 

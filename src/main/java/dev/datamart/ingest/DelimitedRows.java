@@ -1,63 +1,58 @@
 package dev.datamart.ingest;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.datamart.ingest.CsvRecords.Cell;
 import dev.datamart.model.Column;
+import dev.datamart.model.type.Datum;
+import dev.datamart.support.Words;
 import java.io.IOException;
 import java.io.Reader;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a CSV or TSV file. */
 final class DelimitedRows implements Rows {
-    private static final int UNNAMED = -2;
-
     private final Header header;
     private final RowLayout layout;
-    private final List<Column> columns;
     private final FileOptions options;
     private final CellText text;
     private final Cells values;
+    private final List<String> names;
+    private final Set<Integer> unnamed;
+    private final Fields fields;
     private final CsvRecords records;
-    /** For each cell of a record, its place in a row. */
-    private final int[] positions;
-
-    private final Map<Integer, ChangeMarker> markers;
-    private final @Nullable String[] defaults;
 
     DelimitedRows(Reader reader, Header header, RowLayout layout, FileOptions options) {
         this.header = header;
         this.layout = layout;
-        this.columns = layout.columns();
         this.options = options;
         this.text = new CellText(options, header.delimiter() == '\t', header.padded());
         this.values = newCells(this::line);
-        boolean[] given = new boolean[columns.size()];
-        this.positions = IntStream.range(0, header.names().size())
-                .map(i -> header.name(i).isEmpty() && !layout.ignoresExtra()
-                        ? UNNAMED
-                        : layout.markGiven(header.name(i), given, header.line()))
-                .toArray();
-        this.markers = ChangeMarker.among(
-                IntStream.range(0, positions.length).mapToObj(header::name).toList(), layout);
-        this.defaults = new String[columns.size()];
-        layout.fillDefaults(defaults, given, header.line());
+        this.names =
+                IntStream.range(0, header.names().size()).mapToObj(header::name).toList();
+        this.unnamed = IntStream.range(0, names.size())
+                .filter(i -> names.get(i).isEmpty() && !layout.ignoresExtra())
+                .boxed()
+                .collect(Collectors.toSet());
+        this.fields = new Fields(names, unnamed, layout, values).checked(header.line());
         refuseRowsAboveHeader();
         this.records = new CsvRecords(
                 reader, header.line(), header.delimiter(), !Boolean.TRUE.equals(options.escapes), header.padded());
     }
 
     @Override
-    public Optional<List<@Nullable String>> next() throws IOException {
+    public Optional<InputRow> next() throws IOException {
         Optional<List<Cell>> record = records.next();
         while (record.isPresent() && isBlank(record.get())) {
             record = records.next();
         }
-        return record.map(cells -> row(cells, values, line()));
+        return record.map(cells -> row(cells, fields, values, line()));
     }
 
     @Override
@@ -74,39 +69,46 @@ final class DelimitedRows implements Rows {
                 && cells.stream().allMatch(cell -> !cell.quoted() && cell.text().isBlank());
     }
 
-    private List<@Nullable String> row(List<Cell> cells, Cells reader, long line) {
-        if (cells.size() != positions.length) {
-            throw new BadInputException(
-                    line,
-                    "the row has " + cells.size() + (cells.size() == 1 ? " value" : " values") + " and the header "
-                            + positions.length
-                            + (cells.size() > positions.length
-                                    ? "; put a value that contains the delimiter in quotes"
-                                    : "; complete it, or remove the line"));
+    private InputRow row(List<Cell> cells, Fields bound, Cells reader, long line) {
+        if (cells.size() != names.size()) {
+            ArrayNode written = JsonNodeFactory.instance.arrayNode();
+            cells.forEach(cell -> written.add(cell.text()));
+            String problem = "the row has " + Words.count(cells.size(), "value") + " and the header " + names.size()
+                    + (cells.size() > names.size()
+                            ? "; put a value that contains the delimiter in quotes"
+                            : "; complete it, or remove the line");
+            return new InputRow.Faulty(new BadInputException(line, problem), Optional.empty(), written);
         }
-        if (positions.length > 1
+        SourceRecord record = new Line(cells, text, reader);
+        if (names.size() > 1
                 && cells.get(0).text().equals(header.names().get(0))
-                && IntStream.range(0, positions.length)
-                        .allMatch(i -> cells.get(i).text().equals(header.names().get(i)))) {
-            throw new BadInputException(line, "the header is repeated; remove the line");
+                && cells.stream().map(Cell::text).toList().equals(header.names())) {
+            return bound.faulty(record, new BadInputException(line, "the header is repeated; remove the line"));
         }
-        markers.forEach((i, marker) -> marker.requireLive(cells.get(i).text(), line));
-        @Nullable String[] row = layout.newRow(defaults);
-        for (int i = 0; i < positions.length; i++) {
-            Cell cell = cells.get(i);
-            if (positions[i] == UNNAMED && !cell.text().isBlank()) {
-                throw new BadInputException(
-                        line, "value " + (i + 1) + " has no name in the header; name the column, or remove it");
-            }
-            if (positions[i] >= 0) {
-                Column column = columns.get(positions[i]);
-                row[positions[i]] = layout.cell(
-                        line,
-                        column,
-                        () -> text.of(cell, column, cells).map(written -> reader.canonical(column.type(), written)));
+        for (int i : unnamed) {
+            if (!cells.get(i).text().isBlank()) {
+                return bound.faulty(
+                        record,
+                        new BadInputException(
+                                line,
+                                "value " + (i + 1) + " has no name in the header; name the column, or remove it"));
             }
         }
-        return Arrays.asList(row);
+        return bound.read(record, line);
+    }
+
+    private record Line(List<Cell> cells, CellText meaning, Cells reader) implements SourceRecord {
+        @Override
+        public @Nullable Datum value(int field, Column column) {
+            Optional<String> written = meaning.of(cells.get(field), column, cells);
+            return written.isPresent() ? reader.read(column.type(), written.get()) : null;
+        }
+
+        @Override
+        public @Nullable String text(int field) {
+            Cell cell = cells.get(field);
+            return cell.text().isEmpty() && !cell.quoted() ? null : cell.text();
+        }
     }
 
     /** Lines above the header are skipped silently, so one that reads as a row is an error. */
@@ -116,7 +118,7 @@ final class DelimitedRows implements Rows {
                     .map(cell -> new Cell(cell, false))
                     .toList();
             long filled = cells.stream().filter(cell -> !cell.text().isBlank()).count();
-            if (filled >= Math.min(2, positions.length) && isRow(cells)) {
+            if (filled >= Math.min(2, names.size()) && isRow(cells)) {
                 throw new BadInputException(
                         i + 1L,
                         "this looks like a row, but the header is on line " + header.line()
@@ -126,11 +128,9 @@ final class DelimitedRows implements Rows {
         }
     }
 
+    /** A title must not set the file's conventions, so it has a reader of its own. */
     private boolean isRow(List<Cell> cells) {
-        try {
-            return !row(cells, newCells(() -> 0), 0).isEmpty();
-        } catch (BadInputException title) {
-            return false;
-        }
+        Cells reader = newCells(() -> 0);
+        return !(row(cells, new Fields(names, unnamed, layout, reader), reader, 0) instanceof InputRow.Faulty);
     }
 }

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.charset.Charset;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -104,6 +107,33 @@ public final class FileOptions {
 
     @Option(names = "--ignore-extra-columns", description = "Pass over the columns that the table does not have.")
     boolean ignoreExtraColumns;
+
+    @Option(
+            names = "--rename",
+            paramLabel = "HEADER=COLUMN",
+            converter = Renaming.class,
+            description = "Load what the file calls HEADER into COLUMN. It can be repeated.")
+    List<Rename> renames = new ArrayList<>();
+
+    /** A name in the file, and the column that it stands for. */
+    public record Rename(String header, String column) {}
+
+    public List<Rename> renames() {
+        return List.copyOf(renames);
+    }
+
+    /** A header may have an equals sign, and a column has none. */
+    static final class Renaming implements ITypeConverter<Rename> {
+        @Override
+        public Rename convert(String text) {
+            String header = StringUtils.substringBeforeLast(text, "=").strip();
+            String column = StringUtils.substringAfterLast(text, "=").strip();
+            if (header.isEmpty() || column.isEmpty()) {
+                throw new TypeConversionException("give the file's name and the column's, such as 'Price (EUR)=price'");
+            }
+            return new Rename(header, column.toLowerCase(Locale.ROOT));
+        }
+    }
 
     static final class Delimiter implements ITypeConverter<Character> {
         @Override

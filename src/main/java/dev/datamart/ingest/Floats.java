@@ -1,5 +1,6 @@
 package dev.datamart.ingest;
 
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
 import dev.datamart.model.type.Values;
@@ -22,11 +23,11 @@ final class Floats {
     }
 
     /** Takes a finite number and a numeric type. Throws {@link IllegalArgumentException} with the fix. */
-    static String canonical(LogicalType type, SourceValue.Real real) {
+    static Datum read(LogicalType type, SourceValue.Real real) {
         double value = parsed(real.text(), real.single());
         if (type.kind() == LogicalType.Kind.FLOAT || type.kind() == LogicalType.Kind.DOUBLE) {
             boolean widens = real.single() && type.kind() == LogicalType.Kind.DOUBLE;
-            return Values.canonical(type, widens ? Double.toString(value) : real.text(), real.text());
+            return Values.read(type, widens ? Double.toString(value) : real.text(), real.text());
         }
         double gap = real.single() ? Math.ulp((float) value) : Math.ulp(value);
         if (type.isInteger() && gap > 1) {
@@ -37,7 +38,7 @@ final class Floats {
         String decimal = decimal(value, real.single(), gap, type.scale())
                 .stripTrailingZeros()
                 .toPlainString();
-        return Values.canonical(type, decimal);
+        return Values.read(type, decimal, decimal);
     }
 
     /**

@@ -28,7 +28,7 @@ record Header(int line, char delimiter, List<String> names, List<List<String>> a
             for (char delimiter : delimiters(options).toCharArray()) {
                 List<String> names = split(lines.get(i), delimiter);
                 long known = names.stream()
-                        .filter(name -> layout.find(name).isPresent())
+                        .filter(layout::knows)
                         .map(name -> name.strip().toLowerCase(Locale.ROOT))
                         .distinct()
                         .count();
@@ -54,7 +54,7 @@ record Header(int line, char delimiter, List<String> names, List<List<String>> a
         if (best == null) {
             throw new BadInputException(
                     given == null ? 1 : given,
-                    "found no header that names the table's columns (" + layout.names()
+                    "found no header that names the table's columns (" + layout.columnList()
                             + "); add one, or give --format, --delimiter or --header-line");
         }
         return best;

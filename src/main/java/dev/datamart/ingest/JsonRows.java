@@ -8,16 +8,19 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.datamart.model.Column;
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.JsonSpelling;
 import dev.datamart.model.type.LogicalType;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
-import java.util.Arrays;
-import java.util.BitSet;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +40,14 @@ final class JsonRows implements Rows {
             .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
             .build();
 
+    /** How many different lists of names are remembered. */
+    private static final int MAX_FORMS = 256;
+
     private final JsonParser parser;
     private final RowLayout layout;
     private final Cells values;
     private final @Nullable String nullText;
+    private final Map<List<String>, Fields> bound = new HashMap<>();
     private long line = 1;
 
     JsonRows(Reader text, RowLayout layout, FileOptions options) throws IOException {
@@ -51,7 +58,7 @@ final class JsonRows implements Rows {
     }
 
     @Override
-    public Optional<List<@Nullable String>> next() throws IOException {
+    public Optional<InputRow> next() throws IOException {
         try {
             JsonToken token = parser.nextToken();
             while (token == JsonToken.END_ARRAY
@@ -88,66 +95,77 @@ final class JsonRows implements Rows {
         return line;
     }
 
-    private List<@Nullable String> row() throws IOException {
-        @Nullable String[] row = new String[layout.columns().size()];
-        boolean[] given = new boolean[row.length];
-        BitSet nulls = new BitSet();
-        Set<Integer> jsonNulls = Set.of();
+    private InputRow row() throws IOException {
+        List<String> names = new ArrayList<>();
+        JsonObject record = new JsonObject();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            int position = layout.markGiven(name, given, line);
             JsonToken token = parser.nextToken();
-            if (position == RowLayout.UNUSED && name.equals(FeedColumns.JSON_NULLS)) {
-                jsonNulls = namedPositions();
-            } else if (position == RowLayout.UNUSED) {
-                Optional<ChangeMarker> marker = ChangeMarker.named(name, layout);
-                if (marker.isPresent()) {
-                    marker.get().requireLive(parser.getText(), line);
-                }
-                parser.skipChildren();
-            } else if (token == JsonToken.VALUE_NULL) {
-                nulls.set(position);
+            if (name.equals(FeedColumns.JSON_NULLS) && layout.names().find(name).isEmpty()) {
+                record.jsonNulls = namedColumns();
             } else {
-                Column column = layout.columns().get(position);
-                String text = token.isStructStart() || column.type().kind() == LogicalType.Kind.JSON
-                        ? asJson()
-                        : parser.getText();
-                row[position] = layout.cell(line, column, () -> value(token, text, column.type()));
+                names.add(name);
+                record.tokens.add(token);
+                record.texts.add(token.isStructStart() ? asJson() : parser.getText());
             }
         }
-        for (int position = nulls.nextSetBit(0); position >= 0; position = nulls.nextSetBit(position + 1)) {
-            Column column = layout.columns().get(position);
-            boolean isValue = column.type().kind() == LogicalType.Kind.JSON && jsonNulls.contains(position);
-            row[position] = layout.cell(line, column, () -> isValue ? Optional.of("null") : Optional.empty());
+        if (bound.size() > MAX_FORMS) {
+            bound.clear();
         }
-        layout.fillDefaults(row, given, line);
-        return Arrays.asList(row);
+        return bound.computeIfAbsent(names, form -> new Fields(form, Set.of(), layout, values))
+                .read(record, line);
+    }
+
+    /** The values of one object. A list or an object among them is held as its JSON. */
+    private final class JsonObject implements SourceRecord {
+        private final List<JsonToken> tokens = new ArrayList<>();
+        private final List<String> texts = new ArrayList<>();
+        private Set<Column> jsonNulls = Set.of();
+
+        @Override
+        public @Nullable Datum value(int field, Column column) {
+            JsonToken token = tokens.get(field);
+            boolean json = column.type().kind() == LogicalType.Kind.JSON;
+            if (token == JsonToken.VALUE_NULL && !(json && jsonNulls.contains(column))) {
+                return null;
+            }
+            String text = texts.get(field);
+            return read(
+                    token,
+                    json && token == JsonToken.VALUE_STRING ? new TextNode(text).toString() : text,
+                    column.type());
+        }
+
+        @Override
+        public @Nullable String text(int field) {
+            return tokens.get(field) == JsonToken.VALUE_NULL ? null : texts.get(field);
+        }
     }
 
     /** Reads an array of the names of columns. */
-    private Set<Integer> namedPositions() throws IOException {
-        Set<Integer> positions = new HashSet<>();
+    private Set<Column> namedColumns() throws IOException {
+        Set<Column> columns = new HashSet<>();
         if (parser.isExpectedStartArrayToken()) {
             for (String name = parser.nextTextValue(); name != null; name = parser.nextTextValue()) {
-                layout.find(name).ifPresent(positions::add);
+                layout.names().find(name).ifPresent(columns::add);
             }
         }
         if (!parser.hasToken(JsonToken.END_ARRAY)) {
             throw new BadInputException(line, FeedColumns.JSON_NULLS + " must be an array of the names of columns");
         }
-        return positions;
+        return columns;
     }
 
-    private Optional<String> value(JsonToken token, String text, LogicalType type) {
+    private @Nullable Datum read(JsonToken token, String text, LogicalType type) {
         if (token.isNumeric() && !Character.isDigit(text.charAt(text.length() - 1))) {
             if (text.equals(nullText)) {
-                return Optional.empty();
+                return null;
             }
             throw new IllegalArgumentException(
                     text + " is not a JSON value; if it means NULL, give --null '" + text + "'");
         }
         boolean holdsText = type.kind() == LogicalType.Kind.VARCHAR || type.kind() == LogicalType.Kind.JSON;
         if (!holdsText && (text.isBlank() || (token == JsonToken.VALUE_STRING && text.equals(nullText)))) {
-            return Optional.empty();
+            return null;
         }
         if (token.isStructStart()
                 && type.kind() != LogicalType.Kind.JSON
@@ -156,10 +174,7 @@ final class JsonRows implements Rows {
                     (token == JsonToken.START_ARRAY ? "an array fits only an array or" : "an object fits only")
                             + " a JSON column, and this one is " + type);
         }
-        return Optional.of(
-                token.isNumeric() && type.isNumber()
-                        ? Numbers.ofPlain(type, text, text)
-                        : values.canonical(type, text));
+        return token.isNumeric() && type.isNumber() ? Numbers.ofPlain(type, text, text) : values.read(type, text);
     }
 
     /** Copies numbers as they are written, since a double would round them. */

@@ -3,6 +3,7 @@ package dev.datamart.ingest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.ingest.FileOptions.DecimalSeparator;
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.math.BigDecimal;
@@ -46,9 +47,9 @@ final class Numbers {
     }
 
     /** Takes a number with a point and no grouping. A whole number may have an exponent, or zeros after the point. */
-    static String ofPlain(LogicalType type, String plain, String written) {
-        return Values.canonical(
-                type, type.isInteger() && !isPlain(plain, false) ? whole(plain, written) : plain, written);
+    static Datum ofPlain(LogicalType type, String plain, String written) {
+        return Values.read(
+                type, type.isInteger() && !Values.isPlainNumber(plain, false) ? whole(plain, written) : plain, written);
     }
 
     private static String whole(String number, String written) {
@@ -70,9 +71,9 @@ final class Numbers {
         return value.toPlainString();
     }
 
-    String canonical(LogicalType type, String text) {
+    Datum read(LogicalType type, String text) {
         boolean pointIsSettled = given == DecimalSeparator.POINT || (certain && used.is(DecimalSeparator.POINT));
-        if (isPlain(text, pointIsSettled)) {
+        if (Values.isPlainNumber(text, pointIsSettled)) {
             return ofPlain(type, text, text);
         }
         Optional<String> point = plain(WITH_POINT, text);
@@ -91,17 +92,6 @@ final class Numbers {
                         .orElseThrow(() -> new IllegalArgumentException(
                                 Cells.shown(text) + " is not a number with --decimal-separator " + label(separator))),
                 text);
-    }
-
-    /** A fast path: most numbers need no regular expression. */
-    private static boolean isPlain(String text, boolean mayHavePoint) {
-        int point = mayHavePoint ? text.indexOf('.') : -1;
-        for (int i = text.startsWith("-") ? 1 : 0; i < text.length(); i++) {
-            if (i != point && (text.charAt(i) < '0' || text.charAt(i) > '9')) {
-                return false;
-            }
-        }
-        return true;
     }
 
     /** For a number that reads both ways, such as 1.234. A point is taken as decimal unless the file or type suggests otherwise. */

@@ -1,29 +1,23 @@
 package dev.datamart.ingest;
 
-import dev.datamart.model.type.Values;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a CSV, TSV or JSON Lines file, plain or gzip, one at a time. A value is in the form of {@link Values}, or
- * null for NULL. A mistake is a {@link BadInputException}, after which no row of the file may be kept.
+ * The rows of a CSV, TSV or JSON Lines file, plain or gzip, one at a time. A mistake that leaves the next row's start in doubt
+ * is a {@link BadInputException}, after which no row of the file may be kept.
  */
 public final class RowFile implements Closeable {
-    /** Stands for a value that the file leaves to the database. No value holds a NUL. */
-    public static final String OMITTED = "\0";
-
     /** What may mean NULL in delimited text unless it is in quotes. */
     public static final Set<String> NULL_WORDS = Set.of("\\N", "NULL", "null");
 
@@ -78,7 +72,7 @@ public final class RowFile implements Closeable {
     }
 
     /** Empty at the end of the file. */
-    public Optional<List<@Nullable String>> next() throws IOException {
+    public Optional<InputRow> next() throws IOException {
         return rows.next();
     }
 

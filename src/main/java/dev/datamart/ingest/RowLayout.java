@@ -1,101 +1,79 @@
 package dev.datamart.ingest;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.data.Extent;
+import dev.datamart.data.Timeline;
+import dev.datamart.ingest.RowMeaning.Purpose;
 import dev.datamart.model.Column;
 import dev.datamart.model.DefaultFunction;
 import dev.datamart.model.Shape;
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.JsonSpelling;
 import dev.datamart.model.type.LogicalType;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of the rows, and which of them a name in a file stands for. */
+/** The rows that one source is to give for a table, and what its records have shown of their columns so far. */
 public final class RowLayout {
-    /** What the rows are for. */
-    public enum Purpose {
-        UPSERT,
-        /** Upserts in which a column that a row lacks keeps its current value, so it may be a required one. */
-        UPSERT_KEEPING,
-        /** Rows have only the key's columns. The table's others may be in the file, and are not read. */
-        DELETE,
-        /** Rows have the key and some columns, the same in each. The others are null. */
-        PATCH;
-
-        private boolean upserts() {
-            return this == UPSERT || this == UPSERT_KEEPING;
-        }
-    }
-
-    /** The position of a column that the rows do not have. */
-    static final int UNUSED = -1;
-
-    private static final Pattern SPACING = Pattern.compile("[\\s\\h_\\uFEFF-]");
     private static final int MAX_IGNORED = 50;
 
     private final Shape shape;
-    private final Purpose purpose;
+    private final RowMeaning meaning;
     private final Set<String> filled;
-    private final boolean ignoresExtra;
-    private final List<Column> columns;
-    private final Map<String, Integer> exact = new HashMap<>();
-    private final Map<String, List<String>> loose;
-    private final Set<String> ignored = new LinkedHashSet<>();
+    private final FileOptions options;
+    private final ColumnNames names;
     private final Instant start = Instant.now();
+    private final Map<String, Integer> positions = new HashMap<>();
+    private final int[] key;
     private final int[] random;
+    private final Set<String> ignored = new LinkedHashSet<>();
+    private final Set<String> seen = new HashSet<>();
     private final Set<String> lacking = new HashSet<>();
 
     /** The columns to which some row gave what a row that lacks them gets. */
     private final Set<String> givenAsDefault = new HashSet<>();
 
-    private boolean @Nullable [] patched;
+    private @Nullable BitSet patched;
 
     /** @param filled the columns that the database fills when a row leaves them out */
-    public RowLayout(Shape shape, Purpose purpose, Set<String> filled, FileOptions options) {
-        if (purpose != Purpose.UPSERT && shape.primaryKey().isEmpty()) {
+    public RowLayout(Shape shape, RowMeaning meaning, Set<String> filled, FileOptions options) {
+        if (meaning.purpose() != Purpose.UPSERT && shape.primaryKey().isEmpty()) {
             throw new IllegalArgumentException("the table has no key");
         }
         this.shape = shape;
-        this.purpose = purpose;
+        this.meaning = meaning;
         this.filled = filled;
-        this.ignoresExtra = options.ignoreExtraColumns;
-        this.columns = shape.columns().stream()
-                .filter(column -> purpose != Purpose.DELETE || shape.isKey(column))
-                .toList();
-        this.random = IntStream.range(0, columns.size())
-                .filter(i -> columns.get(i).defaultFunction() == DefaultFunction.RANDOM_UUID)
+        this.options = options;
+        this.names = new ColumnNames(shape, options.renames, meaning.opColumn());
+        shape.columns().forEach(column -> positions.put(column.name(), positions.size()));
+        this.key = positions(shape::isKey).toArray();
+        this.random = positions(column -> column.defaultFunction() == DefaultFunction.RANDOM_UUID)
                 .toArray();
-        this.loose = shape.columnNames().stream().collect(Collectors.groupingBy(RowLayout::withoutSpacing));
-        shape.columns().forEach(column -> exact.put(column.name(), columns.indexOf(column)));
-    }
-
-    /** Those of every row, in the order of the shape. */
-    public List<Column> columns() {
-        return columns;
     }
 
     /** The columns that every row has turned out to give, or that a function fills, the key's among them. It is empty if that is all of an upsert's. */
     public List<String> given() {
-        if (purpose != Purpose.PATCH && lacking.isEmpty()) {
+        if (meaning.purpose() != Purpose.PATCH && lacking.isEmpty()) {
             return List.of();
         }
-        return IntStream.range(0, columns.size())
-                .filter(i -> purpose != Purpose.PATCH
-                        ? !lacking.contains(columns.get(i).name())
-                        : patched == null ? shape.isKey(columns.get(i)) : patched[i])
-                .mapToObj(i -> columns.get(i).name())
+        return IntStream.range(0, shape.columns().size())
+                .filter(i -> meaning.purpose() != Purpose.PATCH
+                        ? !lacking.contains(column(i).name())
+                        : patched == null ? shape.isKey(column(i)) : patched.get(i))
+                .mapToObj(i -> column(i).name())
                 .toList();
     }
 
@@ -104,143 +82,177 @@ public final class RowLayout {
         return List.copyOf(ignored);
     }
 
-    boolean deletes() {
-        return purpose == Purpose.DELETE;
+    /** Returns a rename whose column no record has given. Its header may be mistyped, and the real one ignored. */
+    public Optional<FileOptions.Rename> unusedRename() {
+        return options.renames.stream()
+                .filter(rename -> !ignored.isEmpty() && meaning.purpose() != Purpose.DELETE)
+                .filter(rename -> shape.column(rename.column()).isPresent() && !seen.contains(rename.column()))
+                .findFirst();
+    }
+
+    Shape shape() {
+        return shape;
+    }
+
+    int position(Column column) {
+        return requireNonNull(positions.get(column.name()));
+    }
+
+    RowMeaning meaning() {
+        return meaning;
+    }
+
+    ColumnNames names() {
+        return names;
+    }
+
+    /** Returns whether a field of this name would be read. */
+    boolean knows(String name) {
+        return names.find(name).isPresent() || meaning.namedFields().anyMatch(field -> ColumnNames.isLike(name, field));
     }
 
     boolean ignoresExtra() {
-        return ignoresExtra;
+        return options.ignoreExtraColumns;
     }
 
-    /** In any case, and with any spacing as long as that leaves one column: {@code Station ID} is {@code station_id}. */
-    Optional<Integer> find(String name) {
-        Integer position =
-                exact.getOrDefault(name.strip(), exact.get(name.strip().toLowerCase(Locale.ROOT)));
-        if (position != null) {
-            return Optional.of(position);
+    /** Takes a name that stands for no column, and returns the problem unless such names are passed over. */
+    Optional<String> unknown(String name) {
+        if (!ignoresExtra()) {
+            return Optional.of(
+                    "the table has no column " + Cells.shown(name) + "; its columns are " + columnList()
+                            + ". Correct its name, give --rename 'HEADER=column', or if its values are not wanted, give --ignore-extra-columns");
         }
-        if (FeedColumns.ALL.contains(name.strip())) {
-            return Optional.empty();
-        }
-        List<String> alike = loose.getOrDefault(withoutSpacing(name), List.of());
-        return alike.size() == 1 ? Optional.ofNullable(exact.get(alike.get(0))) : Optional.empty();
-    }
-
-    /** Finds the column and marks it as given. A name that is unknown or comes twice is a mistake. */
-    int markGiven(String name, boolean[] given, long line) {
-        Optional<Integer> found = find(name);
-        if (found.isEmpty() && !deletes() && FeedColumns.ALL.contains(name)) {
-            return UNUSED;
-        }
-        if (found.isEmpty() && !ignoresExtra) {
-            throw new BadInputException(
-                    line,
-                    "the table has no column " + Cells.shown(name) + "; its columns are " + names()
-                            + ". Correct its name, or if its values are not wanted, give --ignore-extra-columns");
-        }
-        if (found.isEmpty() && ignored.size() < MAX_IGNORED) {
+        if (ignored.size() < MAX_IGNORED) {
             ignored.add(Cells.shown(name));
         }
-        int position = found.orElse(UNUSED);
-        if (position != UNUSED) {
-            if (given[position]) {
-                throw new BadInputException(
-                        line, "column " + columns.get(position).name() + " is given twice");
-            }
-            given[position] = true;
-        }
-        return position;
+        return Optional.empty();
     }
 
-    /** Fills in the columns that are not given. A key to delete or to patch never gets a default. */
-    void fillDefaults(@Nullable String[] row, boolean[] given, long line) {
-        for (int i = 0; i < row.length; i++) {
-            Column column = columns.get(i);
-            if (given[i] || (!purpose.upserts() && !shape.isKey(column))) {
-                continue;
-            }
-            row[i] = column.defaultValue() == null && filled.contains(column.name())
-                    ? RowFile.OMITTED
-                    : column.defaultAt(start);
-            if (shape.isKey(column) && (!purpose.upserts() || row[i] == null)) {
-                throw new BadInputException(line, "column " + column.name() + " is missing, and it is part of the key");
-            }
-            if (purpose == Purpose.UPSERT && !column.nullable() && row[i] == null) {
-                throw new BadInputException(
-                        line,
-                        "column " + column.name()
-                                + " is missing, and it is required and has no default; to leave it as it is in rows that exist, give --missing keep");
-            }
-            if (!shape.isKey(column) && column.defaultFunction() == null && !RowFile.OMITTED.equals(row[i])) {
-                lacking.add(column.name());
-                refuseAmbiguity(column, line);
+    void noteGiven(Column column) {
+        seen.add(column.name());
+    }
+
+    /** A key to delete or to patch never gets a default. */
+    void requireKey(BitSet given, long line) {
+        for (int position : key) {
+            if (!given.get(position)) {
+                throw missingKey(column(position), line);
             }
         }
-        if (purpose == Purpose.PATCH) {
-            if (patched != null && !Arrays.equals(patched, given)) {
-                throw new BadInputException(
+    }
+
+    /** Returns a row with the values of the columns that are not given, by their positions. */
+    @Nullable
+    Datum[] defaults(BitSet given, long line) {
+        @Nullable Datum[] row = new Datum[shape.columns().size()];
+        if (!meaning.purpose().upserts()) {
+            requireKey(given, line);
+            if (patched != null && !patched.equals(given)) {
+                throw BadInputException.fatal(
                         line,
                         "every row of a patch must give the same columns, and the first gave "
-                                + String.join(", ", given()));
+                                + String.join(", ", given()),
+                        null);
             }
             patched = given;
+            return row;
         }
-    }
-
-    /** A row to fill in, from one that {@link #fillDefaults} made. Each gets its own random values. */
-    @Nullable
-    String[] newRow(@Nullable String[] defaults) {
-        @Nullable String[] row = defaults.clone();
-        for (int position : random) {
-            if (row[position] != null && !RowFile.OMITTED.equals(row[position])) {
-                row[position] = columns.get(position).defaultAt(start);
+        int[] absent = IntStream.range(0, row.length).filter(i -> !given.get(i)).toArray();
+        for (int position : absent) {
+            row[position] = defaultOf(column(position), line);
+        }
+        for (int position : absent) {
+            Column column = column(position);
+            if (!shape.isKey(column) && column.defaultFunction() == null && row[position] != Datum.Omitted.VALUE) {
+                lacking.add(column.name());
+                refuseAmbiguity(column, line);
             }
         }
         return row;
     }
 
-    /** Reads one column's value, which is empty for NULL, and adds the line and column to any error. */
+    /** Returns a row to fill in, from one that {@link #defaults} made. Each gets its own random values. */
     @Nullable
-    String cell(long line, Column column, Supplier<Optional<String>> reader) {
-        try {
-            String value = reader.get().orElse(null);
-            if (value == null && !column.nullable()) {
-                throw new IllegalArgumentException("it is required, and has no value");
+    Datum[] newRow(@Nullable Datum[] defaults) {
+        @Nullable Datum[] row = Arrays.copyOf(defaults, defaults.length);
+        for (int position : random) {
+            if (row[position] != null && row[position] != Datum.Omitted.VALUE) {
+                row[position] = declaredDefault(column(position));
             }
-            if (purpose == Purpose.UPSERT_KEEPING && (value == null || isDefault(column, value))) {
-                givenAsDefault.add(column.name());
-                refuseAmbiguity(column, line);
-            }
-            return value == null || purpose == Purpose.DELETE
-                    ? value
-                    : column.rules().require(column.type(), value);
-        } catch (IllegalArgumentException e) {
-            throw new BadInputException(line, "column " + column.name() + ": " + e.getMessage(), e);
+        }
+        return row;
+    }
+
+    /** Throws {@link IllegalArgumentException} for an upsert's value that breaks its column's rules. */
+    void admit(Column column, @Nullable Datum value, long line) {
+        if (meaning.purpose() == Purpose.UPSERT_KEEPING && (value == null || isDefault(column, value))) {
+            givenAsDefault.add(column.name());
+            refuseAmbiguity(column, line);
+        }
+        if (value != null && !column.rules().isEmpty()) {
+            column.rules().require(column.type(), value.text(column.type()));
         }
     }
 
-    private static boolean isDefault(Column column, String value) {
-        return (column.type().kind() == LogicalType.Kind.JSON && column.defaultValue() != null)
-                ? JsonSpelling.of(value, Extent.MAX_ROW_BYTES)
-                        .equals(JsonSpelling.of(column.defaultValue(), Extent.MAX_ROW_BYTES))
-                : value.equals(column.defaultValue());
+    String columnList() {
+        return shape.columnNames().stream()
+                .filter(name -> meaning.period().isEmpty()
+                        || !Set.of(Timeline.FROM, Timeline.TO).contains(name))
+                .collect(joining(", "));
+    }
+
+    private @Nullable Datum defaultOf(Column column, long line) {
+        Datum value = column.defaultValue() == null && filled.contains(column.name())
+                ? Datum.Omitted.VALUE
+                : declaredDefault(column);
+        if (value == null && shape.isKey(column)) {
+            throw missingKey(column, line);
+        }
+        if (value == null && meaning.purpose() == Purpose.UPSERT && !column.nullable()) {
+            throw new BadInputException(
+                    line,
+                    "column " + column.name()
+                            + " is missing, and it is required and has no default; to leave it as it is in rows that exist, give --missing keep");
+        }
+        return value;
+    }
+
+    private @Nullable Datum declaredDefault(Column column) {
+        String text = column.defaultAt(start);
+        return text == null ? null : Datum.parse(column.type(), text);
+    }
+
+    private static BadInputException missingKey(Column column, long line) {
+        return new BadInputException(line, "column " + column.name() + " is missing, and it is part of the key");
+    }
+
+    private static boolean isDefault(Column column, Datum value) {
+        String declared = column.defaultValue();
+        if (declared == null) {
+            return false;
+        }
+        String text = value.text(column.type());
+        return column.type().kind() == LogicalType.Kind.JSON
+                ? JsonSpelling.of(text, Extent.MAX_ROW_BYTES).equals(JsonSpelling.of(declared, Extent.MAX_ROW_BYTES))
+                : text.equals(declared);
     }
 
     /** The commit knows a row that lacks a column by the default that it has there. */
     private void refuseAmbiguity(Column column, long line) {
         if (lacking.contains(column.name()) && givenAsDefault.contains(column.name())) {
-            throw new BadInputException(
+            throw BadInputException.fatal(
                     line,
                     "some rows lack column " + column.name()
-                            + " and others set it to null or its default, which --missing keep cannot tell apart; load the two kinds from two files");
+                            + " and others set it to null or its default, which --missing keep cannot tell apart; load the two kinds from two files",
+                    null);
         }
     }
 
-    String names() {
-        return String.join(", ", shape.columnNames());
+    private Column column(int position) {
+        return shape.columns().get(position);
     }
 
-    private static String withoutSpacing(String name) {
-        return SPACING.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
+    private IntStream positions(Predicate<Column> test) {
+        return IntStream.range(0, shape.columns().size()).filter(i -> test.test(column(i)));
     }
 }

@@ -2,6 +2,8 @@ package dev.datamart.ingest;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.datamart.model.type.Datum;
+import dev.datamart.model.type.IsoTimes;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.time.DateTimeException;
@@ -10,6 +12,7 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +25,6 @@ final class Times {
     private static final Pattern TIMESTAMP = Pattern.compile(
             "(?<date>[^:]{6,20}?)(?:T|,? )" + CLOCK + "(?: ?(?<offset>Z|UTC|GMT|[+-]\\d{2}(?::?\\d{2})?))?",
             Pattern.CASE_INSENSITIVE);
-    private static final String PLAIN = "0000-00-00 00:00:00.000000";
-    private static final int DATE_LENGTH = 10;
-    private static final int SECONDS_LENGTH = 19;
     private static final int NOON = 12;
 
     private final Dates dates;
@@ -35,44 +35,24 @@ final class Times {
         this.zone = zone;
     }
 
-    String canonical(LogicalType type, String text) {
+    Datum read(LogicalType type, String text) {
+        OptionalLong usual = IsoTimes.read(type.kind(), text);
+        if (usual.isPresent()) {
+            return new Datum.Whole(usual.getAsLong());
+        }
         String standard;
         try {
-            if (isPlain(type, text)) {
-                return type.kind() == LogicalType.Kind.DATE ? text : completed(text);
-            }
             standard = type.kind() == LogicalType.Kind.TIME ? timeOfDay(text) : withDate(type, text);
         } catch (DateTimeException unknown) {
-            // Values.canonical then reports what the type takes.
+            // Values.read then reports what the type takes.
             standard = text;
         }
-        return Values.canonical(type, standard, text);
+        return Values.read(type, standard, text);
     }
 
-    /** Most files have only this form, and patterns and formatters would take most of the time of a load. */
-    private static boolean isPlain(LogicalType type, String text) {
-        int length = text.length();
-        boolean plain = type.kind() == LogicalType.Kind.DATE
-                ? length == DATE_LENGTH
-                : type.kind() == LogicalType.Kind.TIMESTAMP && length >= SECONDS_LENGTH && length <= PLAIN.length();
-        for (int i = 0; plain && i < length; i++) {
-            char found = text.charAt(i);
-            char wanted = PLAIN.charAt(i);
-            plain = wanted == '0' ? found >= '0' && found <= '9' : found == wanted || (wanted == ' ' && found == 'T');
-        }
-        return plain
-                && number(text, 0, 4) > 0
-                && Dates.exists(number(text, 0, 4), number(text, 5, 7), number(text, 8, 10))
-                && (length == DATE_LENGTH
-                        || (number(text, 11, 13) < 24 && text.charAt(14) < '6' && text.charAt(17) < '6'));
-    }
-
-    private static String completed(String plain) {
-        return plain.replace('T', ' ') + PLAIN.substring(plain.length());
-    }
-
-    private static int number(String text, int from, int to) {
-        return Integer.parseInt(text, from, to, 10);
+    static boolean hasOffset(String text) {
+        Matcher parts = TIMESTAMP.matcher(text);
+        return parts.matches() && parts.group("offset") != null;
     }
 
     private static String timeOfDay(String text) {

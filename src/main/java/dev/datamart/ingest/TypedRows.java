@@ -1,9 +1,13 @@
 package dev.datamart.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.datamart.model.Column;
 import dev.datamart.model.type.ArrayText;
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
 import dev.datamart.model.type.Values;
@@ -12,24 +16,22 @@ import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the rows of a query or a Parquet file as {@link RowFile} would. A mistake's line is the row's number, or 0. */
+/** Gives the rows of a query or of Parquet files as {@link RowFile} would. A mistake's line is the row's number, or 0. */
 public final class TypedRows implements SourceValue.Reader {
     private final RowLayout layout;
     private final FileOptions options;
-    private final Consumer<List<@Nullable String>> target;
+    private final Consumer<InputRow> target;
     private final Cells cells;
-    private int[] positions = {};
-    private @Nullable String[] defaults = {};
-    private Map<Integer, ChangeMarker> markers = Map.of();
+    private @Nullable Fields fields;
     private long number;
 
-    public TypedRows(RowLayout layout, FileOptions options, Consumer<List<@Nullable String>> target) {
+    public TypedRows(RowLayout layout, FileOptions options, Consumer<InputRow> target) {
         this.layout = layout;
         this.options = options;
         this.target = target;
@@ -38,78 +40,92 @@ public final class TypedRows implements SourceValue.Reader {
 
     @Override
     public Optional<LogicalType> typeOf(String name) {
-        return layout.find(name)
-                .filter(position -> position != RowLayout.UNUSED)
-                .map(position -> layout.columns().get(position).type());
+        return layout.names()
+                .find(name)
+                .filter(column -> layout.meaning().purpose() != RowMeaning.Purpose.DELETE
+                        || layout.shape().isKey(column))
+                .map(Column::type)
+                .or(() -> layout.meaning()
+                        .namedFields()
+                        .filter(field -> ColumnNames.isLike(name, field))
+                        .findAny()
+                        .map(field -> LogicalType.of(LogicalType.Kind.VARCHAR)));
     }
 
     @Override
     public List<Boolean> columns(List<String> names) {
-        number = 0;
-        boolean[] given = new boolean[layout.columns().size()];
-        positions = names.stream()
-                .mapToInt(name -> layout.markGiven(name, given, 0))
-                .toArray();
-        defaults = new String[given.length];
-        layout.fillDefaults(defaults, given, 0);
-        markers = ChangeMarker.among(names, layout);
-        return IntStream.range(0, positions.length)
-                .mapToObj(i -> positions[i] != RowLayout.UNUSED || markers.containsKey(i))
-                .toList();
+        Fields bound = new Fields(names, Set.of(), layout, cells).checked(0);
+        fields = bound;
+        return IntStream.range(0, names.size()).mapToObj(bound::isWanted).toList();
     }
 
     @Override
     public void row(List<@Nullable SourceValue> values) {
-        number++;
-        markers.forEach((i, marker) -> marker.requireLive(markerText(values.get(i)), number));
-        @Nullable String[] row = layout.newRow(defaults);
-        for (int i = 0; i < positions.length; i++) {
-            if (positions[i] != RowLayout.UNUSED) {
-                Column column = layout.columns().get(positions[i]);
-                Optional<SourceValue> value = Optional.ofNullable(values.get(i));
-                row[positions[i]] =
-                        layout.cell(number, column, () -> value.flatMap(given -> canonical(column.type(), given)));
-            }
-        }
-        target.accept(Arrays.asList(row));
+        target.accept(requireNonNull(fields).read(new Typed(values), ++number));
     }
 
-    private static String markerText(@Nullable SourceValue value) {
+    /** One row of the source. */
+    private final class Typed implements SourceRecord {
+        private final List<@Nullable SourceValue> values;
+
+        Typed(List<@Nullable SourceValue> values) {
+            this.values = values;
+        }
+
+        @Override
+        public @Nullable Datum value(int field, Column column) {
+            return read(column.type(), values.get(field));
+        }
+
+        @Override
+        public @Nullable String text(int field) {
+            SourceValue value = values.get(field);
+            return value == null ? null : written(value);
+        }
+    }
+
+    private static String written(SourceValue value) {
+        if (value instanceof SourceValue.Items items) {
+            ArrayNode list = JsonNodeFactory.instance.arrayNode();
+            items.values().forEach(item -> list.add(item == null ? null : written(item)));
+            return list.toString();
+        }
         if (value instanceof SourceValue.Raw raw) {
-            return new String(raw.bytes(), UTF_8);
+            String text = new String(raw.bytes(), UTF_8);
+            return Arrays.equals(text.getBytes(UTF_8), raw.bytes()) ? text : Values.ofBytes(raw.bytes());
         }
-        return value instanceof SourceValue.Literal literal ? literal.text() : "";
+        if (value instanceof SourceValue.Unreadable) {
+            return "(unreadable)";
+        }
+        return value instanceof SourceValue.Real real ? real.text() : ((SourceValue.Literal) value).text();
     }
 
-    private Optional<String> canonical(LogicalType type, SourceValue value) {
+    private @Nullable Datum read(LogicalType type, @Nullable SourceValue value) {
+        if (value == null) {
+            return null;
+        }
         if (value instanceof SourceValue.Unreadable unreadable) {
             throw new IllegalArgumentException(unreadable.problem());
         }
         if (value instanceof SourceValue.Items items) {
-            return Optional.of(array(type, items));
+            return array(type, items);
         }
-        if (value instanceof SourceValue.Raw raw) {
-            return type.kind() == LogicalType.Kind.BYTES
-                    ? Optional.of(Values.ofBytes(raw.bytes()))
-                    : unlessNull(decoded(raw.bytes())).map(text -> cells.canonical(type, text));
+        if (value instanceof SourceValue.Raw raw && type.kind() == LogicalType.Kind.BYTES) {
+            return new Datum.Bytes(raw.bytes());
         }
-        if (value instanceof SourceValue.Real real) {
-            return unlessNull(real.text())
-                    .map(text -> type.isNumber() && Floats.isFinite(real)
-                            ? Floats.canonical(type, real)
-                            : cells.canonical(type, text));
+        String text = value instanceof SourceValue.Raw raw ? decoded(raw.bytes()) : written(value);
+        if (text.equals(options.nullText)) {
+            return null;
         }
-        return unlessNull(((SourceValue.Literal) value).text())
-                .map(text -> type.isNumber() && !Cells.mayMeanNull(text)
-                        ? Numbers.ofPlain(type, text, text)
-                        : cells.canonical(type, text));
+        if (type.isNumber() && value instanceof SourceValue.Real real && Floats.isFinite(real)) {
+            return Floats.read(type, real);
+        }
+        return type.isNumber() && value instanceof SourceValue.Literal && !Cells.mayMeanNull(text)
+                ? Numbers.ofPlain(type, text, text)
+                : cells.read(type, text);
     }
 
-    private Optional<String> unlessNull(String text) {
-        return text.equals(options.nullText) ? Optional.empty() : Optional.of(text);
-    }
-
-    private String array(LogicalType type, SourceValue.Items items) {
+    private Datum array(LogicalType type, SourceValue.Items items) {
         if (!type.array()) {
             throw new IllegalArgumentException("a list fits only an array, and this column is " + type
                     + "; declare one, or write the list as JSON text");
@@ -117,13 +133,13 @@ public final class TypedRows implements SourceValue.Reader {
         List<@Nullable String> elements = new ArrayList<>();
         for (SourceValue item : items.values()) {
             try {
-                elements.add(
-                        item == null ? null : canonical(type.element(), item).orElse(null));
+                Datum element = read(type.element(), item);
+                elements.add(element == null ? null : element.text(type.element()));
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException("in element " + (elements.size() + 1) + ", " + e.getMessage(), e);
             }
         }
-        return ArrayText.join(type, elements, element -> element);
+        return Datum.parse(type, ArrayText.join(type, elements, element -> element));
     }
 
     private static String decoded(byte[] bytes) {

@@ -83,7 +83,7 @@ class CommitsIT {
                                         .formatted(file("id,note\n1,x\n"), file("id,note\n1,x\n1,y\n")))
                         .expect(1)
                         .err())
-                .contains("table lines", "key (id=1)");
+                .contains(".csv:2 and ", ".csv:3 are", "key (id=1)");
         assertThat(rows()).isEqualTo(before);
 
         JsonNode loaded = datamart(

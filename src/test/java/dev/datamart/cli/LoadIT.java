@@ -139,7 +139,7 @@ class LoadIT {
         datamart("id,note\n1,a\n", "load stock -").expect(0);
         assertThat(refusal(manyRows() + "x,bad\n", "load stock -"))
                 .contains("<stdin>:30002: ", "column id", "nothing was written");
-        assertThat(refusal("id,note\n2,a\n2,b\n", "load stock -")).contains("Failed", "key (id=2)");
+        assertThat(refusal("id,note\n2,a\n2,b\n", "load stock -")).contains("<stdin>:2 and <stdin>:3", "key (id=2)");
         assertThat(refusal("id,note\n", "load stock - --replace")).contains("--allow-empty");
         assertThat(refusal("id,note\n2,a\n", "load stock - --expected-rows 2")).contains("has 1 rows");
         assertThat(refusal("", "load stock " + directory.resolve("absent.csv"))).contains("cannot read", "absent.csv");

@@ -2,7 +2,10 @@ package dev.datamart.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.datamart.data.Row;
+import dev.datamart.model.Column;
 import dev.datamart.model.Shape;
+import dev.datamart.model.type.Datum;
 import dev.datamart.testing.Spec;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -14,7 +17,7 @@ import java.util.Set;
 import picocli.CommandLine;
 
 /** Reads a whole file with the flags that a person would type. */
-final class Reading {
+public final class Reading {
     private Reading() {}
 
     static Shape shape(String... columns) {
@@ -39,15 +42,31 @@ final class Reading {
                 in,
                 new RowLayout(
                         shape,
-                        keysOnly ? RowLayout.Purpose.DELETE : RowLayout.Purpose.UPSERT,
+                        RowMeaning.of(keysOnly ? RowMeaning.Purpose.DELETE : RowMeaning.Purpose.UPSERT),
                         Set.of(),
                         options(flags)),
                 options(flags))) {
             for (var row = file.next(); row.isPresent(); row = file.next()) {
-                rows.add(row.get());
+                rows.add(texts(shape, row.get()));
             }
         }
         return rows;
+    }
+
+    /** Returns a row's values as text, and of a delete only the key. Throws the fault of a bad one. */
+    public static List<String> texts(Shape shape, InputRow input) {
+        if (input instanceof InputRow.Faulty faulty) {
+            throw faulty.fault();
+        }
+        Row row = ((InputRow.Change) input).row();
+        List<String> texts = new ArrayList<>();
+        for (Column column : shape.columns()) {
+            Datum value = row.values().get(shape.columns().indexOf(column));
+            if (!row.deletes() || shape.isKey(column)) {
+                texts.add(value == null ? null : value.text(column.type()));
+            }
+        }
+        return texts;
     }
 
     static List<String> row(String... values) {

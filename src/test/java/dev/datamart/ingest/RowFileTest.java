@@ -295,7 +295,7 @@ class RowFileTest {
         byte[] large = ("id,full_name\n" + ("1," + "x".repeat(997) + "\n").repeat(4000)).getBytes(UTF_8);
         try (RowFile file = new RowFile(
                 new ByteArrayInputStream(large),
-                new RowLayout(SHAPE, RowLayout.Purpose.UPSERT, Set.of(), new FileOptions()),
+                new RowLayout(SHAPE, RowMeaning.of(RowMeaning.Purpose.UPSERT), Set.of(), new FileOptions()),
                 new FileOptions())) {
             while (file.next().isPresent()) {
                 assertThat(file.bytesRead()).isBetween((file.line() - 1) * 1000, file.line() * 1000 + 500_000);

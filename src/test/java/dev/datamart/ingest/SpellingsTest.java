@@ -4,11 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.datamart.model.Shape;
-import dev.datamart.model.type.LogicalType;
-import dev.datamart.model.type.Values;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -112,38 +109,6 @@ class SpellingsTest {
                 .isInstanceOf(BadInputException.class)
                 .hasMessageStartingWith("line 2: column v: ")
                 .hasMessageContaining(message);
-    }
-
-    @Test
-    void theShortcutForPlainTimesAgreesWithTheStandardReader() {
-        Times times = new Times(new Dates(null, () -> 1), null);
-        List<String> dates = List.of(
-                "0000-01-01",
-                "0001-01-01",
-                "2024-02-29",
-                "2026-02-29",
-                "2026-00-10",
-                "2026-13-01",
-                "2026-04-00",
-                "2026-04-31",
-                "9999-12-31");
-        List<String> clocks =
-                List.of("", " 23:59:59", "T00:00:00.5", " 10:00:00.123456", " 24:00:00", " 10:60:00", " 10:00:60");
-        for (String date : dates) {
-            for (String clock : clocks) {
-                LogicalType type = LogicalType.parse(clock.isEmpty() ? "DATE" : "TIMESTAMP");
-                assertThat(result(() -> times.canonical(type, date + clock)))
-                        .isEqualTo(result(() -> Values.canonical(type, date + clock)));
-            }
-        }
-    }
-
-    private static String result(Supplier<String> reader) {
-        try {
-            return reader.get();
-        } catch (IllegalArgumentException refused) {
-            return "refused";
-        }
     }
 
     @Test

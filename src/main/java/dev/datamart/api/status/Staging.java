@@ -17,4 +17,9 @@ public record Staging(
         @JsonPropertyDescription(
                 "Under spec.valuesChecked, the columns that are in force, which a held plan may have left behind the spec's. It is for datamart load, and its form may change.")
         @Nullable
-        String shape) {}
+        String shape,
+
+        @JsonPropertyDescription(
+                "If spec.cursor had a name when the operation opened, the value that the last commit with that name stored.")
+        @Nullable
+        String cursor) {}

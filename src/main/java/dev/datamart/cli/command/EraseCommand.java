@@ -19,7 +19,7 @@ import dev.datamart.data.Row;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.ingest.FileOptions;
-import dev.datamart.ingest.RowLayout;
+import dev.datamart.ingest.RowMeaning;
 import dev.datamart.model.Shape;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.support.Words;
@@ -86,9 +86,17 @@ public final class EraseCommand extends Subcommand {
                 throw new CommandException(resource.id() + " can be erased from only with spec.allowErase: true");
             }
             TableReplica replica = table.history().fullest();
-            Set<Row> keys = new LinkedHashSet<>(
-                    new Loader(source, options, RowLayout.Purpose.DELETE, rows -> {}, deadline, progress)
-                            .intoMemory(replica));
+            Set<Row> keys = new LinkedHashSet<>();
+            try (Loader loader = new Loader(
+                    source,
+                    options,
+                    RowMeaning.of(RowMeaning.Purpose.DELETE),
+                    Screening.Policy.strict(),
+                    rows -> {},
+                    deadline,
+                    progress)) {
+                keys.addAll(loader.intoMemory(replica));
+            }
             if (keys.size() > ErasedKeys.LIMIT) {
                 throw new CommandException(
                         "an erasure takes at most " + ErasedKeys.LIMIT + " keys; split " + source.name());
@@ -110,7 +118,7 @@ public final class EraseCommand extends Subcommand {
             }
 
             try (PendingWrite pending = erasure(own, write.intake, deadline, progress)) {
-                pending.load(write.comment);
+                pending.load();
                 // The copies are committed first, so that the table's own erasure finds them clear.
                 copies.forEach(copy -> eraseCopy(copy, deadline, progress).ifPresent(reports::add));
                 reports.add(0, pending.commit().get(0));
@@ -130,7 +138,7 @@ public final class EraseCommand extends Subcommand {
     private Optional<LoadReport> eraseCopy(Erasing copy, Deadline deadline, Progress progress) {
         EntityResource<?> resource = copy.table().resource();
         try (PendingWrite pending = erasure(copy, null, deadline, progress)) {
-            LoadReport report = pending.load(write.comment).commit().get(0);
+            LoadReport report = pending.load().commit().get(0);
             progress.say(describe(report));
             return Optional.of(report);
         } catch (KubernetesClientException refusal) {
@@ -143,8 +151,10 @@ public final class EraseCommand extends Subcommand {
     }
 
     private PendingWrite erasure(Erasing keys, @Nullable String intake, Deadline deadline, Progress progress) {
-        PendingWrite.Target target = new PendingWrite.Target(keys.table(), "Erase", intake, keys);
-        return new PendingWrite(datamart.cluster, "erase", List.of(target), deadline, progress);
+        WriteRequest.Target target =
+                new WriteRequest.Target(keys.table(), "Erase", intake, WriteRequest.Opening.PLAIN, keys);
+        return new PendingWrite(
+                datamart.cluster, new WriteRequest("erase", List.of(target), write.comment), deadline, progress);
     }
 
     private static String describe(LoadReport report) {

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The keys to erase from one table, which is the one that the user named or a copy of it. */
-record Erasing(ClusterTable table, TableReplica replica, List<Row> keys) implements PendingWrite.Rows {
+record Erasing(ClusterTable table, TableReplica replica, List<Row> keys) implements WriteRequest.Rows {
 
     /**
      * Returns the copies that have the table's key and allow an erasure, each after its own copies. Says why any other is
@@ -34,15 +34,16 @@ record Erasing(ClusterTable table, TableReplica replica, List<Row> keys) impleme
     }
 
     @Override
-    public PendingWrite.Batch load(TableReplica intake, long cn, Runnable requireOpen) {
+    public WriteRequest.Batch load(WriteRequest.Opened opened) {
+        TableReplica intake = opened.intake();
         if (!intake.fence().entity().shape().storesRowsLike(shape())) {
             throw new CommandException("the table's columns have just changed; erase again");
         }
-        try (Sink<Row> sink = intake.sink(store -> store.staging().load(cn))) {
+        try (Sink<Row> sink = intake.sink(store -> store.staging().load(opened.cn()))) {
             keys.forEach(sink::accept);
             sink.finish();
         }
-        return PendingWrite.Batch.of(keys.size());
+        return WriteRequest.Batch.of(keys.size(), null);
     }
 
     private void collect(List<EntityResource<?>> unseen, List<Erasing> found, Consumer<String> notes) {

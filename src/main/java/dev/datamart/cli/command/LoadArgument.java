@@ -3,7 +3,7 @@ package dev.datamart.cli.command;
 import dev.datamart.api.validation.Choices;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Input;
-import dev.datamart.ingest.RowLayout.Purpose;
+import dev.datamart.ingest.RowMeaning.Purpose;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table of a load.
  *
- * @param file null for a query
+ * @param file null for the query of {@code --query}
  */
 record LoadArgument(String table, Mode mode, @Nullable String file) {
 
@@ -22,7 +22,8 @@ record LoadArgument(String table, Mode mode, @Nullable String file) {
         MERGE(null, Purpose.UPSERT),
         REPLACE("Replace", Purpose.UPSERT),
         PATCH("Patch", Purpose.PATCH),
-        DELETE(null, Purpose.DELETE);
+        DELETE(null, Purpose.DELETE),
+        HISTORY("History", Purpose.UPSERT);
 
         /** The operation's mode; null for its default. */
         final @Nullable String ofOperation;
@@ -64,6 +65,7 @@ record LoadArgument(String table, Mode mode, @Nullable String file) {
         Mode mode = parts.group(2) == null
                 ? byDefault
                 : Choices.find(Mode.class, StringUtils.capitalize(parts.group(2)))
+                        .filter(found -> found != Mode.HISTORY)
                         .orElseThrow(() -> new CommandException(
                                 "'" + parts.group(2) + "' in " + word + " is not merge, replace, patch or delete"));
         return new LoadArgument(parts.group(1), mode, parts.group(3));

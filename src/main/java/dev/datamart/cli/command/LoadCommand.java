@@ -1,5 +1,8 @@
 package dev.datamart.cli.command;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
 import dev.datamart.cli.cluster.ClusterTable;
@@ -9,18 +12,21 @@ import dev.datamart.cli.console.Deadline;
 import dev.datamart.cli.console.Exit;
 import dev.datamart.cli.console.Output;
 import dev.datamart.cli.console.Progress;
+import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.ingest.FileOptions;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Policy;
+import dev.datamart.model.RowScope;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,11 +47,12 @@ import picocli.CommandLine.Parameters;
             "  datamart load trips=trips.csv stations:replace=stations.csv --comment 'nightly 42'",
             "  datamart load trips cancelled.csv --delete",
             "  datamart load trips fares.parquet --patch",
-            "  datamart load trips --from shop --query 'SELECT * FROM rides' --replace",
+            "  datamart load trips monday.csv --replace --where day=2026-01-05 --id monday",
+            "  datamart load trips --from shop --query 'SELECT * FROM rides' --cursor updated_at",
             "  datamart load snapshottable/stations stations.jsonl.gz --replace"
         })
 public final class LoadCommand extends Subcommand {
-    private record TableLoad(ClusterTable table, Mode mode, RowSource source, Loader loader) {
+    private record TableLoad(ClusterTable table, Mode mode, RowScope scope, RowSource source, Loader loader) {
         boolean isProxy() {
             return table.resource().id().kind() == EntityKind.PROXY_TABLE;
         }
@@ -57,17 +64,10 @@ public final class LoadCommand extends Subcommand {
             description = {
                 "TABLE is NAME or KIND/NAME of the resource.",
                 "FILE is CSV, TSV or JSON Lines, plain or gzip; Parquet, or a directory of it; - is standard input.",
+                "With --from, @FILE is a query.",
                 "MODE is merge, replace, patch or delete, in place of the option."
             })
     List<String> words = List.of();
-
-    @Option(names = "--from", paramLabel = "DATASOURCE", description = "Where --query runs.")
-    @Nullable
-    String from;
-
-    @Option(names = "--query", paramLabel = "SQL", description = "Load its result instead of a file.")
-    @Nullable
-    String query;
 
     @Option(names = "--patch", description = "The file has the key and some columns; the others keep their values.")
     boolean patch;
@@ -77,6 +77,12 @@ public final class LoadCommand extends Subcommand {
 
     @Option(names = "--replace", description = "The file is the whole table: keys that it lacks are deleted.")
     boolean replace;
+
+    @Mixin
+    final Extracts extracts = new Extracts();
+
+    @Mixin
+    final FeedOptions feed = new FeedOptions();
 
     @Mixin
     final LoadGuards guards = new LoadGuards();
@@ -94,39 +100,55 @@ public final class LoadCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        if (Stream.of(delete, replace, patch).filter(given -> given).count() > 1) {
-            throw new CommandException("give only one of --delete, --replace and --patch");
+        if (Stream.of(delete, replace, patch, feed.history != null)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw new CommandException("give only one of --delete, --replace, --patch and --history");
         }
-        List<LoadArgument> arguments = LoadArgument.parse(
-                words, delete ? Mode.DELETE : replace ? Mode.REPLACE : patch ? Mode.PATCH : Mode.MERGE);
+        List<LoadArgument> arguments = LoadArgument.parse(words, defaultMode());
         guards.check(arguments);
-        if ((from == null) != (query == null) || (arguments.get(0).file() == null) == (query == null)) {
-            throw new CommandException("give either a FILE, or --from and --query");
-        }
-
+        feed.check(arguments);
+        extracts.check(arguments);
         Deadline deadline = Deadline.after(write.timeout);
-        List<RowSource> sources = new ArrayList<>();
-        List<LoadReport> reports;
-        try {
+        Map<LoadArgument, RowSource> files = new IdentityHashMap<>();
+        try (Progress progress = new Progress(datamart.terminal);
+                Rejects rejects = feed.rejects(progress)) {
             // A file that is missing is reported also where there is no cluster.
-            arguments.stream()
-                    .flatMap(argument -> Stream.ofNullable(argument.file()))
-                    .forEach(file ->
-                            sources.add(RowSource.open(file, datamart.terminal, options, guards.expectedRows != null)));
-            reports = load(arguments, sources, deadline);
+            for (LoadArgument argument : arguments) {
+                if (!extracts.isQuery(argument)) {
+                    files.put(
+                            argument,
+                            RowSource.open(
+                                    requireNonNull(argument.file()),
+                                    datamart.terminal,
+                                    options,
+                                    guards.expectedRows != null));
+                }
+            }
+            List<LoadReport> reports = load(arguments, files, rejects, deadline, progress);
+            progress.close();
+            output.print(
+                    datamart.terminal,
+                    LoadArgument.isList(words) ? reports : reports.get(0),
+                    terminal -> reports.forEach(report -> report.print(terminal)));
+            rejects.requireFew();
         } catch (RuntimeException failure) {
-            if (!hasOperation && !(failure instanceof KubernetesClientException)) {
+            if (!hasOperation && !feed.dryRun && !(failure instanceof KubernetesClientException)) {
                 reportEarly(arguments.get(0), deadline, failure);
             }
             throw failure;
         } finally {
-            sources.forEach(RowSource::close);
+            files.values().forEach(RowSource::close);
         }
-        output.print(
-                datamart.terminal,
-                LoadArgument.isList(words) ? reports : reports.get(0),
-                terminal -> reports.forEach(report -> report.print(terminal)));
         return Exit.SUCCESS;
+    }
+
+    private Mode defaultMode() {
+        if (feed.history != null) {
+            return Mode.HISTORY;
+        }
+        return delete ? Mode.DELETE : replace ? Mode.REPLACE : patch ? Mode.PATCH : Mode.MERGE;
     }
 
     /** Tells the operator of a load that never came to its operation, as when the night's export is missing. */
@@ -135,10 +157,10 @@ public final class LoadCommand extends Subcommand {
                 Progress progress = new Progress(datamart.terminal)) {
             if (Set.of(EntityKind.LOGICAL_TABLE, EntityKind.SNAPSHOT_TABLE)
                     .contains(table.resource().id().kind())) {
-                PendingWrite.Target target = new PendingWrite.Target(
-                        table, null, null, (intake, cn, requireOpen) -> PendingWrite.Batch.of(0));
-                try (PendingWrite pending =
-                        new PendingWrite(datamart.cluster, "load", List.of(target), deadline, progress)) {
+                WriteRequest.Target target = new WriteRequest.Target(
+                        table, null, null, WriteRequest.Opening.PLAIN, opened -> WriteRequest.Batch.of(0, null));
+                try (PendingWrite pending = new PendingWrite(
+                        datamart.cluster, new WriteRequest("load", List.of(target), null), deadline, progress)) {
                     pending.fail(failure);
                 }
             }
@@ -147,11 +169,16 @@ public final class LoadCommand extends Subcommand {
         }
     }
 
-    private List<LoadReport> load(List<LoadArgument> arguments, List<RowSource> files, Deadline deadline) {
+    private List<LoadReport> load(
+            List<LoadArgument> arguments,
+            Map<LoadArgument, RowSource> files,
+            Rejects rejects,
+            Deadline deadline,
+            Progress progress) {
+        List<TableLoad> loads = new ArrayList<>();
         try (ClusterTable first =
                         new ClusterTable(datamart.cluster, arguments.get(0).table());
-                Progress progress = new Progress(datamart.terminal)) {
-            List<TableLoad> loads = new ArrayList<>();
+                extracts) {
             for (LoadArgument argument : arguments) {
                 ClusterTable table = loads.isEmpty() ? first : first.beside(argument.table());
                 if (loads.stream()
@@ -162,26 +189,24 @@ public final class LoadCommand extends Subcommand {
                     throw new CommandException(
                             table.resource().id() + " is given twice; a commit takes one file for each table");
                 }
-                RowSource source = files.isEmpty()
-                        ? QueryResult.of(
-                                table.datasource(Objects.requireNonNull(from)), Objects.requireNonNull(query), options)
-                        : files.get(loads.size());
-                loads.add(new TableLoad(
-                        table,
-                        argument.mode(),
-                        source,
-                        new Loader(
-                                source,
-                                options,
-                                guards.purpose(argument.mode()),
-                                rows -> guards.checkCount(
-                                        argument.mode(), LoadArgument.isList(words) ? source.name() : "the file", rows),
-                                deadline,
-                                progress)));
+                RowSource source =
+                        requireNonNullElseGet(files.get(argument), () -> extracts.result(argument, table, options));
+                loads.add(plan(argument, table, source, rejects, deadline, progress));
+            }
+            for (FileOptions.Rename rename : options.renames()) {
+                if (loads.stream()
+                        .allMatch(load -> load.table
+                                .resource()
+                                .toEntity()
+                                .shape()
+                                .column(rename.column())
+                                .isEmpty())) {
+                    throw new CommandException("--rename: there is no column " + rename.column() + " to load into");
+                }
             }
             List<LoadReport> reports = loads.size() == 1 && loads.get(0).isProxy()
                     ? List.of(insert(loads.get(0)))
-                    : commit(loads, deadline, progress);
+                    : commit(loads, rejects, deadline, progress);
             loads.stream()
                     .filter(load -> !load.loader.ignored().isEmpty())
                     .forEach(load -> progress.say("Ignored the columns " + String.join(", ", load.loader.ignored())
@@ -189,26 +214,69 @@ public final class LoadCommand extends Subcommand {
                                     ? ""
                                     : " for " + load.table.resource().id().name()) + "."));
             return reports;
+        } finally {
+            loads.forEach(load -> load.loader.close());
         }
     }
 
-    private List<LoadReport> commit(List<TableLoad> loads, Deadline deadline, Progress progress) {
+    private TableLoad plan(
+            LoadArgument argument,
+            ClusterTable table,
+            RowSource source,
+            Rejects rejects,
+            Deadline deadline,
+            Progress progress) {
+        Mode mode = argument.mode();
+        RowScope scope = feed.scope(mode, table.resource().toEntity().shape());
+        Loader loader = new Loader(
+                source,
+                options,
+                feed.meaning(mode, guards.purpose(mode), scope, extracts.cursorColumn(argument)),
+                new Screening.Policy(rejects, feed.keepsLast(mode, source), feed.sparesKeys(mode)),
+                rows -> guards.checkCount(mode, LoadArgument.isList(words) ? source.name() : "the file", rows),
+                deadline,
+                progress);
+        return new TableLoad(table, mode, scope, source, loader);
+    }
+
+    private List<LoadReport> commit(List<TableLoad> loads, Rejects rejects, Deadline deadline, Progress progress) {
+        List<WriteRequest.Target> targets = new ArrayList<>();
         for (TableLoad load : loads) {
             if (load.isProxy()) {
                 throw new CommandException(
                         load.table.resource().id() + " is written directly, and so cannot share a commit");
             }
+            Optional<Watermark> watermark = load.source.watermark();
+            WriteRequest.Opening opening = new WriteRequest.Opening(
+                    load.scope,
+                    feed.sparesKeys(load.mode),
+                    watermark.map(Watermark::name).orElse(null));
+            boolean first = targets.isEmpty();
+            targets.add(write.target(load.table, load.mode.ofOperation, opening, opened -> {
+                if (first) {
+                    rejects.begin();
+                }
+                watermark.ifPresent(mark -> mark.startAt(opened.cursor()));
+                return guards.batch(
+                        load.mode,
+                        load.source,
+                        load.loader.intoOperation(opened.intake(), opened.cn(), opened.requireOpen()));
+            }));
         }
-        List<PendingWrite.Target> targets = loads.stream()
-                .map(load -> write.target(
-                        load.table,
-                        load.mode.ofOperation,
-                        (intake, cn, requireOpen) -> guards.batch(
-                                load.mode, load.source, load.loader.intoOperation(intake, cn, requireOpen))))
-                .toList();
         hasOperation = true;
-        try (PendingWrite pending = new PendingWrite(datamart.cluster, "load", targets, deadline, progress)) {
-            return pending.load(write.comment).commit();
+        WriteRequest request = new WriteRequest("load", targets, write.comment, feed.id, feed.dryRun);
+        try (PendingWrite pending = new PendingWrite(datamart.cluster, request, deadline, progress)) {
+            pending.load();
+            extracts.close();
+            return pending.commit();
+        } catch (CommandException failed) {
+            throw String.valueOf(failed.getMessage()).contains(BadBatchException.TWO_ROWS)
+                    ? loads.stream()
+                            .flatMap(load -> load.loader.conflict().stream())
+                            .findFirst()
+                            .map(conflict -> new CommandException(conflict + ". Nothing was written", failed))
+                            .orElse(failed)
+                    : failed;
         }
     }
 
@@ -222,8 +290,14 @@ public final class LoadCommand extends Subcommand {
                     "rows are only added to a ProxyTable; change or delete them with the DBMS's own client");
         }
 
-        if (write.comment != null) {
-            throw new CommandException("--comment: a ProxyTable has no commits, and so no log");
+        feed.needingCommits()
+                .or(() -> Optional.ofNullable(write.comment).map(given -> "--comment"))
+                .or(() -> load.source.watermark().map(given -> "--cursor"))
+                .ifPresent(flag -> {
+                    throw new CommandException(flag + ": a ProxyTable has no commits, and so no log");
+                });
+        if (feed.onDuplicate != null && resource.toEntity().shape().primaryKey().isEmpty()) {
+            throw new CommandException("--on-duplicate: " + resource.id() + " has no key");
         }
         if (Annotations.paused(resource)) {
             throw new CommandException(resource.id() + " is paused; remove the annotation " + Annotations.PAUSED);
@@ -231,8 +305,7 @@ public final class LoadCommand extends Subcommand {
         write.checkIntake(resource);
         return LoadReport.inserted(
                 resource.id(),
-                load.loader
-                        .intoProxy(load.table.replica(resource.datasourceNames().get(0)))
-                        .rows());
+                load.loader.intoProxy(
+                        load.table.replica(resource.datasourceNames().get(0))));
     }
 }

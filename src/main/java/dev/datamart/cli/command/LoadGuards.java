@@ -3,10 +3,11 @@ package dev.datamart.cli.command;
 import dev.datamart.api.spec.WriteOperationSpec.Missing;
 import dev.datamart.cli.command.LoadArgument.Mode;
 import dev.datamart.cli.console.CommandException;
-import dev.datamart.ingest.RowLayout.Purpose;
+import dev.datamart.ingest.RowMeaning.Purpose;
 import dev.datamart.model.DeleteLimit;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -44,7 +45,9 @@ final class LoadGuards {
         if (allowEmpty && arguments.stream().noneMatch(argument -> argument.mode() == Mode.REPLACE)) {
             throw new CommandException("--allow-empty goes only with --replace");
         }
-        if (missing != null && arguments.stream().noneMatch(argument -> argument.mode().purpose == Purpose.UPSERT)) {
+        if (missing != null
+                && arguments.stream()
+                        .noneMatch(argument -> Set.of(Mode.MERGE, Mode.REPLACE).contains(argument.mode()))) {
             throw new CommandException("--missing goes only with a merge or --replace");
         }
         if (expectedRows != null && arguments.size() > 1) {
@@ -72,18 +75,26 @@ final class LoadGuards {
     }
 
     /** Returns what to tell the operator of a source that has been read to its end. */
-    PendingWrite.Batch batch(Mode mode, RowSource source, Loader.Loaded loaded) {
+    WriteRequest.Batch batch(Mode mode, RowSource source, Loader.Loaded loaded) {
         boolean lacksColumns =
                 mode.purpose == Purpose.UPSERT && !loaded.columns().isEmpty();
         String limit = maxDeleted;
         String reason = null;
-        if (limit == null && mode == Mode.REPLACE && loaded.rows() == 0) {
+        if (loaded.lostKey()) {
+            limit = "0";
+            reason = "the key of a rejected row could not be read, so any absent key may be that row's; mend the row";
+        } else if (limit == null && mode == Mode.REPLACE && loaded.read() == 0) {
             limit = "100%";
         } else if (limit == null && mode == Mode.REPLACE && expectedRows == null && !source.hasVerifiedEnd()) {
             limit = "0";
             reason = source.name()
                     + " is a pipe that may have been cut short, so it may delete nothing unless --expected-rows or gzip verifies its end";
         }
-        return new PendingWrite.Batch(loaded.rows(), loaded.columns(), lacksColumns ? missing : null, limit, reason);
+        return new WriteRequest.Batch(
+                loaded,
+                lacksColumns ? missing : null,
+                limit,
+                reason,
+                source.watermark().map(Watermark::reached).orElse(null));
     }
 }

@@ -12,18 +12,18 @@ import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.ingest.BadInputException;
 import dev.datamart.ingest.FileOptions;
-import dev.datamart.ingest.RowFile;
 import dev.datamart.ingest.RowLayout;
+import dev.datamart.ingest.RowMeaning;
 import dev.datamart.model.Shape;
-import dev.datamart.model.type.Datum;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.spi.data.ProxyWriter;
 import dev.datamart.spi.data.TableStore;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -39,34 +39,44 @@ import org.jspecify.annotations.Nullable;
  * Streams a source's rows into a datasource. It reads on a thread of its own, so that a pipe that has stalled cannot keep
  * the table locked past the deadline.
  */
-final class Loader {
+final class Loader implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(200);
     private static final int TICKS_PER_POLL = 10;
 
-    /** @param columns those that every row gives; empty if that is all */
-    record Loaded(long rows, List<String> columns) {}
+    /**
+     * @param sent how many rows the datasource got
+     * @param lostKey whether a Replace has rejected a row whose key could not be read
+     * @param columns those that every row gives; empty if that is all
+     */
+    record Loaded(long read, long sent, long rejected, boolean lostKey, List<String> columns) {
+        static final Loaded NOTHING = new Loaded(0, 0, 0, false, List.of());
+    }
 
     private final RowSource source;
     private final FileOptions options;
-    private final RowLayout.Purpose purpose;
+    private final RowMeaning meaning;
+    private final Screening.Policy policy;
     private final LongConsumer countCheck;
     private final Deadline deadline;
     private final Progress progress;
     private final AtomicLong rows = new AtomicLong();
     private volatile List<String> ignored = List.of();
+    private volatile @Nullable Screening screened;
     private volatile boolean abandoned;
 
     /** The check is given the number of rows at the end of the source, and throws to refuse them. */
     Loader(
             RowSource source,
             FileOptions options,
-            RowLayout.Purpose purpose,
+            RowMeaning meaning,
+            Screening.Policy policy,
             LongConsumer countCheck,
             Deadline deadline,
             Progress progress) {
         this.source = source;
         this.options = options;
-        this.purpose = purpose;
+        this.meaning = meaning;
+        this.policy = policy;
         this.countCheck = countCheck;
         this.deadline = deadline;
         this.progress = progress;
@@ -91,7 +101,10 @@ final class Loader {
     Loaded intoProxy(TableReplica replica) {
         ProxyWriter proxy = replica.source().engine().proxy(replica.fence()).orElseThrow();
         Set<String> filled = replica.source().guard(proxy::filledColumns);
-        Callable<Loaded> insert = () -> send(replica, filled, store -> proxy.insert());
+        Callable<Loaded> insert = () -> {
+            policy.rejects().begin();
+            return send(replica, filled, store -> proxy.insert());
+        };
         if (proxy.isAtomic()) {
             return supervised("Loading", () -> {}, insert);
         }
@@ -99,6 +112,7 @@ final class Loader {
             boolean piped = source.isPipe();
             source.store();
             confirmEnd(piped);
+            policy.rejects().begin();
             return send(replica, filled, store -> proxy.check());
         });
         try {
@@ -117,42 +131,62 @@ final class Loader {
         return ignored;
     }
 
+    /** Names the places of two different rows that have one key, if it has sent such. */
+    Optional<String> conflict() {
+        List<String> first = new ArrayList<>();
+        Optional.ofNullable(screened)
+                .ifPresent(screening -> screening.conflicts(message -> {
+                    if (first.isEmpty()) {
+                        first.add(message);
+                    }
+                }));
+        return first.stream().findFirst();
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(screened).ifPresent(Screening::close);
+    }
+
     private Loaded send(TableReplica replica, Set<String> filled, Function<TableStore, Sink<Row>> destination)
             throws IOException {
         Shape shape = replica.fence().entity().shape();
-        RowLayout layout = new RowLayout(shape, purpose, filled, options);
-        int[] positions =
-                layout.columns().stream().mapToInt(shape.columns()::indexOf).toArray();
+        RowLayout layout = new RowLayout(shape, meaning, filled, options);
         rows.set(0);
+        close();
         try (Transfer<Row> transfer = new Transfer<>("", List.of(replica.destination(destination)), sentence -> {})) {
+            Screening screening = new Screening(source, shape, !meaning.period().isEmpty(), policy, row -> {
+                requireWanted();
+                transfer.accept(row);
+            });
+            screened = screening;
             transfer.expect(Extent.UNMEASURED);
-            source.read(layout, cells -> {
-                if (abandoned) {
-                    throw new CommandException("interrupted");
-                }
-                transfer.accept(row(cells, positions, shape));
-                rows.lazySet(transfer.rows());
+            source.read(layout, row -> {
+                requireWanted();
+                screening.accept(row);
+                rows.lazySet(rows.get() + 1);
             });
             countCheck.accept(rows.get());
+            layout.unusedRename().ifPresent(rename -> {
+                throw new CommandException("--rename: " + source.name() + " has no column '" + rename.header() + "'");
+            });
             confirmEnd(source.isPipe());
+            screening.finish();
             transfer.finish();
+            ignored = layout.ignored();
+            return new Loaded(
+                    rows.get(),
+                    transfer.rows(),
+                    screening.rejected(),
+                    screening.lostKey(),
+                    meaning.period().isEmpty() ? layout.given() : List.of());
         }
-        ignored = layout.ignored();
-        return new Loaded(rows.get(), layout.given());
     }
 
-    /** A file of deletes has only the key's columns. */
-    private Row row(List<@Nullable String> cells, int[] positions, Shape shape) {
-        @Nullable Datum[] values = new Datum[shape.columns().size()];
-        for (int i = 0; i < positions.length; i++) {
-            String cell = cells.get(i);
-            if (cell != null) {
-                values[positions[i]] = cell.equals(RowFile.OMITTED)
-                        ? Datum.Omitted.VALUE
-                        : Datum.parse(shape.columns().get(positions[i]).type(), cell);
-            }
+    private void requireWanted() {
+        if (abandoned) {
+            throw new CommandException("interrupted");
         }
-        return new Row(Arrays.asList(values), purpose == RowLayout.Purpose.DELETE);
     }
 
     /** Ctrl-C also ends the program that feeds a pipe, which looks like the end of the file until the signal is handled here. */
@@ -203,6 +237,10 @@ final class Loader {
         if (cause instanceof BadBatchException refused) {
             return new CommandException(source.name() + ": " + refused.withValues(), refused)
                     .reportedAs("the intake refused a row of " + source.name());
+        }
+        if (cause instanceof UncheckedIOException noRoom && policy.holdsRows()) {
+            return CommandException.plain(
+                    "the rows cannot be sorted in the temporary directory: " + noRoom.getMessage());
         }
         if (cause instanceof IOException unreadable) {
             return CommandException.unreadable(source.name(), unreadable);

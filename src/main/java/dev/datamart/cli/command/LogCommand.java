@@ -10,10 +10,12 @@ import dev.datamart.cli.console.Exit;
 import dev.datamart.cli.console.Output;
 import dev.datamart.cli.console.Terminal;
 import dev.datamart.state.CommitInfo;
+import dev.datamart.state.Cursor;
 import dev.datamart.state.Operation;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -31,6 +33,9 @@ import picocli.CommandLine.Parameters;
         footer = {"%nExamples:", "  datamart log trips", "  datamart log trips --limit 1 -o json"})
 public final class LogCommand extends Subcommand {
 
+    /** These columns are shown only if a commit has a value there. */
+    private static final Set<String> RARE = Set.of("ID", "CURSOR");
+
     /** A commit, with the columns of the view {@code t_commits}. */
     record Entry(
             long cn,
@@ -41,7 +46,9 @@ public final class LogCommand extends Subcommand {
             String mode,
             long upserted,
             long deleted,
-            List<String> otherTables) {
+            List<String> otherTables,
+            @Nullable String id,
+            @Nullable Cursor cursor) {
 
         static Entry of(Operation commit) {
             CommitInfo info = commit.info();
@@ -56,7 +63,9 @@ public final class LogCommand extends Subcommand {
                     commit.mode() == Operation.Mode.CHANGES ? "Patch" : Choices.label(commit.mode()),
                     commit.counts().upserted(),
                     commit.counts().deleted(),
-                    info.others().stream().map(CommitInfo.Member::table).toList());
+                    info.others().stream().map(CommitInfo.Member::table).toList(),
+                    commit.terms().id(),
+                    commit.terms().cursor());
         }
 
         List<String> cells() {
@@ -68,6 +77,8 @@ public final class LogCommand extends Subcommand {
                             upserted,
                             deleted,
                             String.join(",", otherTables),
+                            requireNonNullElse(id, ""),
+                            cursor == null ? "" : requireNonNullElse(cursor.value(), "none"),
                             requireNonNullElse(comment, ""))
                     // A writer's text must not move the reader's cursor, or pass for a line of its own.
                     .map(cell ->
@@ -99,17 +110,20 @@ public final class LogCommand extends Subcommand {
     }
 
     private static void print(Terminal terminal, List<Entry> entries) {
-        List<String> header = List.of("CN", "TIME", "AUTHOR", "MODE", "UPSERTED", "DELETED", "WITH", "COMMENT");
+        List<String> header =
+                List.of("CN", "TIME", "AUTHOR", "MODE", "UPSERTED", "DELETED", "WITH", "ID", "CURSOR", "COMMENT");
         List<List<String>> lines = Stream.concat(
                         Stream.of(header), entries.stream().map(Entry::cells))
                 .toList();
         String layout = IntStream.range(0, header.size() - 1)
-                .mapToObj(i -> "%-"
+                .filter(i -> !RARE.contains(header.get(i))
+                        || lines.stream().skip(1).anyMatch(line -> !line.get(i).equals("-")))
+                .mapToObj(i -> "%" + (i + 1) + "$-"
                         + lines.stream()
                                 .mapToInt(line -> line.get(i).length())
                                 .max()
                                 .orElseThrow() + "s  ")
-                .collect(joining("", "", "%s%n"));
+                .collect(joining("", "", "%" + header.size() + "$s%n"));
         lines.forEach(line -> terminal.out().printf(layout, line.toArray()));
     }
 }

@@ -3,6 +3,7 @@ package dev.datamart.cli.command;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.ingest.BadInputException;
 import dev.datamart.ingest.FileOptions;
+import dev.datamart.ingest.InputRow;
 import dev.datamart.ingest.RowLayout;
 import dev.datamart.ingest.TypedRows;
 import dev.datamart.ingest.parquet.ParquetFiles;
@@ -10,14 +11,17 @@ import dev.datamart.ingest.parquet.ParquetPart;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** A Parquet file, or a directory of them. Its size is in rows. */
 final class ParquetSource implements RowSource {
     private final List<ParquetPart> parts;
     private final FileOptions options;
+    private final NavigableMap<Long, Path> byRowsBefore = new TreeMap<>();
     private final long size;
     private final AtomicLong done = new AtomicLong();
     private volatile Path current;
@@ -30,6 +34,7 @@ final class ParquetSource implements RowSource {
         long rows = 0;
         for (ParquetPart part : parts) {
             try {
+                byRowsBefore.put(rows, part.file());
                 rows += part.rowCount();
             } catch (IOException e) {
                 throw CommandException.unreadable(part.file().toString(), e);
@@ -44,7 +49,7 @@ final class ParquetSource implements RowSource {
     }
 
     @Override
-    public void read(RowLayout layout, Consumer<List<@Nullable String>> rows) throws IOException {
+    public void read(RowLayout layout, Consumer<InputRow> rows) throws IOException {
         done.set(0);
         TypedRows typed = new TypedRows(layout, options, row -> {
             rows.accept(row);
@@ -58,6 +63,13 @@ final class ParquetSource implements RowSource {
                 throw BadInputException.outOfMemory(0, "a row group", e);
             }
         }
+    }
+
+    /** The rows are numbered through all files, and a place has the number within its own. */
+    @Override
+    public String place(long row) {
+        Map.Entry<Long, Path> part = byRowsBefore.lowerEntry(row);
+        return part == null ? name() : part.getValue() + ", row " + (row - part.getKey());
     }
 
     @Override

@@ -8,26 +8,20 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.WriteOperation;
-import dev.datamart.api.spec.TableReference;
-import dev.datamart.api.spec.TableWriteSpec;
-import dev.datamart.api.spec.WriteOperationSpec;
 import dev.datamart.api.status.Staging;
 import dev.datamart.api.status.StatusCondition;
 import dev.datamart.api.status.TableWriteStatus;
 import dev.datamart.api.status.WriteOperationStatus;
 import dev.datamart.api.status.WriteOperationStatus.Phase;
-import dev.datamart.api.validation.Choices;
 import dev.datamart.api.validation.Limits;
 import dev.datamart.cli.cluster.ClusterOptions;
-import dev.datamart.cli.cluster.ClusterTable;
+import dev.datamart.cli.command.WriteRequest.Batch;
+import dev.datamart.cli.command.WriteRequest.Target;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Deadline;
 import dev.datamart.cli.console.Progress;
 import dev.datamart.cli.console.Shutdown;
 import dev.datamart.error.BlockedException;
-import dev.datamart.model.EntityId;
-import dev.datamart.replica.TableReplica;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -42,6 +36,7 @@ import java.util.Set;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -57,41 +52,6 @@ final class PendingWrite implements AutoCloseable {
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(5);
 
-    private static final String HEARTBEAT_TIMEOUT = "40s";
-
-    /** What is asked for one table. A null is the default. */
-    record Target(
-            ClusterTable table,
-            @Nullable String mode,
-            @Nullable String intake,
-            Rows rows) {
-        EntityId id() {
-            return table.resource().id();
-        }
-    }
-
-    /** Sends one table's rows to its load table. */
-    interface Rows {
-        /** Takes a check to run now and then, which throws once the operation has ended. */
-        Batch load(TableReplica intake, long cn, Runnable requireOpen);
-    }
-
-    /**
-     * What is said of one table's rows when their commit is asked for. A null is the default.
-     *
-     * @param limitReason why {@code maxDeleted} is what it is, where the user did not give it
-     */
-    record Batch(
-            long rows,
-            List<String> columns,
-            WriteOperationSpec.@Nullable Missing missing,
-            @Nullable String maxDeleted,
-            @Nullable String limitReason) {
-        static Batch of(long rows) {
-            return new Batch(rows, List.of(), null, null, null);
-        }
-    }
-
     private enum Stage {
         /** There is nothing to abort, or to warn of. */
         IDLE,
@@ -100,6 +60,7 @@ final class PendingWrite implements AutoCloseable {
     }
 
     private final ClusterOptions cluster;
+    private final WriteRequest request;
     private final List<Target> targets;
     private final EntityResource<?> table;
     private final Deadline deadline;
@@ -109,18 +70,19 @@ final class PendingWrite implements AutoCloseable {
     private final Shutdown shutdown;
     private final List<Batch> loaded = new ArrayList<>();
     private final Timer heartbeat = new Timer("heartbeat", true);
+    private @Nullable WriteOperationStatus repeated;
     private volatile Stage stage = Stage.IDLE;
 
-    /** The first table gives the operation its labels and, with the verb, its name. */
-    PendingWrite(ClusterOptions cluster, String verb, List<Target> targets, Deadline deadline, Progress progress) {
+    PendingWrite(ClusterOptions cluster, WriteRequest request, Deadline deadline, Progress progress) {
         this.cluster = cluster;
-        this.targets = List.copyOf(targets);
-        this.table = targets.get(0).table().resource();
+        this.request = request;
+        this.targets = request.targets();
+        this.table = request.firstTable();
         this.deadline = deadline;
         this.progress = progress;
         // Not generateName: a request that is sent again would then make a second operation, which nobody ends.
         String stem = table.id().name().replace('.', '-');
-        this.name = StringUtils.left(stem, MAX_TABLE_IN_NAME) + "-" + verb + "-"
+        this.name = StringUtils.left(stem, MAX_TABLE_IN_NAME) + "-" + request.verb() + "-"
                 + UUID.randomUUID().toString().substring(0, 8);
         this.resource = cluster.client()
                 .resources(WriteOperation.class)
@@ -129,15 +91,15 @@ final class PendingWrite implements AutoCloseable {
         this.shutdown = new Shutdown(() -> abortOrWarn("it was ended by a signal"));
     }
 
-    /** Opens the operation, and loads the rows of each table. */
-    PendingWrite load(@Nullable String comment) {
-        reportingFailure(() -> openAndLoad(comment));
+    /** Opens the operation, and loads the rows of each table. It reads none if an earlier commit has the id. */
+    PendingWrite load() {
+        reportingFailure(this::openAndLoad);
         return this;
     }
 
     /** Leaves a failed operation for a command that gave up before it could open one. */
     void fail(RuntimeException failure) {
-        cluster.client().resource(operation(null, reason(failure))).create();
+        cluster.client().resource(operation(reason(failure))).create();
     }
 
     private void reportingFailure(Runnable work) {
@@ -170,16 +132,24 @@ final class PendingWrite implements AutoCloseable {
         heartbeat.schedule(beat, HEARTBEAT.toMillis(), HEARTBEAT.toMillis());
     }
 
-    private void openAndLoad(@Nullable String comment) {
-        create(operation(comment, null));
+    private void openAndLoad() {
+        create(operation(null));
         startHeartbeat();
         targets.forEach(target -> target.table().connectAhead(target.intake()));
-        WriteOperationStatus opened = await(Phase.OPEN);
+        WriteOperationStatus opened = await(status -> status.currentPhase() == Phase.OPEN);
+        if (opened.currentPhase().isFinal()) {
+            repeated = opened;
+            return;
+        }
         for (Target target : targets) {
             Staging staging = requireNonNull(tables(opened).get(loaded.size()).staging());
             try {
                 loaded.add(target.rows()
-                        .load(target.table().intake(staging), requireNonNull(opened.cn()), this::requireOpen));
+                        .load(new WriteRequest.Opened(
+                                target.table().intake(staging),
+                                requireNonNull(opened.cn()),
+                                staging.cursor(),
+                                this::requireOpen)));
             } catch (BlockedException blocked) {
                 // If the operation has ended, report that, not the failed write to its dropped load table.
                 requireOpen();
@@ -192,59 +162,8 @@ final class PendingWrite implements AutoCloseable {
         return status.tablesOf(targets.stream().map(Target::id).toList());
     }
 
-    private WriteOperation operation(@Nullable String comment, @Nullable String failure) {
-        WriteOperation operation = new WriteOperation();
-        // An installation with a selector needs the labels. The annotations keep Argo CD, which may track one of the
-        // labels, from pruning the operation.
-        operation.setMetadata(new ObjectMetaBuilder()
-                .withNamespace(table.id().namespace())
-                .withName(name)
-                .withLabels(table.getMetadata().getLabels())
-                .addToAnnotations("argocd.argoproj.io/compare-options", "IgnoreExtraneous")
-                .addToAnnotations("argocd.argoproj.io/sync-options", "Prune=false")
-                .build());
-        Target first = targets.get(0);
-        boolean single = targets.size() == 1;
-        operation.setSpec(new WriteOperationSpec(
-                single ? new TableReference(table.getKind(), table.id().name()) : null,
-                single ? null : targets.stream().map(PendingWrite::entry).toList(),
-                single ? first.intake() : null,
-                single ? first.mode() : null,
-                null,
-                null,
-                null,
-                null,
-                true,
-                failure == null ? null : "Abort",
-                deadline.allowed(),
-                null,
-                cluster.user()
-                        .filter(user -> user.length() <= Limits.RESOURCE_NAME)
-                        .orElse(null),
-                comment,
-                HEARTBEAT_TIMEOUT,
-                failure,
-                null,
-                null,
-                null,
-                null,
-                null));
-        return operation;
-    }
-
-    private static TableWriteSpec entry(Target target) {
-        return new TableWriteSpec(
-                target.id().kind().label(),
-                target.id().name(),
-                target.intake(),
-                target.mode(),
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null);
+    private WriteOperation operation(@Nullable String failure) {
+        return request.resource(name, deadline, cluster.user(), failure);
     }
 
     /** Throws if someone else has ended it. */
@@ -255,12 +174,15 @@ final class PendingWrite implements AutoCloseable {
     }
 
     List<LoadReport> commit() {
+        if (repeated != null) {
+            return reports(repeated);
+        }
         requireOpen();
         reportingFailure(this::askToCommit);
-        progress.show("Committing");
+        progress.show(request.dryRun() ? "Checking" : "Committing");
         WriteOperationStatus status;
         try {
-            status = await(Phase.COMMITTED);
+            status = await(ending -> ending.finishedAs(WriteOperationStatus.DRY_RUN));
         } catch (CommandException failed) {
             String message = String.valueOf(failed.getMessage());
             throw loaded.stream()
@@ -270,14 +192,17 @@ final class PendingWrite implements AutoCloseable {
                     .map(reason -> new CommandException(message + ". The limit is 0 because " + reason, failed))
                     .orElse(failed);
         }
+        return reports(status);
+    }
+
+    private List<LoadReport> reports(WriteOperationStatus status) {
         return IntStream.range(0, targets.size())
-                .mapToObj(i -> LoadReport.committed(
+                .mapToObj(i -> LoadReport.ended(
                         targets.get(i).id(),
                         name,
-                        loaded.get(i).rows(),
-                        status.cn(),
-                        tables(status).get(i),
-                        status.skipped()))
+                        loaded.isEmpty() ? Loader.Loaded.NOTHING : loaded.get(i).loaded(),
+                        status,
+                        tables(status).get(i)))
                 .toList();
     }
 
@@ -321,30 +246,7 @@ final class PendingWrite implements AutoCloseable {
 
     private synchronized void askToCommit() {
         refuseAfterSignal();
-        ObjectNode change = JsonNodeFactory.instance.objectNode();
-        ObjectNode spec = change.putObject("spec").put("state", "Commit");
-        for (int i = 0; i < targets.size(); i++) {
-            ObjectNode entry = spec;
-            if (targets.size() > 1) {
-                // A merge patch replaces a list whole.
-                entry = cluster.client()
-                        .getKubernetesSerialization()
-                        .convertValue(entry(targets.get(i)), ObjectNode.class);
-                spec.withArray("tables").add(entry);
-            }
-            Batch batch = loaded.get(i);
-            entry.put("expectedRows", batch.rows());
-            if (batch.missing() != null) {
-                entry.put("missing", Choices.label(batch.missing()));
-            }
-            if (batch.maxDeleted() != null) {
-                entry.put("maxDeleted", batch.maxDeleted());
-            }
-            for (String column : batch.columns()) {
-                entry.withArray("columns").add(column);
-            }
-        }
-        patch(change.toString());
+        patch(request.commit(loaded));
         stage = Stage.COMMITTING;
     }
 
@@ -357,7 +259,7 @@ final class PendingWrite implements AutoCloseable {
     private synchronized void abortOrWarn(@Nullable String failure) {
         String see = "; see 'kubectl get writeoperation " + name + " -n "
                 + table.id().namespace() + "'";
-        if (stage == Stage.COMMITTING) {
+        if (stage == Stage.COMMITTING && !request.dryRun()) {
             progress.say("The commit was asked for and goes on, so do not load the file again yet" + see);
         } else if (stage == Stage.UNDECIDED) {
             try {
@@ -376,12 +278,13 @@ final class PendingWrite implements AutoCloseable {
         resource.patch(PatchContext.of(PatchType.JSON_MERGE), json);
     }
 
-    private WriteOperationStatus await(Phase wanted) {
+    /** Waits for a status that is wanted, or that says Committed. Throws for any other ending. */
+    private WriteOperationStatus await(Predicate<WriteOperationStatus> wanted) {
         String said = "";
         for (Instant began = Instant.now(); ; pause(began)) {
             Optional<WriteOperationStatus> seen = poll();
             Phase phase = seen.map(WriteOperationStatus::currentPhase).orElse(Phase.QUEUED);
-            if (phase == wanted) {
+            if (phase == Phase.COMMITTED || seen.filter(wanted).isPresent()) {
                 if (phase.isFinal()) {
                     markIdle();
                 }

@@ -61,20 +61,22 @@ public final class RevertCommand extends Subcommand {
                             commit.info().others().stream()
                                     .map(other -> first.beside(other.kind().label() + "/" + other.name())))
                     .toList();
-            List<PendingWrite.Target> targets = tables.stream()
-                    .map(table -> write.target(
-                            table,
-                            null,
-                            (intake, opened, requireOpen) ->
-                                    PendingWrite.Batch.of(new Revert(table.history(), cn).load(intake, opened))))
+            List<WriteRequest.Target> targets = tables.stream()
+                    .map(table -> write.target(table, null, WriteRequest.Opening.PLAIN, opened -> {
+                        Revert revert = new Revert(table.history(), cn);
+                        return WriteRequest.Batch.of(
+                                revert.load(opened.intake(), opened.cn()),
+                                revert.cursor().orElse(null));
+                    }))
                     .toList();
             tables.stream().map(this::preview).toList().forEach(progress::say);
             if (!yes) {
                 datamart.terminal.requireConsent("Revert commit " + cn + "?");
             }
-            try (PendingWrite pending = new PendingWrite(datamart.cluster, "revert", targets, deadline, progress)) {
-                reports = pending.load("Revert " + cn + (write.comment == null ? "" : ": " + write.comment))
-                        .commit();
+            WriteRequest request = new WriteRequest(
+                    "revert", targets, "Revert " + cn + (write.comment == null ? "" : ": " + write.comment));
+            try (PendingWrite pending = new PendingWrite(datamart.cluster, request, deadline, progress)) {
+                reports = pending.load().commit();
             }
         }
         output.print(datamart.terminal, reports, terminal -> reports.forEach(report -> report.print(terminal)));

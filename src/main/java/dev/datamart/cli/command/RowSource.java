@@ -4,14 +4,14 @@ import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Input;
 import dev.datamart.cli.console.Terminal;
 import dev.datamart.ingest.FileOptions;
+import dev.datamart.ingest.InputRow;
 import dev.datamart.ingest.RowLayout;
 import dev.datamart.ingest.parquet.ParquetPart;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Where a load's rows come from. Another thread may ask how far it has come. */
 interface RowSource extends AutoCloseable {
@@ -33,8 +33,13 @@ interface RowSource extends AutoCloseable {
     /** Returns the name of the file that is being read, for messages. */
     String name();
 
-    /** Reads all rows from the first, each in the layout's columns and as canonical text. */
-    void read(RowLayout layout, Consumer<List<@Nullable String>> rows) throws IOException;
+    /** Reads all rows from the first. */
+    void read(RowLayout layout, Consumer<InputRow> rows) throws IOException;
+
+    /** Returns what notes how far an incremental extract has read. */
+    default Optional<Watermark> watermark() {
+        return Optional.empty();
+    }
 
     /** Names the place of a mistake for a message. */
     default String place(long row) {

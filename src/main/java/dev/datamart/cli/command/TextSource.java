@@ -3,13 +3,13 @@ package dev.datamart.cli.command;
 import dev.datamart.cli.console.Input;
 import dev.datamart.ingest.BadInputException;
 import dev.datamart.ingest.FileOptions;
+import dev.datamart.ingest.InputRow;
 import dev.datamart.ingest.RowFile;
 import dev.datamart.ingest.RowLayout;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** A file or pipe of CSV, TSV or JSON Lines. */
 final class TextSource implements RowSource {
@@ -17,7 +17,7 @@ final class TextSource implements RowSource {
     private final FileOptions options;
     private final boolean counted;
     private volatile boolean verifiedEnd;
-    private volatile long done;
+    private final AtomicLong done = new AtomicLong();
     private volatile long size;
 
     TextSource(Input input, FileOptions options, boolean counted) {
@@ -32,13 +32,13 @@ final class TextSource implements RowSource {
     }
 
     @Override
-    public void read(RowLayout layout, Consumer<List<@Nullable String>> rows) throws IOException {
+    public void read(RowLayout layout, Consumer<InputRow> rows) throws IOException {
         size = input.size();
         try (RowFile file = new RowFile(input.read(), layout, options)) {
             try {
-                for (Optional<List<@Nullable String>> next = file.next(); next.isPresent(); next = file.next()) {
+                for (Optional<InputRow> next = file.next(); next.isPresent(); next = file.next()) {
                     rows.accept(next.get());
-                    done = file.bytesRead();
+                    done.lazySet(file.bytesRead());
                 }
             } catch (OutOfMemoryError e) {
                 throw BadInputException.outOfMemory(file.line(), "the row", e);
@@ -62,7 +62,7 @@ final class TextSource implements RowSource {
 
     @Override
     public long done() {
-        return done;
+        return done.get();
     }
 
     @Override

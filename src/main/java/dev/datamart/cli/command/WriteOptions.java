@@ -32,9 +32,10 @@ final class WriteOptions {
             description = "For the whole command, queueing included, such as 90s or 4h. Default: 1h.")
     String timeout = "1h";
 
-    PendingWrite.Target target(ClusterTable table, @Nullable String mode, PendingWrite.Rows rows) {
+    WriteRequest.Target target(
+            ClusterTable table, @Nullable String mode, WriteRequest.Opening opening, WriteRequest.Rows rows) {
         check(table.resource());
-        return new PendingWrite.Target(table, mode, intake, rows);
+        return new WriteRequest.Target(table, mode, intake, opening, rows);
     }
 
     /** Refuses a table that could never take the commit. */

@@ -9,10 +9,11 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -28,10 +29,8 @@ import org.jspecify.annotations.Nullable;
 public final class Values {
     public static final long MICROS_PER_DAY = 86_400_000_000L;
 
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSSSSS", Locale.ROOT);
     private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,3})?");
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
-    private static final long MICROS_PER_SECOND = 1_000_000;
     /** More than any double has when it is written out. The time to parse a number grows with the square of its length. */
     private static final int MAX_NUMBER_LENGTH = 2000;
 
@@ -51,21 +50,29 @@ public final class Values {
 
     /** For a literal that was respelled: a refusal quotes it as it was written. */
     public static String canonical(LogicalType type, String text, String written) {
+        return read(type, text, written).text(type);
+    }
+
+    /** Returns the value of a literal, or throws as {@link #canonical(LogicalType, String, String)} does. */
+    public static Datum read(LogicalType type, String text, String written) {
         try {
             return switch (type.kind()) {
-                case BOOLEAN -> bool(text.strip());
-                case SMALLINT -> Short.toString(Short.parseShort(text.strip()));
-                case INT32 -> Integer.toString(Integer.parseInt(text.strip()));
-                case BIGINT -> Long.toString(Long.parseLong(text.strip()));
-                case FLOAT -> Float.toString((float) finite(number(text).floatValue(), number(text)));
-                case DOUBLE -> Double.toString(finite(number(text).doubleValue(), number(text)));
-                case DECIMAL -> decimal(type, number(text));
-                case VARCHAR -> string(text, type.size());
-                case UUID -> matching(UUID_TEXT, text.strip()).toLowerCase(Locale.ROOT);
-                case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> ofEpoch(type, toEpoch(type, text.strip()));
-                case JSON -> JsonText.check(string(text, 0));
-                case BYTES -> ofBytes(toBytes(text.strip()));
-                case ARRAY -> ArrayText.join(type, ArrayText.split(text), element -> element(type.element(), element));
+                case BOOLEAN -> Datum.parse(type, bool(text.strip()));
+                case SMALLINT -> new Datum.Whole(Short.parseShort(text.strip()));
+                case INT32 -> new Datum.Whole(Integer.parseInt(text.strip()));
+                case BIGINT -> new Datum.Whole(Long.parseLong(text.strip()));
+                case FLOAT -> real(Float.parseFloat(number(text)), text);
+                case DOUBLE -> real(Double.parseDouble(number(text)), text);
+                case DECIMAL -> decimal(type, new BigDecimal(number(text)));
+                case VARCHAR -> Datum.parse(type, string(text, type.size()));
+                case UUID -> Datum.parse(type, matching(UUID_TEXT, text.strip()).toLowerCase(Locale.ROOT));
+                case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> new Datum.Whole(toEpoch(type, text.strip()));
+                case JSON -> Datum.parse(type, JsonText.check(string(text, 0)));
+                case BYTES -> Datum.parse(type, text.strip());
+                case ARRAY ->
+                    Datum.parse(
+                            type,
+                            ArrayText.join(type, ArrayText.split(text), element -> element(type.element(), element)));
             };
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
             throw refusal(type, written, e);
@@ -102,6 +109,10 @@ public final class Values {
 
     /** Days since 1970 for a DATE, microseconds since midnight for a TIME, microseconds since 1970 for timestamps. */
     public static long toEpoch(LogicalType type, String text) {
+        OptionalLong usual = type.isTime() ? IsoTimes.read(type.kind(), text) : OptionalLong.empty();
+        if (usual.isPresent()) {
+            return usual.getAsLong();
+        }
         return switch (type.kind()) {
             case DATE -> inRange(LocalDate.parse(text)).toEpochDay();
             case TIME -> micros(LocalTime.parse(text).toNanoOfDay());
@@ -119,7 +130,7 @@ public final class Values {
     public static String ofEpoch(LogicalType type, long number) {
         return switch (type.kind()) {
             case DATE -> LocalDate.ofEpochDay(number).toString();
-            case TIME -> TIME.format(LocalTime.ofNanoOfDay(number * 1000));
+            case TIME -> IsoTimes.ofClock(ChronoField.MICRO_OF_DAY.checkValidValue(number));
             case TIMESTAMP -> timestamp(number);
             case TIMESTAMPTZ -> timestamp(number) + "+00";
             default -> throw new IllegalArgumentException(type + " is not a time");
@@ -145,11 +156,8 @@ public final class Values {
     }
 
     private static String timestamp(long micros) {
-        LocalDateTime time = LocalDateTime.ofEpochSecond(
-                Math.floorDiv(micros, MICROS_PER_SECOND),
-                (int) Math.floorMod(micros, MICROS_PER_SECOND) * 1000,
-                ZoneOffset.UTC);
-        return time.toLocalDate() + " " + TIME.format(time);
+        return LocalDate.ofEpochDay(Math.floorDiv(micros, MICROS_PER_DAY)) + " "
+                + IsoTimes.ofClock(Math.floorMod(micros, MICROS_PER_DAY));
     }
 
     private static long micros(LocalDateTime time) {
@@ -178,26 +186,42 @@ public final class Values {
         return text.toLowerCase(Locale.ROOT);
     }
 
-    private static BigDecimal number(String text) {
+    private static String number(String text) {
         if (text.length() > MAX_NUMBER_LENGTH) {
             throw new Flaw("write at most " + MAX_NUMBER_LENGTH + " digits");
         }
-        return new BigDecimal(matching(NUMBER, text.strip()));
+        // The parsers refuse what is wrong with such a text, and the pattern is slow.
+        return isPlainNumber(text, true) ? text : matching(NUMBER, text.strip());
     }
 
-    private static double finite(double rounded, BigDecimal exact) {
-        if (Double.isInfinite(rounded) || (rounded == 0 && exact.signum() != 0)) {
+    /** Returns whether the text has only digits, after any minus sign, and at most one point if that is allowed. */
+    public static boolean isPlainNumber(String text, boolean mayHavePoint) {
+        boolean pointAllowed = mayHavePoint;
+        for (int i = text.startsWith("-") ? 1 : 0; i < text.length(); i++) {
+            char found = text.charAt(i);
+            if (found == '.' && pointAllowed) {
+                pointAllowed = false;
+            } else if (found < '0' || found > '9') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Adding zero makes one value of both zeros. */
+    private static Datum real(double rounded, String exact) {
+        if (Double.isInfinite(rounded) || (rounded == 0 && new BigDecimal(exact.strip()).signum() != 0)) {
             throw new ArithmeticException("out of range");
         }
-        return rounded;
+        return new Datum.Real(rounded + 0.0);
     }
 
-    private static String decimal(LogicalType type, BigDecimal number) {
+    private static Datum decimal(LogicalType type, BigDecimal number) {
         BigDecimal scaled = number.setScale(type.scale(), RoundingMode.UNNECESSARY);
         if (scaled.precision() > type.size()) {
             throw new ArithmeticException("too many digits");
         }
-        return scaled.toPlainString();
+        return new Datum.Decimal(scaled);
     }
 
     private static String string(String text, int length) {
@@ -218,7 +242,14 @@ public final class Values {
 
     /** Whether every DBMS can hold this text: PostgreSQL takes no NUL, and UTF-8 no lone surrogate. */
     public static boolean isStorable(String text) {
-        return text.codePoints().noneMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE);
+        for (int i = 0; i < text.length(); i++) {
+            char unit = text.charAt(i);
+            if (unit == 0
+                    || (Character.isSurrogate(unit) && !Character.isSupplementaryCodePoint(text.codePointAt(i++)))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static String matching(Pattern pattern, String text) {

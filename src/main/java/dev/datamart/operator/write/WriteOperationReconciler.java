@@ -9,6 +9,7 @@ import dev.datamart.api.spec.WriteOperationSpec.State;
 import dev.datamart.api.status.Staging;
 import dev.datamart.api.status.WriteOperationStatus;
 import dev.datamart.api.status.WriteOperationStatus.Phase;
+import dev.datamart.commit.TableHistory;
 import dev.datamart.commit.Writes;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
@@ -41,6 +42,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -160,14 +162,20 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         resource.erasedTables().forEach(table -> targets.recoverFlows(targets.forWriting(table)));
         List<Writes.Opened> opened = writes.openAll(request);
         long cn = opened.get(0).operation().cn();
-        write.open(
-                cn,
-                opened.stream()
-                        .map(each -> new Staging(
-                                each.operation().intake(),
-                                each.loadTable(),
-                                resource.valuesChecked() ? ShapeText.of(each.shape()) : null))
-                        .toList());
+        List<Staging> staging = new ArrayList<>();
+        for (Writes.Opened each : opened) {
+            TableHistory history = new TableHistory(contexts.get(staging.size()));
+            staging.add(new Staging(
+                    each.operation().intake(),
+                    each.loadTable(),
+                    resource.valuesChecked() ? ShapeText.of(each.shape()) : null,
+                    Optional.ofNullable(WriteRequests.terms(resource)
+                                    .get(staging.size())
+                                    .cursor())
+                            .map(asked -> history.cursor(asked.name(), cn).value())
+                            .orElse(null)));
+        }
+        write.open(cn, staging);
         write.tables().forEach(this::wakeNext);
         return at(Instant.now());
     }

@@ -271,7 +271,9 @@ final class WriteReport {
     }
 
     /** Takes the message for the status, and the one for the event and the log. */
-    private void end(WriteResult result, String message, String published, Map<EntityId, Operation.Counts> counts) {
+    private void end(WriteResult ending, String message, String published, Map<EntityId, Operation.Counts> counts) {
+        // A dry run is there to find faults, so one that does raises no alert.
+        WriteResult result = resource().dryRun() ? WriteResult.ABORTED : ending;
         Phase phase = result.phase();
         write(phase, message, status().cn(), List.of(), counts);
         metrics.wrote(result, total(counts).orElse(Operation.Counts.NONE));

@@ -1,9 +1,28 @@
 package dev.datamart.spi.data;
 
+import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
 
 /** Streams the result of a user's query, for a load. */
 public interface QuerySource {
-    /** Runs the query in one snapshot where the DBMS has them, and without the right to write. What the reader throws passes through. */
-    void read(String query, SourceValue.Reader rows);
+    /** Runs queries without the right to write, and all on one state of the data if the DBMS has snapshots. */
+    interface Snapshot extends AutoCloseable {
+        /** What the reader throws passes through. */
+        void read(String query, SourceValue.Reader rows);
+
+        @Override
+        default void close() {}
+    }
+
+    Snapshot begin();
+
+    boolean hasSnapshots();
+
+    /**
+     * Returns a query for those rows of another in which the column is NULL or at least the value. It must fail for a column
+     * of text, which has another order.
+     *
+     * @param type BIGINT, DATE, TIMESTAMP or TIMESTAMPTZ, of which the value is the canonical text
+     */
+    String from(String query, String column, LogicalType type, String value);
 }

@@ -14,7 +14,7 @@ import dev.datamart.engine.greenplum.GreenplumFixture;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.engine.tarantool.TarantoolFixture;
 import dev.datamart.ingest.FileOptions;
-import dev.datamart.ingest.RowLayout;
+import dev.datamart.ingest.RowMeaning;
 import dev.datamart.model.EntityKind;
 import dev.datamart.state.Operation;
 import dev.datamart.testing.Mart;
@@ -150,7 +150,8 @@ class OmittedColumnsTest {
             Loader loader = new Loader(
                     new TextSource(input, new FileOptions(), false),
                     new FileOptions(),
-                    RowLayout.Purpose.UPSERT,
+                    RowMeaning.of(RowMeaning.Purpose.UPSERT),
+                    Screening.Policy.strict(),
                     rows -> {},
                     Deadline.after("5m"),
                     progress);

@@ -22,10 +22,12 @@ class QueryResultTest {
 
     private static List<List<String>> read(Mart mart, String value, String type, String... flags) throws IOException {
         FileOptions options = CommandLine.populateCommand(new FileOptions(), flags);
-        return Sources.rows(
-                QueryResult.of(mart.get("main"), "SELECT 1 AS id, " + value + " AS v", options),
-                Spec.logical("id BIGINT", "v " + type),
-                options);
+        try (QuerySnapshot snapshot = new QuerySnapshot(mart.get("main"))) {
+            return Sources.rows(
+                    new QueryResult(snapshot, "the query", "SELECT 1 AS id, " + value + " AS v", null, options),
+                    Spec.logical("id BIGINT", "v " + type),
+                    options);
+        }
     }
 
     @ParameterizedTest

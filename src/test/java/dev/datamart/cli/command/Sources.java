@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.datamart.ingest.BadInputException;
 import dev.datamart.ingest.FileOptions;
+import dev.datamart.ingest.Reading;
 import dev.datamart.ingest.RowLayout;
+import dev.datamart.ingest.RowMeaning;
 import dev.datamart.testing.Spec;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,7 +22,9 @@ final class Sources {
 
     static List<List<String>> rows(RowSource source, Spec spec, FileOptions options) throws IOException {
         List<List<String>> rows = new ArrayList<>();
-        source.read(new RowLayout(spec.shape(), RowLayout.Purpose.UPSERT, Set.of(), options), rows::add);
+        source.read(
+                new RowLayout(spec.shape(), RowMeaning.of(RowMeaning.Purpose.UPSERT), Set.of(), options),
+                row -> rows.add(Reading.texts(spec.shape(), row)));
         return rows;
     }
 

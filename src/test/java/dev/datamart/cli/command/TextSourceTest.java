@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.datamart.cli.console.Input;
 import dev.datamart.ingest.FileOptions;
-import dev.datamart.ingest.RowLayout;
 import dev.datamart.testing.Spec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -15,9 +14,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,15 +25,8 @@ class TextSourceTest {
     /** Reads both rows, and returns whether their end was verified. */
     private static boolean read(Input input, boolean counted) throws IOException {
         FileOptions options = new FileOptions();
-        List<List<String>> rows = new ArrayList<>();
         try (TextSource source = new TextSource(input, options, counted)) {
-            source.read(
-                    new RowLayout(
-                            Spec.logical("id BIGINT", "amount BIGINT").shape(),
-                            RowLayout.Purpose.UPSERT,
-                            Set.of(),
-                            options),
-                    rows::add);
+            List<List<String>> rows = Sources.rows(source, Spec.logical("id BIGINT", "amount BIGINT"), options);
             assertThat(rows).containsExactly(List.of("1", "250000"), List.of("2", "99"));
             return source.hasVerifiedEnd();
         }

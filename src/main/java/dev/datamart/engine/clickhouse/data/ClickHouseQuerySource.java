@@ -3,6 +3,7 @@ package dev.datamart.engine.clickhouse.data;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
+import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
 import dev.datamart.spi.data.QuerySource;
@@ -18,7 +19,27 @@ public record ClickHouseQuerySource(ConnectionPool node) implements QuerySource 
                     + " bool_false_representation = 'false', output_format_json_quote_64bit_integers = 0";
 
     @Override
-    public void read(String query, SourceValue.Reader rows) {
+    public Snapshot begin() {
+        return this::read;
+    }
+
+    @Override
+    public boolean hasSnapshots() {
+        return false;
+    }
+
+    @Override
+    public String from(String query, String column, LogicalType type, String value) {
+        String least = switch (type.kind()) {
+            case BIGINT -> "toInt64(%s)";
+            case DATE -> "toDate32(%s)";
+            default -> "parseDateTime64BestEffort(%s, 6, 'UTC')";
+        };
+        return "SELECT * FROM (\n%s\n) WHERE %2$s >= %3$s OR %2$s IS NULL"
+                .formatted(query, Sql.name(column), least.formatted(Sql.literal(value)));
+    }
+
+    private void read(String query, SourceValue.Reader rows) {
         String from = "(\n" + query + "\n)";
         List<List<String>> described = node.query("DESCRIBE (SELECT * FROM " + from + ")");
         rows.columns(described.stream().map(column -> column.get(0)).toList());

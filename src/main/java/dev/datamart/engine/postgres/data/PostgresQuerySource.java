@@ -4,6 +4,7 @@ import dev.datamart.engine.postgres.client.CopyFormat;
 import dev.datamart.engine.postgres.client.CopyReader;
 import dev.datamart.engine.postgres.client.CopyText;
 import dev.datamart.engine.postgres.client.PostgresClient;
+import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.model.type.ArrayText;
 import dev.datamart.model.type.LogicalType;
@@ -29,30 +30,54 @@ public record PostgresQuerySource(PostgresClient connections) implements QuerySo
     private record FieldType(String name, String element, boolean listed, boolean string) {}
 
     @Override
-    public void read(String query, SourceValue.Reader rows) {
+    public Snapshot begin() {
+        Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ);
+        return new Snapshot() {
+            @Override
+            public void read(String query, SourceValue.Reader rows) {
+                PostgresQuerySource.read(transaction, query, rows);
+            }
+
+            @Override
+            public void close() {
+                transaction.close();
+            }
+        };
+    }
+
+    @Override
+    public boolean hasSnapshots() {
+        return true;
+    }
+
+    @Override
+    public String from(String query, String column, LogicalType type, String value) {
+        return "SELECT * FROM (\n%s\n) q WHERE q.%2$s >= %3$s::%4$s OR q.%2$s IS NULL"
+                .formatted(query, Sql.name(column), Sql.literal(value), type);
+    }
+
+    private static void read(Transaction transaction, String query, SourceValue.Reader rows) {
         String select = "SELECT * FROM (\n" + query + "\n) q";
-        try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
-            transaction.execute("SET LOCAL search_path TO DEFAULT");
-            // The join gives a row, from which to take the names, without running the query.
-            List<Field> fields = transaction.queryOne(
-                    "SELECT q.* FROM (SELECT 1) one LEFT JOIN (" + select + " LIMIT 0) q ON true",
-                    PostgresQuerySource::fields);
-            rows.columns(fields.stream().map(Field::name).toList());
-            List<Function<String, SourceValue>> readers = fields.stream()
-                    .map(field -> rows.typeOf(field.name)
-                            .map(target -> reader(type(transaction, field.typeOid), target))
-                            .orElse(SourceValue.Literal::new))
-                    .toList();
-            CopyReader.read(transaction, select, CopyFormat.TEXT, line -> {
-                List<@Nullable String> texts = CopyText.fields(line);
-                List<@Nullable SourceValue> values = new ArrayList<>(readers.size());
-                for (Function<String, SourceValue> reader : readers) {
-                    String text = texts.get(values.size());
-                    values.add(text == null ? null : reader.apply(text));
-                }
-                rows.row(values);
-            });
-        }
+        transaction.execute("SET LOCAL search_path TO DEFAULT");
+        // The join gives a row, from which to take the names, without running the query.
+        List<Field> fields = transaction.queryOne(
+                "SELECT q.* FROM (SELECT 1) one LEFT JOIN (" + select + " LIMIT 0) q ON true",
+                PostgresQuerySource::fields);
+        rows.columns(fields.stream().map(Field::name).toList());
+        List<Function<String, SourceValue>> readers = fields.stream()
+                .map(field -> rows.typeOf(field.name)
+                        .map(target -> reader(type(transaction, field.typeOid), target))
+                        .orElse(SourceValue.Literal::new))
+                .toList();
+        CopyReader.read(transaction, select, CopyFormat.TEXT, line -> {
+            List<@Nullable String> texts = CopyText.fields(line);
+            List<@Nullable SourceValue> values = new ArrayList<>(readers.size());
+            for (Function<String, SourceValue> reader : readers) {
+                String text = texts.get(values.size());
+                values.add(text == null ? null : reader.apply(text));
+            }
+            rows.row(values);
+        });
     }
 
     /** Any value may be loaded as its text. Braces and brackets mean something else in each type, so no other is guessed. */

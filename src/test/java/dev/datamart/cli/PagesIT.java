@@ -19,11 +19,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs docs/tutorial.md: each {@code sh} block as a script, and each command of a {@code console} block, which must
+ * Runs the tutorial and the recipes: each {@code sh} block as a script, and each command of a {@code console} block, which must
  * print what the page shows. There a line of {@code …} stands for any lines.
  */
 @NeedsSandbox
-class TutorialIT {
+class PagesIT {
     private static final Pattern BLOCK = Pattern.compile("(?s)```(sh|console)\n(.*?)```");
     private static final Pattern COMMAND_AND_OUTPUT = Pattern.compile("(?m)^\\$ (.*)\n((?:(?!\\$ ).*\n)*)");
     private static final Pattern CN_PLAN_ID_OR_TIME =
@@ -45,8 +45,23 @@ class TutorialIT {
     }
 
     @Test
-    void everyCommandPrintsWhatThePageShows() throws IOException {
-        String page = Files.readString(Path.of("docs/tutorial.md")).replaceAll("\\bshop\\b", namespace.name());
+    void tutorialPrintsWhatItShows() throws IOException {
+        run("docs/tutorial.md");
+        assertThat(sandbox.sql("adp", "SELECT email FROM " + namespace.name() + ".customers_actual"))
+                .as("the page has run to its erasure")
+                .isEqualToIgnoringWhitespace("rui@example.com");
+    }
+
+    @Test
+    void recipesPrintWhatTheyShow() throws IOException {
+        run("docs/recipes.md");
+        assertThat(sandbox.sql("adp", "SELECT sum(id) FROM " + namespace.name() + ".lines"))
+                .as("the page has run to its batch of changes")
+                .isEqualToIgnoringWhitespace("9");
+    }
+
+    private void run(String file) throws IOException {
+        String page = Files.readString(Path.of(file)).replaceAll("\\bshop\\b", namespace.name());
         List<MatchResult> blocks = BLOCK.matcher(page).results().toList();
         assertThat(blocks.get(0).group(2)).startsWith("hack/sandbox up\n");
         standInForSandboxUp();
@@ -61,10 +76,6 @@ class TutorialIT {
                         .forEach(step -> check(step.group(1), step.group(2)));
             }
         }
-
-        assertThat(sandbox.sql("adp", "SELECT email FROM " + namespace.name() + ".customers_actual"))
-                .as("the page has run to its erasure")
-                .isEqualToIgnoringWhitespace("rui@example.com");
     }
 
     /** The shared servers, with a kubeconfig whose namespace is this test's. */
@@ -117,11 +128,11 @@ class TutorialIT {
         return Run.of("", words.map(this::withAbsolutePath).toArray(String[]::new));
     }
 
-    /** A word may be {@code FILE} or {@code TABLE=FILE}. */
+    /** A word may be {@code FILE} or {@code TABLE=FILE}, the latter also with an at sign. A file of rejects is yet to be made. */
     private String withAbsolutePath(String word) {
-        int start = word.indexOf('=') + 1;
+        int start = Math.max(word.indexOf('='), word.indexOf('@')) + 1;
         Path file = directory.resolve(word.substring(start));
-        return Files.isRegularFile(file) ? word.substring(0, start) + file : word;
+        return Files.isRegularFile(file) || word.endsWith(".jsonl") ? word.substring(0, start) + file : word;
     }
 
     private Run shell(String script) {
