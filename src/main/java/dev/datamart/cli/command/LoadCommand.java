@@ -23,7 +23,6 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -111,7 +110,7 @@ public final class LoadCommand extends Subcommand {
         feed.check(arguments);
         extracts.check(arguments);
         Deadline deadline = Deadline.after(write.timeout);
-        Map<LoadArgument, RowSource> files = new IdentityHashMap<>();
+        IdentityHashMap<LoadArgument, RowSource> files = new IdentityHashMap<>();
         try (Progress progress = new Progress(datamart.terminal);
                 Rejects rejects = feed.rejects(progress)) {
             // A file that is missing is reported also where there is no cluster.
@@ -171,7 +170,7 @@ public final class LoadCommand extends Subcommand {
 
     private List<LoadReport> load(
             List<LoadArgument> arguments,
-            Map<LoadArgument, RowSource> files,
+            IdentityHashMap<LoadArgument, RowSource> files,
             Rejects rejects,
             Deadline deadline,
             Progress progress) {
