@@ -3,10 +3,14 @@ package dev.datamart.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.datamart.testing.Sandbox;
+import dev.datamart.testing.Server;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Runs the programs that are measured, or that prepare a measurement. */
 final class Programs {
@@ -34,6 +38,26 @@ final class Programs {
     static ProcessBuilder planOffline(Path manifests) {
         return new ProcessBuilder(
                 "bin/datamart", "plan", "--offline", "--type", "postgresql", "-f", manifests.toString());
+    }
+
+    static ProcessBuilder clickHouse(String query, String... options) {
+        Server server = Sandbox.shared().server("adqm");
+        ProcessBuilder curl = new ProcessBuilder(
+                "curl",
+                "--silent",
+                "--fail-with-body",
+                "--noproxy",
+                "*",
+                "--user",
+                server.username() + ":" + server.password(),
+                "http://" + server.endpoints().get(0) + "/?query=" + URLEncoder.encode(query, UTF_8));
+        curl.command().addAll(List.of(options));
+        return curl;
+    }
+
+    static ProcessBuilder clickHouseInsert(String table, Path csv) {
+        return clickHouse("INSERT INTO " + table + " FORMAT CSVWithNames", "--request", "POST", "--upload-file", "-")
+                .redirectInput(csv.toFile());
     }
 
     /** Under {@code target}. */

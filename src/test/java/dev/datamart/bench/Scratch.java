@@ -56,6 +56,12 @@ final class Scratch extends PostgresFixture implements AutoCloseable {
         return psql;
     }
 
+    ProcessBuilder dump(String schema) {
+        ProcessBuilder dump = psql();
+        String address = dump.command().get(dump.command().size() - 1);
+        return dump.command(PSQL.resolveSibling("pg_dump").toString(), "--schema-only", "--schema", schema, address);
+    }
+
     /** As a Datasource names it. */
     Server asServer() {
         return asServer(server, settings().database());
