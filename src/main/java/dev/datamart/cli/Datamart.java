@@ -22,6 +22,7 @@ import dev.datamart.error.BlockedException;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.InvalidSpecException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -129,6 +130,9 @@ public final class Datamart {
                 || failure instanceof EngineException
                 || failure instanceof InvalidSpecException) {
             return error(String.valueOf(failure.getMessage()));
+        }
+        if (failure instanceof UncheckedIOException local) {
+            return error(String.valueOf(local.getMessage()));
         }
         error("this is a bug; please report it with what follows");
         failure.printStackTrace(terminal.err());

@@ -1,29 +1,24 @@
 package dev.datamart.commit;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import dev.datamart.data.Row;
 import dev.datamart.data.RowChange;
+import dev.datamart.data.RowRules;
+import dev.datamart.data.RowsByKey;
 import dev.datamart.data.Sink;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
-import dev.datamart.model.Column;
-import dev.datamart.model.Digest;
 import dev.datamart.model.Shape;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.state.Cursor;
 import dev.datamart.state.Operation;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Undoes one commit in one table, by loading its old rows and deleting the keys that it added. What it finds is final only
@@ -67,56 +62,54 @@ public record Revert(TableHistory history, long cn) {
         }
         Operation.Counts logged = commit.counts();
         Map<RowChange.Kind, Long> found = new EnumMap<>(RowChange.Kind.class);
-        // Eight bytes for a key, whatever its size. Two keys with one hash could only cause a refusal.
-        LongStream.Builder keys = LongStream.builder();
-        history.changes(shape, cn - 1, cn, change -> {
-            found.merge(change.kind(), 1L, Long::sum);
-            if (change.kind() != RowChange.Kind.UPDATE_POSTIMAGE) {
-                keys.add(hash(shape, change));
-                rows.accept(
-                        change.kind().isOld() ? new Row(change.values(), false) : Row.deleting(shape, change.values()));
-            }
-        });
+        try (RowsByKey keys = new RowsByKey(shape)) {
+            history.changes(shape, cn - 1, cn, change -> {
+                found.merge(change.kind(), 1L, Long::sum);
+                if (change.kind() != RowChange.Kind.UPDATE_POSTIMAGE) {
+                    Row key = Row.deleting(shape, change.values());
+                    keys.add(key, cn, 0);
+                    rows.accept(change.kind().isOld() ? new Row(change.values(), false) : key);
+                }
+            });
+            Operation.Counts counts = counted(found, logged);
+            refuseLaterChanges(shape, keys);
+            return counts;
+        }
+    }
+
+    private Operation.Counts counted(Map<RowChange.Kind, Long> found, Operation.Counts logged) {
         long inserted = found.getOrDefault(RowChange.Kind.INSERT, 0L);
         long updated = found.getOrDefault(RowChange.Kind.UPDATE_PREIMAGE, 0L);
         long deleted = found.getOrDefault(RowChange.Kind.DELETE, 0L);
         if (inserted + updated != logged.upserted() || deleted != logged.deleted()) {
             throw history.refusal("no longer has all the versions that commit " + cn + " opened and closed");
         }
-        refuseLaterChanges(shape, keys.build().sorted().toArray());
         return new Operation.Counts(inserted + updated + deleted, updated + deleted, inserted);
     }
 
-    private void refuseLaterChanges(Shape shape, long[] keys) {
-        BitSet changed = new BitSet();
-        List<String> named = new ArrayList<>();
+    /** Takes the commit's own keys. They are sorted only if there are later changes to hold them against. */
+    private void refuseLaterChanges(Shape shape, RowsByKey keys) {
+        AtomicBoolean any = new AtomicBoolean();
         history.changes(shape, cn, Long.MAX_VALUE, change -> {
-            int at = Arrays.binarySearch(keys, hash(shape, change));
-            if (at >= 0 && !changed.get(at)) {
-                changed.set(at);
-                if (named.size() < NAMED_KEYS) {
-                    named.add(BadBatchException.key(shape, key(shape, change)) + " by cn " + change.cn());
-                }
+            any.set(true);
+            keys.add(Row.deleting(shape, change.values()), change.cn(), 0);
+        });
+        if (!any.get()) {
+            return;
+        }
+        List<String> named = new ArrayList<>();
+        AtomicLong changed = new AtomicLong();
+        AtomicLong before = new AtomicLong();
+        keys.forEach(entry -> {
+            if (before.getAndSet(entry.order()) == cn && !entry.first() && changed.incrementAndGet() <= NAMED_KEYS) {
+                named.add(BadBatchException.key(
+                                shape, new RowRules(shape).key(entry.row().values())) + " by cn " + entry.order());
             }
         });
         if (!named.isEmpty()) {
-            int more = changed.cardinality() - named.size();
+            long more = changed.get() - named.size();
             throw history.refusal("has rows of commit " + cn + " that later commits have changed: "
                     + String.join(", ", named) + (more > 0 ? " and " + more + " more" : ""));
         }
-    }
-
-    private static long hash(Shape shape, RowChange change) {
-        return Digest.number(key(shape, change).stream().collect(joining("\0")));
-    }
-
-    private static List<@Nullable String> key(Shape shape, RowChange change) {
-        List<@Nullable String> key = new ArrayList<>();
-        for (String name : shape.primaryKey()) {
-            Column column = shape.column(name).orElseThrow();
-            key.add(requireNonNull(change.values().get(shape.columns().indexOf(column)))
-                    .text(column.type()));
-        }
-        return key;
     }
 }

@@ -12,14 +12,13 @@ import java.security.NoSuchAlgorithmException;
 import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A count and an order-free hash of versions, equal on every DBMS for equal rows.
  *
  * <p>{@code sum} adds, modulo 2^64, the first 8 bytes (big-endian) of the MD5 of each version's text. That text is, for
- * each declared column and then {@code sys_from}: {@code N;} for NULL, or else the length in UTF-8 bytes, a colon and the
- * value. For a closed version {@code sys_to} and {@code sys_op} follow alike. Values are spelt as {@link #spelling} says.
+ * each declared column and then {@code sys_from}: the value, which is empty for NULL, and a semicolon. Any value but a number,
+ * a time or a boolean starts with its length in UTF-8 bytes and a colon. For a closed version {@code sys_to} and {@code sys_op} follow alike. Values are spelt as {@link #spelling} says.
  */
 public record Checksum(long rows, long sum) {
     public static final Checksum EMPTY = new Checksum(0, 0);
@@ -33,6 +32,11 @@ public record Checksum(long rows, long sum) {
                         || !column.nativeTypes().isEmpty());
     }
 
+    /** Whether a value of the type is preceded by its length. */
+    public static boolean isCounted(LogicalType type) {
+        return !type.isNumber() && !type.isTime() && type.kind() != LogicalType.Kind.BOOLEAN;
+    }
+
     public Checksum plus(Checksum other) {
         return new Checksum(rows + other.rows, sum + other.sum);
     }
@@ -41,12 +45,17 @@ public record Checksum(long rows, long sum) {
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < shape.columns().size(); i++) {
             Datum value = version.values().get(i);
-            append(text, value == null ? null : spelling(shape.columns().get(i).type(), value));
+            LogicalType type = shape.columns().get(i).type();
+            if (value != null) {
+                String spelt = spelling(type, value);
+                text.append(isCounted(type) ? spelt.getBytes(StandardCharsets.UTF_8).length + ":" : "")
+                        .append(spelt);
+            }
+            text.append(';');
         }
-        append(text, Long.toString(version.from()));
+        text.append(version.from()).append(';');
         if (!version.isCurrent()) {
-            append(text, Long.toString(version.to()));
-            append(text, version.deleted() ? "1" : "0");
+            text.append(version.to()).append(version.deleted() ? ";1;" : ";0;");
         }
         try {
             byte[] hash =
@@ -66,9 +75,5 @@ public record Checksum(long rows, long sum) {
             case JSON -> new String(JsonSpelling.of(value.asBytes(), Integer.MAX_VALUE), StandardCharsets.UTF_8);
             case FLOAT, DOUBLE, VARCHAR, UUID, ARRAY -> value.text(type);
         };
-    }
-
-    private static void append(StringBuilder text, @Nullable String value) {
-        text.append(value == null ? "N;" : value.getBytes(StandardCharsets.UTF_8).length + ":" + value);
     }
 }

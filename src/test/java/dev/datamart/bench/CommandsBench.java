@@ -59,13 +59,15 @@ class CommandsBench {
         stage.namespace.datasources("adqm");
         stage.namespace.datasource("adg", sandbox.server("adg-0"));
         stage.namespace.datasource("source", source.asServer());
-        // The launcher makes its class archives after a first run, and the operator has compiled nothing yet.
+        // The launcher makes its class archive after each first run, and the operator has compiled nothing yet.
         Orders few = new Orders(source, 10, false);
         String table = create(few, ALL_THREE);
-        do {
-            datamart("load", table, few.csv(0).toString());
-            datamart("log", table);
-        } while (new File(CACHE).list((directory, name) -> name.endsWith(".jsa")).length < 2);
+        for (String[] first : new String[][] {
+            {"load", table, few.csv(0).toString()}, {"log", table}, {"check", table}, {"changes", table, "--from", "0"}
+        }) {
+            datamart(first);
+            stage.await(() -> new File(CACHE).list((directory, name) -> name.endsWith(".new")).length == 0);
+        }
         drop(table);
     }
 

@@ -69,7 +69,13 @@ public final class RevertCommand extends Subcommand {
                                 revert.cursor().orElse(null));
                     }))
                     .toList();
-            tables.stream().map(this::preview).toList().forEach(progress::say);
+            // Nothing can stand in the way of undoing the last commit, so its rows are read twice only for someone who
+            // is asked.
+            tables.stream()
+                    .filter(table -> !yes || table.history().fullest().fence().lastCn() != cn)
+                    .map(this::preview)
+                    .toList()
+                    .forEach(progress::say);
             if (!yes) {
                 datamart.terminal.requireConsent("Revert commit " + cn + "?");
             }

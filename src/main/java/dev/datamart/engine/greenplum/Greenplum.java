@@ -106,6 +106,12 @@ enum Greenplum implements Flavour {
         return "SET LOCAL optimizer = off" + (this == V6 ? "" : "; " + Flavour.super.settings());
     }
 
+    /** The resource manager decides it here. */
+    @Override
+    public String workMemory() {
+        return "NULL";
+    }
+
     static String distribution(List<String> columns) {
         return columns.isEmpty() ? "DISTRIBUTED RANDOMLY" : "DISTRIBUTED BY (" + Sql.names(columns) + ")";
     }

@@ -64,6 +64,11 @@ public interface Flavour {
         return "SET LOCAL idle_in_transaction_session_timeout = '5min'; SET LOCAL jit = off";
     }
 
+    /** An expression that gives a transaction's sorts and joins more memory than the server's default, which spills at 100,000 keys. */
+    default String workMemory() {
+        return "CASE WHEN pg_size_bytes(current_setting('work_mem')) = 4 * 1024 * 1024 THEN set_config('work_mem', '32MB', true) END";
+    }
+
     /**
      * A query that gives, for each {@code pg_class c} that meets the condition, its name, the space-separated positions
      * of its distribution columns, and its storage.

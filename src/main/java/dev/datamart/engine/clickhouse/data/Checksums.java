@@ -14,10 +14,13 @@ final class Checksums {
 
     static Checksum of(Shards shards, String condition, List<String> systemColumns) {
         String text = Stream.concat(
-                        shards.shape().columns().stream().map(Checksums::spelling),
+                        shards.shape().columns().stream()
+                                .map(column -> (Checksum.isCounted(column.type())
+                                                ? "ifNull(concat(toString(length(%1$s)), ':', %1$s), '')"
+                                                : "ifNull(%s, '')")
+                                        .formatted(spelling(column))),
                         systemColumns.stream().map(name -> "toString(" + name + ")"))
-                .map(value -> "ifNull(concat(toString(length(%1$s)), ':', %1$s), 'N;')".formatted(value))
-                .collect(joining(", "));
+                .collect(joining(", ';', ", "", ", ';'"));
         List<String> row = shards.firstRow("SELECT count(), sum(halfMD5(concat(%s))) FROM %s FINAL WHERE %s"
                 .formatted(text, shards.all(shards.actual()), condition));
         return new Checksum(Long.parseLong(row.get(0)), Long.parseUnsignedLong(row.get(1)));

@@ -18,6 +18,9 @@ import java.util.List;
 final class Preparation {
     private static final String UPSERTS = "ifNull(sys_op, 0) = 0";
 
+    /** What a sound batch holds. */
+    private record Findings(long rows, boolean deletes) {}
+
     private final Shards shards;
     private final Shape shape;
     private final String loaded;
@@ -53,7 +56,7 @@ final class Preparation {
 
     Operation.Counts stage() {
         Operation.Mode mode = operation.mode();
-        long count = checkValues();
+        Findings found = checkValues();
         shards.catchUp(shards.actual());
         String current = shards.current();
         if (shape.hasJson()) {
@@ -67,14 +70,22 @@ final class Preparation {
             checkScope(given, scope);
         }
         checkKeys(given);
+        // Comparing costs as much as staging does, and a first load has nothing to compare with.
+        boolean first = shards.firstRow("SELECT 1 FROM " + shards.all(shards.actual()) + " LIMIT 1")
+                .isEmpty();
         StagedTable staged = new StagedTable(shards, cn);
         staged.create();
         String key = shards.key();
         String target = shards.spread(staged.name());
         shards.run(
                 shards.first(),
-                "INSERT INTO %1$s SELECT * FROM %2$s WHERE sys_op = 0 AND %3$s GLOBAL NOT IN (SELECT %3$s FROM %4$s)"
-                        .formatted(target, batch, fingerprint(), old));
+                "INSERT INTO %1$s SELECT * FROM %2$s WHERE sys_op = 0 AND %3$s"
+                        .formatted(
+                                target,
+                                batch,
+                                first
+                                        ? "true"
+                                        : "%1$s GLOBAL NOT IN (SELECT %1$s FROM %2$s)".formatted(fingerprint(), old)));
         boolean replaces = mode == Operation.Mode.REPLACE;
         String deleted = operation.erases()
                 ? batch + " WHERE sys_op = 1"
@@ -86,14 +97,15 @@ final class Preparation {
                                 batch,
                                 operation.terms().sparesKeys() ? "true" : "sys_op = " + (replaces ? 0 : 1),
                                 scope);
-        shards.run(
-                shards.first(),
-                "INSERT INTO %1$s (%2$s, sys_op) SELECT %2$s, 1 FROM %3$s".formatted(target, key, deleted));
-        return staged.counts(count);
+        if (replaces || found.deletes) {
+            shards.run(
+                    shards.first(),
+                    "INSERT INTO %1$s (%2$s, sys_op) SELECT %2$s, 1 FROM %3$s".formatted(target, key, deleted));
+        }
+        return staged.counts(found.rows);
     }
 
-    /** Returns how many rows were loaded. */
-    private long checkValues() {
+    private Findings checkValues() {
         List<String> cases = new ArrayList<>();
         for (Column column : operation.loaded(shape).columns().stream()
                 .filter(given -> !isPatchedOver(given))
@@ -111,7 +123,8 @@ final class Preparation {
         }
         String problem = "multiIf(ifNull(sys_op, 0) NOT IN (0, 1), 'sys_op is neither 0 nor 1', %s, '')"
                 .formatted(String.join(", ", cases));
-        List<String> counts = shards.firstRow("SELECT count(), countIf(%s != '') FROM %s".formatted(problem, loaded));
+        List<String> counts = shards.firstRow(
+                "SELECT count(), countIf(%s != ''), countIf(sys_op = 1) FROM %s".formatted(problem, loaded));
         if (!counts.get(1).equals("0")) {
             String key = new RowReader(shards, shape).shownKey();
             List<String> row =
@@ -119,7 +132,7 @@ final class Preparation {
                             .formatted(problem, key, loaded));
             throw BadBatchException.inRow(shape, new ArrayList<>(row.subList(1, row.size())), row.get(0));
         }
-        return Long.parseLong(counts.get(0));
+        return new Findings(Long.parseLong(counts.get(0)), !counts.get(2).equals("0"));
     }
 
     /** Whether a patch takes the column from the current rows, whatever was loaded there. */
@@ -145,6 +158,11 @@ final class Preparation {
     }
 
     private void checkKeys(String rows) {
+        // Most batches repeat no key, and finding that out reads no other column.
+        if (shards.firstRow("SELECT 1 FROM %s GROUP BY %s HAVING count() > 1 LIMIT 1".formatted(rows, shards.key()))
+                .isEmpty()) {
+            return;
+        }
         RowReader reader = new RowReader(shards, shape);
         String twice =
                 "SELECT %4$s FROM %2$s GROUP BY %1$s HAVING min(%3$s) != max(%3$s) OR min(sys_op) != max(sys_op) LIMIT 1"

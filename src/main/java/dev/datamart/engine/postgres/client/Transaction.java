@@ -206,6 +206,17 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** The major version of the PostgreSQL that the server is, or is built on. */
+    /** Returns an expression whose bytes are the UTF-8 of a text. Converting copies the text, also where it changes nothing. */
+    public String utf8(String text) {
+        try {
+            return "UTF8".equals(connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"))
+                    ? text
+                    : "convert_to(" + text + ", 'UTF8')";
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
     public int serverMajor() {
         try {
             return connection.getMetaData().getDatabaseMajorVersion();
@@ -277,7 +288,7 @@ public final class Transaction implements AutoCloseable {
                 SET LOCAL bytea_output = hex;
                 SET LOCAL extra_float_digits = 3;
                 %s;
-                SELECT pg_backend_pid(), %s,
+                SELECT pg_backend_pid(), %s, %s,
                        CASE WHEN current_setting('synchronous_commit') NOT IN ('on', 'remote_apply')
                             THEN set_config('synchronous_commit', 'on', true) END;
                 """.formatted(
@@ -285,7 +296,8 @@ public final class Transaction implements AutoCloseable {
                         Math.max(1, connections.settings().lockTimeout().toMillis()),
                         Sql.literal(connections.mark()),
                         flavour().settings(),
-                        transactionTimeout("'0'", true));
+                        transactionTimeout("'0'", true),
+                        flavour().workMemory());
     }
 
     /** An expression that sets the limit that PostgreSQL has from version 17. The value NULL resets it. */

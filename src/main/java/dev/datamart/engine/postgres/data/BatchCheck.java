@@ -38,7 +38,7 @@ public final class BatchCheck {
      *
      * @param untidy whether some value is yet to get its {@link #tidy} spelling
      */
-    record Findings(long rows, boolean untidy) {}
+    record Findings(long rows, long deletes, boolean untidy) {}
 
     /** A condition that no row may meet, and the complaint given the value of {@code shown}. */
     private record Rule(String broken, String shown, UnaryOperator<String> problem) {}
@@ -74,13 +74,14 @@ public final class BatchCheck {
                     default -> "";
                 })
                 .collect(joining("", "false", ""));
-        String sql = "SELECT count(*), bool_or(%s), bool_or(%s) FROM %s".formatted(untidy, broken, table);
+        String sql = "SELECT count(*), bool_or(%s), bool_or(%s), count(*) FILTER (WHERE sys_op = 1) FROM %s"
+                .formatted(untidy, broken, table);
         return transaction
                 .queryOne(
                         sql,
                         row -> row.getBoolean(3)
                                 ? Optional.<Findings>empty()
-                                : Optional.of(new Findings(row.getLong(1), row.getBoolean(2))))
+                                : Optional.of(new Findings(row.getLong(1), row.getLong(4), row.getBoolean(2))))
                 .orElseThrow(() -> complaint(transaction, table));
     }
 

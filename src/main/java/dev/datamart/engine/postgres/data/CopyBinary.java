@@ -14,11 +14,11 @@ import dev.datamart.model.type.LogicalType.Kind;
 import dev.datamart.model.type.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -35,6 +35,7 @@ final class CopyBinary {
     private static final long EPOCH_MICROS = EPOCH_DAY * Values.MICROS_PER_DAY;
     private static final BigInteger BASE = BigInteger.valueOf(10_000);
     private static final LogicalType TEXT = LogicalType.of(Kind.VARCHAR);
+    private static final int LONG_DIGITS = 18;
     private static final int NEGATIVE = 0x4000;
 
     /** The server's own type holds nothing that these do not, but for a length that each destination checks. */
@@ -61,7 +62,7 @@ final class CopyBinary {
     }
 
     void write(List<@Nullable Datum> values, Block out) {
-        out.room(2).putShort((short) (columns.size() - Collections.frequency(values, Datum.Omitted.VALUE)));
+        out.room(2).putShort((short) (columns.size() - omitted(values)));
         for (int i = 0; i < columns.size(); i++) {
             Datum value = values.get(i);
             if (value == null) {
@@ -70,6 +71,14 @@ final class CopyBinary {
                 write(columns.get(i).type(), trimmed(columns.get(i), value), out);
             }
         }
+    }
+
+    static int omitted(List<@Nullable Datum> values) {
+        int count = 0;
+        for (int i = 0; i < values.size(); i++) {
+            count += values.get(i) == Datum.Omitted.VALUE ? 1 : 0;
+        }
+        return count;
     }
 
     /** An unbounded {@code numeric} would keep the zeros that only the logical type's scale asks for. */
@@ -161,13 +170,14 @@ final class CopyBinary {
     private static void writeNumeric(BigDecimal value, Block out) {
         int scale = Math.max(value.scale(), 0);
         int fraction = (scale + 3) / 4;
-        BigInteger rest = value.abs().setScale(fraction * 4).unscaledValue();
-        short[] digits = new short[rest.bitLength() / 13 + 1];
+        BigDecimal whole = value.abs().movePointRight(fraction * 4).setScale(0);
+        short[] digits = new short[whole.precision() / 4 + 1];
         int count = 0;
-        while (rest.signum() > 0) {
-            BigInteger[] parts = rest.divideAndRemainder(BASE);
-            digits[count++] = parts[1].shortValue();
-            rest = parts[0];
+        for (; whole.precision() > LONG_DIGITS; whole = whole.movePointLeft(4).setScale(0, RoundingMode.DOWN)) {
+            digits[count++] = whole.toBigInteger().mod(BASE).shortValue();
+        }
+        for (long rest = whole.longValue(); rest > 0; rest /= 10_000) {
+            digits[count++] = (short) (rest % 10_000);
         }
         ByteBuffer field = field(out, 8 + 2 * count)
                 .putShort((short) count)
@@ -188,11 +198,12 @@ final class CopyBinary {
         if (sign > NEGATIVE) {
             return new Datum.Real(Double.NaN);
         }
-        BigInteger digits = BigInteger.ZERO;
+        BigDecimal digits = BigDecimal.ZERO;
         for (int i = 0; i < count; i++) {
-            digits = digits.multiply(BASE).add(BigInteger.valueOf(in.getShort()));
+            digits = digits.movePointRight(4).add(BigDecimal.valueOf(in.getShort()));
         }
-        return new Datum.Decimal(
-                new BigDecimal(sign == NEGATIVE ? digits.negate() : digits, 4 * (count - weight - 1)).setScale(scale));
+        return new Datum.Decimal((sign == NEGATIVE ? digits.negate() : digits)
+                .scaleByPowerOfTen(4 * (weight + 1 - count))
+                .setScale(scale));
     }
 }

@@ -102,7 +102,7 @@ final class CopyRows<T extends RowValues> {
     /** The columns that {@link #write} sends for this row. */
     List<Column> given(T row) {
         List<@Nullable Datum> values = row.values();
-        if (!values.contains(Datum.Omitted.VALUE)) {
+        if (CopyBinary.omitted(values) == 0) {
             return columns();
         }
         return IntStream.range(0, columns().size())

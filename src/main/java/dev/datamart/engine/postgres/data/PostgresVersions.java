@@ -129,20 +129,19 @@ public record PostgresVersions(PostgresClient connections, Fence fence, EntityTa
         List<String> from = Stream.concat(
                         Stream.of(TableNames.actual(fence.entity().table())), fence.ownColdTable().stream())
                 .toList();
-        String query =
-                "SELECT %s, _cn AS sys_from, CASE _change%s END AS sys_to, 0 AS sys_op FROM (%s) c ORDER BY sys_from, sys_to"
-                        .formatted(
-                                Sql.names(tables.shape().columnNames()),
-                                kinds.stream()
-                                        .map(kind -> " WHEN '" + kind.label() + "' THEN " + kinds.indexOf(kind))
-                                        .collect(joining()),
-                                ChangeFeed.query(
-                                        fence.entity(), from, Long.toString(after), Long.toString(upTo), "true"));
+        String query = "SELECT %s, _cn AS sys_from, CASE _change%s END AS sys_to, 0 AS sys_op FROM (%s) c"
+                .formatted(
+                        Sql.names(tables.shape().columnNames()),
+                        kinds.stream()
+                                .map(kind -> " WHEN '" + kind.label() + "' THEN " + kinds.indexOf(kind))
+                                .collect(joining()),
+                        ChangeFeed.query(fence.entity(), from, Long.toString(after), Long.toString(upTo), "true"));
         try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
             CopyRows.versions(tables.shape())
                     .read(
                             transaction,
                             query,
+                            " ORDER BY q.sys_from, q.sys_to",
                             Receiver.of(row -> changes.accept(
                                     new RowChange(row.values(), row.from(), kinds.get((int) row.to())))));
         }

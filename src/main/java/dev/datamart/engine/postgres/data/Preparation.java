@@ -73,6 +73,10 @@ final class Preparation {
                 && !loaded.untidy()
                 && !transaction.finds("SELECT 1 FROM " + sealed + " s WHERE " + unchanged() + " LIMIT 1")) {
             transaction.execute(tables.rename(Batch.SEALED, Batch.STAGED, cn));
+            if (loaded.deletes() == 0) {
+                transaction.commit();
+                return new Operation.Counts(loaded.rows(), loaded.rows(), 0);
+            }
         } else {
             copy(repeats ? tables.distinct(given) : given);
         }

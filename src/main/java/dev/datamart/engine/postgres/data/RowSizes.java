@@ -39,7 +39,7 @@ public final class RowSizes {
                 .filter(column -> !SMALL.matcher(column.getValue()).matches())
                 .map(column -> column.getValue().equals("bytea")
                         ? Sql.name(column.getKey())
-                        : "convert_to(" + Sql.name(column.getKey()) + "::text, 'UTF8')")
+                        : transaction.utf8(Sql.name(column.getKey()) + "::text"))
                 .map(bytes -> " + coalesce(octet_length(" + bytes + "), 0)")
                 .collect(joining("", "0::bigint", ""));
         long[] found = transaction.queryOne("SELECT count(*), max(%s) FROM %s".formatted(size, from), row ->

@@ -43,14 +43,16 @@ local SPELLINGS = {
     end,
 }
 
+local COUNTED = {VARCHAR = true, UUID = true, BYTES = true}
+
 local function hash(tuple, columns)
     local parts = {}
     for i, column in ipairs(columns) do
         local value = tuple[column.at]
         local text = value ~= nil and (SPELLINGS[column.kind] or values.digits)(value, column.scale)
-        parts[i] = text and #text .. ':' .. text or 'N;'
+        parts[i] = text and (COUNTED[column.kind] and #text .. ':' .. text or text) or ''
     end
-    return tonumber64('0x' .. digest.md5_hex(table.concat(parts)):sub(1, 16))
+    return tonumber64('0x' .. digest.md5_hex(table.concat(parts, ';') .. ';'):sub(1, 16))
 end
 
 -- Of the current versions, or with closed_from of those closed then or later.
