@@ -7,6 +7,7 @@ import dev.datamart.model.type.IsoTimes;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -25,6 +26,7 @@ final class Times {
     private static final Pattern TIMESTAMP = Pattern.compile(
             "(?<date>[^:]{6,20}?)(?:T|,? )" + CLOCK + "(?: ?(?<offset>Z|UTC|GMT|[+-]\\d{2}(?::?\\d{2})?))?",
             Pattern.CASE_INSENSITIVE);
+    private static final long MICROS = 1_000_000;
     private static final int NOON = 12;
 
     private final Dates dates;
@@ -39,6 +41,21 @@ final class Times {
         OptionalLong usual = IsoTimes.read(type.kind(), text);
         if (usual.isPresent()) {
             return new Datum.Whole(usual.getAsLong());
+        }
+        if (zone != null && type.isTimestamp()) {
+            boolean wantsInstant = type.kind() == LogicalType.Kind.TIMESTAMPTZ;
+            OptionalLong other =
+                    IsoTimes.read(wantsInstant ? LogicalType.Kind.TIMESTAMP : LogicalType.Kind.TIMESTAMPTZ, text);
+            if (other.isPresent()) {
+                long second = Math.floorDiv(other.getAsLong(), MICROS);
+                int shift = wantsInstant
+                        ? -offsetAt(LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC), text)
+                                .getTotalSeconds()
+                        : zone.getRules()
+                                .getOffset(Instant.ofEpochSecond(second))
+                                .getTotalSeconds();
+                return new Datum.Whole(other.getAsLong() + shift * MICROS).canonical(type);
+            }
         }
         String standard;
         try {

@@ -11,6 +11,7 @@ import java.util.OptionalLong;
 public final class IsoTimes {
     private static final String DATE = "0000-00-00";
     private static final String CLOCK = "00:00:00";
+    private static final String MINUTES = "00:00";
     private static final int FRACTION_DIGITS = 6;
     private static final long SECOND = 1_000_000;
     private static final long MINUTE = 60 * SECOND;
@@ -75,6 +76,9 @@ public final class IsoTimes {
     }
 
     private static OptionalLong clock(String text, int start, int end) {
+        if (end == start + MINUTES.length()) {
+            return clock(text.substring(start, end) + ":00", 0, CLOCK.length());
+        }
         int point = start + CLOCK.length();
         if (end < point || !hasForm(text, start, CLOCK)) {
             return OptionalLong.empty();
@@ -105,7 +109,7 @@ public final class IsoTimes {
             return OptionalLong.of(0);
         }
         boolean minutes = text.length() == start + 6;
-        if ((!minutes && text.length() != start + 3) || !hasForm(text, start + 1, minutes ? "00:00" : "00")) {
+        if ((!minutes && text.length() != start + 3) || !hasForm(text, start + 1, minutes ? MINUTES : "00")) {
             return OptionalLong.empty();
         }
         int hour = number(text, start + 1, start + 3);

@@ -33,6 +33,7 @@ class IsoTimesTest {
     @CsvSource({
         "DATE, 2024-02-29",
         "TIME, 23:50:09.25",
+        "TIMESTAMPTZ, 2026-03-01 23:50Z",
         "TIMESTAMP, 1969-12-31T23:59:59.999999",
         "TIMESTAMPTZ, 2026-10-30 00:00:00.5-03:30",
         "TIMESTAMPTZ, 2026-01-01 10:00:00+12",
