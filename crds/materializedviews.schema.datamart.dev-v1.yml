@@ -240,7 +240,7 @@ spec:
                 maxItems: 1000
                 type: "array"
               exposeHistory:
-                description: "Whether the view has t_as_of, t_changes and t_commits, for its readers and writers. Default: false."
+                description: "Whether the view has t_as_of, t_versions, t_changes and t_commits, for its readers and writers. Default: false."
                 type: "boolean"
               greenplum:
                 description: "Append-optimised storage on Greenplum 7. A change copies the table. Default: the heap."

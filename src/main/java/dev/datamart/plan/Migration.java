@@ -2,6 +2,7 @@ package dev.datamart.plan;
 
 import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.Comment;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.model.physical.TableNames;
 import java.util.List;
@@ -52,6 +53,18 @@ public record Migration(
     public <T extends Change> List<T> all(Class<T> kind, String object) {
         return all(kind).stream()
                 .filter(change -> change.object().equals(object))
+                .toList();
+    }
+
+    /** Returns the comments that it changes on the table with the rows, or takes away there. */
+    public List<Comment> comments() {
+        String main = TableNames.main(entity);
+        return Stream.concat(
+                        all(Change.CommentTable.class, main).stream()
+                                .map(change -> new Comment(null, change.comment())),
+                        all(Change.CommentColumn.class, main).stream()
+                                .map(change -> new Comment(
+                                        change.column().name(), change.column().comment())))
                 .toList();
     }
 

@@ -518,7 +518,7 @@ class ErasureTest {
         mart.write(spec, MERGE, rows(1, "a"));
         views.sync(exposed);
 
-        List<String> past = Stream.of("copied_as_of(now())", "copied_changes(0)", "copied_commits")
+        List<String> past = Stream.of("copied_as_of(now())", "copied_changes(0)", "copied_commits", "copied_versions")
                 .map(name -> "SELECT count(*) FROM $S." + name)
                 .toList();
         for (String query : past) {
@@ -554,7 +554,12 @@ class ErasureTest {
         mart.ready(onCluster);
         assertThat(shown.get())
                 .containsExactlyInAnyOrder(
-                        "copied", "copied_as_of", "copied_as_of_cn", "copied_changes", "copied_commits");
+                        "copied",
+                        "copied_as_of",
+                        "copied_as_of_cn",
+                        "copied_changes",
+                        "copied_commits",
+                        "copied_versions");
         mart.ready(onCluster.querying("SELECT id, note FROM people"));
         assertThat(shown.get()).hasSize(1);
     }

@@ -140,6 +140,16 @@ class UpgradeIT extends UpgradeTestBase {
                         sandbox.sql("adg", "box.space.upgrade__sales_history:select(2)[1].note")))
                 .as("the replaced version")
                 .containsOnly("old");
+        for (String server : List.of("adp", "adqm")) {
+            assertThat(sandbox.sql(server, "SELECT note FROM upgrade.sales_versions WHERE NOT is_current"))
+                    .isEqualTo("old");
+        }
+        assertThat(List.of(
+                        sandbox.sql("adp", "SELECT obj_description('upgrade.sales'::regclass, 'pg_class')"),
+                        sandbox.sql(
+                                "adqm",
+                                "SELECT comment FROM system.tables WHERE database = 'upgrade' AND name = 'sales'")))
+                .containsOnly("Has history, a view, and an open operation");
         String opened = adp.lines(SCHEMA, "SELECT timestamp 'epoch' + max(cn) * interval '1 us' FROM $S.sales_commits")
                 .get(0);
         assertThat(List.of(

@@ -30,8 +30,7 @@ class CopyIT extends OperatorTestBase {
         assertThat(namespace.table("orders").require().getStatus().datasources())
                 .hasSize(3)
                 .allSatisfy(on -> {
-                    // PostgreSQL counts rows twice when a session reports a quick write only after ANALYZE has seen it.
-                    assertThat(on.rows()).as(on.name()).isIn(2L, on.name().equals("adp") ? 4L : 2L);
+                    assertThat(on.rows()).as(on.name()).isEqualTo(2);
                     assertThat(on.bytes()).isPositive();
                     assertThat(Instant.parse(on.lastWriteTime()).getEpochSecond())
                             .isEqualTo(cn / 1_000_000);

@@ -208,7 +208,7 @@ public sealed interface EntitySpec permits VersionedSpec, ProxyTableSpec {
     }
 
     @JsonPropertyDescription(
-            "Whether the view has t_as_of, t_changes and t_commits, for its readers and writers. Default: false.")
+            "Whether the view has t_as_of, t_versions, t_changes and t_commits, for its readers and writers. Default: false.")
     default @Nullable Boolean exposeHistory() {
         return null;
     }

@@ -58,6 +58,9 @@ import org.postgresql.PGConnection;
 
 /** A PostgreSQL database. Whichever endpoint is the primary, it is one node with one catalog. */
 public final class PostgresEngine implements Engine, Node {
+    /** The rows of a table up to this size are counted, which takes a few milliseconds. */
+    private static final long COUNTED_BYTES = 16 << 20;
+
     private final PostgresClient connections;
     private final CatalogReader reader = new CatalogReader();
     private volatile String identity = "";
@@ -200,9 +203,20 @@ public final class PostgresEngine implements Engine, Node {
                 FROM pg_namespace n JOIN pg_class t ON t.relnamespace = n.oid
                 LEFT JOIN pg_inherits i ON t.relkind = 'p' AND i.inhparent = t.oid JOIN pg_class c ON c.oid = coalesce(i.inhrelid, t.oid)
                 WHERE n.nspname = %s AND t.relname IN (%s)""".formatted(Sql.literal(main), Sql.literal(schema), Sql.literals(tables));
-        return connections.read(transaction -> transaction
-                .query(sql, row -> new TableSize(row.getLong(1), row.getLong(2)))
-                .get(0));
+        String table = Sql.name(schema, main);
+        return connections.read(transaction -> {
+            TableSize estimate = transaction
+                    .query(sql, row -> new TableSize(row.getLong(1), row.getLong(2)))
+                    .get(0);
+            // A session reports a quick write late, and the statistics count it twice if ANALYZE has seen it meanwhile.
+            return estimate.bytes() <= COUNTED_BYTES
+                            && transaction.finds("SELECT 1 WHERE has_table_privilege(to_regclass(%s), 'SELECT')"
+                                    .formatted(Sql.literal(table)))
+                    ? new TableSize(
+                            transaction.queryOne("SELECT count(*) FROM " + table, row -> row.getLong(1)),
+                            estimate.bytes())
+                    : estimate;
+        });
     }
 
     @Override

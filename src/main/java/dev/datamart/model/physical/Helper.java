@@ -34,8 +34,26 @@ public record Helper(String table, String name, String digest, List<String> stat
         return new Helper(table, name, digest, statements.apply(MARK + table + " " + digest), List.of());
     }
 
+    /** One that is made by a plan or with another helper. It has no statements to take a digest of, so any will do. */
+    public static Helper madeElsewhere(String table, String name, List<String> statements) {
+        return new Helper(table, name, "0", statements, List.of());
+    }
+
+    /** Whether a view with this comment would pass for a helper. */
+    static boolean isMark(String comment) {
+        return comment.startsWith(MARK);
+    }
+
+    public String comment() {
+        return MARK + table + " " + digest;
+    }
+
+    public Helper with(List<String> others) {
+        return new Helper(table, name, digest, others, online);
+    }
+
     public Helper online(Function<String, List<String>> others) {
-        return new Helper(table, name, digest, statements, others.apply(MARK + table + " " + digest));
+        return new Helper(table, name, digest, statements, others.apply(comment()));
     }
 
     /** Empty if the comment is not a helper's. */

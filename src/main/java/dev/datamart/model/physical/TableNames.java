@@ -43,6 +43,10 @@ public final class TableNames {
         return asOf(table) + "_cn";
     }
 
+    public static String versions(String table) {
+        return table + "_versions";
+    }
+
     public static String changes(String table) {
         return table + "_changes";
     }

@@ -20,7 +20,7 @@ public record DependentGuard(String consequence, String wayRound) {
 
     public void refuse(Migration migration, Predicate<Dependent> inTheWay, String need) {
         String names = migration.observed().dependents().stream()
-                .filter(inTheWay)
+                .filter(inTheWay.and(dependent -> !dependent.ours()))
                 .map(Dependent::name)
                 .distinct()
                 .collect(joining(", "));

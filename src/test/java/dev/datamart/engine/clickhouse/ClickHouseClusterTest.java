@@ -186,7 +186,8 @@ class ClickHouseClusterTest implements OnEngine {
                             List.of("sales_as_of"),
                             List.of("sales_as_of_cn"),
                             List.of("sales_changes"),
-                            List.of("sales_commits"));
+                            List.of("sales_commits"),
+                            List.of("sales_versions"));
             assertThat(Stream.concat(engine.nodes().stream(), cluster.engine().nodes().stream())
                             .map(node -> node.probe().identity()))
                     .doesNotHaveDuplicates();
@@ -487,7 +488,7 @@ class ClickHouseClusterTest implements OnEngine {
         assertThat(cluster.everywhere(
                         spec.schema(),
                         "SELECT create_table_query FROM system.tables WHERE database = '$S' AND engine = 'View'"))
-                .hasSize(5)
+                .hasSize(6)
                 .allMatch(definition ->
                         definition.contains("DEFINER = " + own.login().username() + " "));
         mart.assertQuiet(spec);

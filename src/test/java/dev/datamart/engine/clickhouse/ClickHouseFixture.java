@@ -60,7 +60,7 @@ public final class ClickHouseFixture implements RowsFixture {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String OWN =
-            "NOT match(%s, '^_datamart_(entities$|operations$|(rows|even|odd)_)|_(commits|changes|as_of_cn)$')";
+            "NOT match(%s, '^_datamart_(entities$|operations$|(rows|even|odd)_)|_(commits|changes|as_of_cn|versions)$')";
     private static final String OPEN = ", 9223372036854775807, 0, 4294967295, ";
     private static ClickHouseFixture shared;
     private static ClickHouseFixture oneShard;

@@ -2,6 +2,7 @@ package dev.datamart.engine.clickhouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.datamart.engine.contract.ReadingContract;
 import dev.datamart.engine.contract.RowsContract;
 import dev.datamart.engine.contract.RowsFixture;
 import dev.datamart.testing.Mart;
@@ -9,7 +10,7 @@ import dev.datamart.testing.Spec;
 import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 
-class ClickHouseRowsTest implements RowsContract {
+class ClickHouseRowsTest implements RowsContract, ReadingContract {
     @Override
     public RowsFixture fixture() {
         return ClickHouseFixture.shared();

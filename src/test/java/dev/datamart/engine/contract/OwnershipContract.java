@@ -61,8 +61,8 @@ public interface OwnershipContract extends OnEngine {
         Mart.expect(Reason.CONVERGED, mart.delete(spec));
         mart.ready(spec.adopting());
         assertThat(mart.statements())
-                .as("only the view on the new bookkeeping")
-                .allMatch(statement -> statement.contains("sales_commits"));
+                .as("only the views on the new bookkeeping")
+                .allMatch(statement -> statement.matches("(?s).*sales_(commits|versions).*"));
         mart.assertQuiet(spec);
         assertRows(spec, SchemaCases.rows("1|2026-01-31"));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.datamart.engine.contract.DesignContract;
+import dev.datamart.engine.contract.ReadingContract;
 import dev.datamart.engine.contract.RowsContract;
 import dev.datamart.engine.postgres.AsOfContract;
 import dev.datamart.engine.postgres.LoadContract;
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 @EnabledIfEnvironmentVariable(named = GreenplumFixture.URL, matches = ".+")
-class GreenplumRowsTest implements RowsContract, LoadContract, PartitionContract, AsOfContract {
+class GreenplumRowsTest implements RowsContract, LoadContract, PartitionContract, AsOfContract, ReadingContract {
     @Override
     public PostgresFixture fixture() {
         return GreenplumFixture.shared();

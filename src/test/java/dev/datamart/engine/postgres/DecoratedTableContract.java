@@ -46,7 +46,7 @@ public interface DecoratedTableContract {
     String FACTS = """
             SELECT concat_ws(' ', relname, reloptions, relrowsecurity, obj_description(oid, 'pg_class'))
             FROM pg_class
-                  WHERE relnamespace = '$S'::regnamespace AND relname !~ '^_|staging|fresh'
+                  WHERE relnamespace = '$S'::regnamespace AND relname !~ '^_|staging|fresh|versions'
             UNION ALL
             SELECT concat_ws(' ', c.relname, a.attnum, nullif(a.attcollation, t.typcollation)::bigint, nullif(a.attstorage, t.typstorage),
                 nullif(to_json(a) ->> 'attcompression', ''), a.attstattarget, a.attoptions, a.attacl,

@@ -163,7 +163,7 @@ public class PostgresFixture implements RowsFixture {
         return lines(schema, """
                 WITH t AS (SELECT c.oid, relname, relkind FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
                            WHERE nspname = '$S' AND relkind IN ('r', 'p', 'v') AND NOT %s
-                             AND relname !~ '^_datamart_(entities|operations)$|_commits$')
+                             AND relname !~ '^_datamart_(entities|operations)$|_(commits|versions)$')
                 SELECT concat_ws(' ', relname, relkind, obj_description(oid, 'pg_class')) FROM t
                 UNION ALL
                 SELECT concat_ws(' ', relname, attname, format_type(atttypid, atttypmod), attnotnull,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.datamart.data.Row;
 import dev.datamart.data.Sink;
+import dev.datamart.engine.contract.ReadingContract;
 import dev.datamart.engine.contract.RowsContract;
 import dev.datamart.engine.contract.SchemaCases;
 import dev.datamart.error.EngineException;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class PostgresRowsTest implements RowsContract, LoadContract, PartitionContract, AsOfContract {
+class PostgresRowsTest implements RowsContract, LoadContract, PartitionContract, AsOfContract, ReadingContract {
     private final Spec spec = Spec.logical("id BIGINT", "name VARCHAR");
 
     @Override

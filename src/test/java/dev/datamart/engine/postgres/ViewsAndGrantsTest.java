@@ -2,16 +2,24 @@ package dev.datamart.engine.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.model.Design;
 import dev.datamart.model.EntityKind;
+import dev.datamart.model.Partitioning;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
 import dev.datamart.schema.reconcile.Outcome;
+import dev.datamart.state.Operation;
+import dev.datamart.testing.Batches;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -109,6 +117,90 @@ class ViewsAndGrantsTest {
     }
 
     @Test
+    void retiredViewFollowsRenamesAndReadersAndGoesWithItsLastUser() {
+        List<String> readers = List.of(role("dbt"), role("gone"));
+        Spec shared = spec.plus("c DATE").plus("d DATE").access(readers, List.of());
+        mart.ready(shared);
+        db.insert(shared, SchemaCases.rows("1|5|x|NULL|NULL"));
+        sql("""
+                CREATE VIEW $S.report AS SELECT a, b FROM $S.sales; ALTER VIEW $S.report OWNER TO $S_dbt;
+                CREATE MATERIALIZED VIEW $S.total AS SELECT count(*) FROM $S.sales""");
+        mart.ready(shared.columns("id BIGINT", "e INT32 from:a", "b VARCHAR", "d DATE"));
+        mart.ready(shared.columns("id BIGINT", "e INT32", "a VARCHAR from:b", "d DATE"));
+        String retired =
+                "SELECT oid::regclass FROM pg_class WHERE relnamespace = '$S'::regnamespace AND relname ~ '_was_'";
+        String first = "SELECT id FROM " + sql(retired).get(0);
+        assertThat(db.as("$S_gone", spec.schema(), first)).containsExactly("1");
+
+        assertThat(Mart.expect(
+                                Reason.UNSUPPORTED_CHANGE,
+                                mart.converge(shared.columns("id BIGINT", "a VARCHAR", "d DATE")))
+                        .message())
+                .contains("sales.e must be dropped, but it is used by view " + spec.schema() + ".report;");
+        Spec last = spec.columns("id BIGINT", "e INT32", "a VARCHAR").access(readers.subList(0, 1), List.of());
+        mart.ready(last);
+        assertThat(db.as("$S_dbt", spec.schema(), "TABLE $S.report")).containsExactly("5 x");
+        assertThat(sql("REFRESH MATERIALIZED VIEW $S.total")).isEmpty();
+        assertThatThrownBy(() -> db.as("$S_gone", spec.schema(), first)).hasMessageContaining("permission denied");
+        assertThat(sql(retired)).hasSize(2);
+        mart.assertQuiet(last);
+
+        sql("DROP VIEW $S.report; DROP MATERIALIZED VIEW $S.total");
+        assertThat(mart.ready(last).work().refusedHelpers()).isEmpty();
+        assertThat(sql(retired)).isEmpty();
+    }
+
+    @Test
+    void versionsUnderSomeonesViewOutlastACopyOfTheirTableAndTakeInANewColdTable() {
+        mart.ready(spec);
+        sql("CREATE VIEW $S.report AS SELECT a FROM $S.sales_versions");
+        Spec wider = spec.columns("id BIGINT", "day DATE required =2026-01-31", "a INT32", "b VARCHAR");
+        mart.ready(wider);
+        mart.write(wider, Operation.Mode.MERGE, Batches.upserts("1|2026-01-31|5|x"));
+        mart.write(wider, Operation.Mode.MERGE, Batches.upserts("1|2026-01-31|6|x"));
+        Spec designed = wider.designed(
+                new Design(new Partitioning("day", Partitioning.Period.MONTH), List.of(), Map.of(), null));
+        mart.ready(designed);
+
+        assertThat(mart.ready(designed.cooling("main", "main")).work().refusedHelpers())
+                .isEmpty();
+        mart.retain(designed.cooling("main", "main"), Instant.now().plus(Duration.ofDays(100)), soFar -> true);
+        assertThat(sql("SELECT a FROM $S.sales_history_main")).containsExactly("5");
+        assertThat(sql("TABLE $S.report")).containsExactlyInAnyOrder("5", "6");
+    }
+
+    @Test
+    void viewOfWholeRowsUsesEveryColumn() {
+        mart.ready(spec);
+        sql("CREATE VIEW $S.report AS SELECT id, to_json(s) FROM $S.sales s");
+        assertThat(Mart.expect(Reason.UNSUPPORTED_CHANGE, mart.converge(spec.columns("id BIGINT", "a INT32")))
+                        .message())
+                .contains("sales.b must be dropped", ".report");
+    }
+
+    @Test
+    void versionsAreForReadersOfThePastAndObeyTheirRowPolicies() {
+        Spec shared = spec.cooling("main", "main").access(List.of(role("reader")), List.of());
+        mart.ready(shared);
+        mart.write(shared, Operation.Mode.MERGE, Batches.upserts("1|5|x;2|5|x"));
+        mart.write(shared, Operation.Mode.MERGE, Batches.upserts("1|6|x"));
+        mart.retain(shared, Instant.now().plus(Duration.ofDays(100)), soFar -> true);
+        String versions = "SELECT id, a, is_current FROM $S.sales_versions ORDER BY valid_from, id";
+        assertThat(db.as("$S_reader", spec.schema(), versions)).containsExactly("1 5 f", "2 5 t", "1 6 t");
+
+        sql(
+                "ALTER TABLE $S.sales_actual ENABLE ROW LEVEL SECURITY; CREATE POLICY one ON $S.sales_actual USING (id = 1)");
+        assertThat(db.as("$S_reader", spec.schema(), versions)).containsExactly("1 5 f", "1 6 t");
+        assertThat(sql("EXPLAIN SELECT a FROM $S.sales_versions WHERE id = 1").toString())
+                .contains("sales_actual")
+                .doesNotContain("Function Scan");
+        sql("CREATE VIEW $S.report AS TABLE $S.sales_versions");
+        mart.ready(spec.cooling("main", "main"));
+        assertThatThrownBy(() -> db.as("$S_reader", spec.schema(), versions))
+                .hasMessageContaining("permission denied for view sales_versions");
+    }
+
+    @Test
     void accessIsGrantedAndOnlyTheOperatorsOwnGrantsAreRevoked() {
         List<String> readers = List.of(role("reader"), role("early"));
         List<String> writers = List.of(role("writer"));
@@ -144,8 +236,8 @@ class ViewsAndGrantsTest {
 
         assertThat(mart.ready(shared).work().repaired()).isTrue();
         assertThat(privileges())
-                .as("on the view, its table, its log and its two views of the bookkeeping")
-                .isEqualTo(Collections.nCopies(5, "writer SELECT"));
+                .as("on the view, its table, its versions, its log and its two views of the bookkeeping")
+                .isEqualTo(Collections.nCopies(6, "writer SELECT"));
     }
 
     @Test

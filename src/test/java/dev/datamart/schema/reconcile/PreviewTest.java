@@ -39,7 +39,8 @@ class PreviewTest {
             List.of(List.of("main"), List.of("main", "adg"), List.of("main", "adqm"));
 
     /** They need no approval, so no plan lists them. */
-    private static final Pattern HELPER = Pattern.compile("_as_of_cn|_commits|_changes|_horizon|_datamart_closed_");
+    private static final Pattern HELPER =
+            Pattern.compile("_as_of_cn|_commits|_changes|_versions|_horizon|_datamart_closed_");
 
     private final Map<String, RowsFixture> fixtures = Map.of(
             "main", PostgresFixture.of("adp"), "adqm", ClickHouseFixture.shared(), "adg", TarantoolFixture.SHARED);

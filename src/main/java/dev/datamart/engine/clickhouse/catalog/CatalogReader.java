@@ -14,6 +14,7 @@ import dev.datamart.engine.clickhouse.ddl.ReadView;
 import dev.datamart.engine.clickhouse.ddl.SnapshotNames;
 import dev.datamart.engine.clickhouse.ddl.TableEngines;
 import dev.datamart.model.Digest;
+import dev.datamart.model.physical.Comment;
 import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalDesign;
@@ -109,6 +110,7 @@ public final class CatalogReader {
             List<PhysicalColumn> columns = columns(name);
             List<String> names = columns.stream().map(PhysicalColumn::name).toList();
             columnNames.put(name, names);
+            descriptions(name, row.get(3), columns, states).forEach(helpers::add);
             Optional<SnapshotNames.Pointer> pointer = new SnapshotNames(name).pointer(row.get(4));
             if (pointer.isPresent()) {
                 boolean gathered = all("table").getOrDefault(Topology.shard(name), List.of()).stream()
@@ -182,6 +184,21 @@ public final class CatalogReader {
             facts.add(Instant.now().truncatedTo(ChronoUnit.MINUTES).toString());
         }
         return Optional.of(Helper.correction(table, "snapshots " + Digest.hex(facts.toString(), 16), List.of()));
+    }
+
+    /** A table that has the entity's own name, and no versions beside it, is a ProxyTable and has its comments from the plan. */
+    private Stream<Helper> descriptions(
+            String name, String comment, List<PhysicalColumn> columns, List<TableState> states) {
+        return states.stream()
+                .filter(state -> state.table().equals(name)
+                        && state.ownedObjects().objects().containsAll(List.of(name, TableNames.actual(name))))
+                .flatMap(state -> Stream.ofNullable(state.applied()))
+                .flatMap(applied -> Comment.correction(
+                        name,
+                        applied.shape(),
+                        comment,
+                        columns,
+                        lacking -> List.of(ReadView.comments(Sql.name(database, name), lacking))));
     }
 
     /** Returns the corrections of a table's settings, which need no plan and no approval. */

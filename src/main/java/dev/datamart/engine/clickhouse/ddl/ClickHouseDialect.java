@@ -79,6 +79,7 @@ public record ClickHouseDialect(Topology topology, Abilities abilities, Optional
                     .doing(new ClickHouseSession.FlushesQueues()));
         }
         steps.addAll(shard.guards());
+        views.forEach(view -> view.undescribe(migration).ifPresent(steps::add));
         views.forEach(view -> view.before(migration).ifPresent(steps::add));
         steps.addAll(front.removals());
         steps.addAll(shard.removals());
@@ -86,6 +87,7 @@ public record ClickHouseDialect(Topology topology, Abilities abilities, Optional
         shard.codecs().ifPresent(steps::add);
         steps.addAll(front.changes());
         views.forEach(view -> view.after(migration).ifPresent(steps::add));
+        views.forEach(view -> view.describe(migration).ifPresent(steps::add));
         steps.addAll(Grants.steps(migration, database));
         steps.addAll(shard.indexBuilds());
         steps.sort(Comparator.comparing(step -> step.mode() == Statement.Mode.BACKGROUND));
@@ -107,6 +109,7 @@ public record ClickHouseDialect(Topology topology, Abilities abilities, Optional
                                 topology.database(entity.schema()),
                                 entity,
                                 view.outputs(entity.shape().columns()),
+                                view.described(),
                                 readers)
                         .all().stream())
                 .toList();

@@ -20,6 +20,12 @@ public record ColumnEdit(String database, PhysicalTable table, PhysicalColumn fr
                 + (defaultValue == null ? "" : " DEFAULT " + Defaults.sql(column.type(), defaultValue));
     }
 
+    /** Declares a column of a view, with its comment. */
+    static String described(PhysicalColumn column) {
+        return declaration(column, null)
+                + (column.comment().isEmpty() ? "" : " COMMENT " + Sql.literal(column.comment()));
+    }
+
     boolean retypes() {
         return !from.type().equals(to.type()) || from.nullable() != to.nullable();
     }

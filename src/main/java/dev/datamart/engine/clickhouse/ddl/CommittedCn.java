@@ -115,6 +115,18 @@ final class CommittedCn {
         return ofState(cn, database, table);
     }
 
+    /** Gives the last cn, and fails unless all versions up to it are here. */
+    static String ofAllVersions(String database, String table) {
+        String cn = """
+                %1$s%2$s
+                - throwIf(max(history_from) > 0,
+                    'older versions of this table were deleted; read its view that ends in _as_of for a later time')
+                - throwIf(max(last_cn) < %3$s AND %4$s = 'APPLYING'
+                    AND JSONExtractString(max(state), 'operations', 'unfinished', 1, 'mode') = 'HISTORY',
+                    'the history of this table is being loaded; try again')""".formatted(CN, WHILE_FILLING, PENDING, PHASE);
+        return ofState(cn, database, table);
+    }
+
     private static String ofState(String expression, String database, String table) {
         return "(SELECT %s FROM %s FINAL WHERE table_name = %s)"
                 .formatted(expression, Sql.name(database, TableStateRow.TABLE), Sql.literal(table));

@@ -37,6 +37,8 @@ public final class Dependents {
                     .matcher(query)
                     .results()
                     .map(found -> found.group(1))
+                    // The helper t_versions shows the columns of t.
+                    .map(object -> columns.containsKey(object) ? object : object.replaceFirst("_versions$", ""))
                     .distinct()
                     .filter(columns::containsKey)
                     .filter(object -> !(row.get(0).equals(database)

@@ -6,6 +6,7 @@ import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.Comment;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalTable;
 import dev.datamart.model.physical.PhysicalView;
@@ -104,6 +105,47 @@ public final class ReadView {
                                 Sql.name(database, TableNames.actual(table))));
     }
 
+    /** Returns the statement that gives a view these comments, or a table that stands in for one. */
+    public static String comments(String qualified, List<Comment> comments) {
+        return comments.stream()
+                .map(comment -> (comment.column() == null
+                                ? "MODIFY COMMENT "
+                                : "COMMENT COLUMN " + Sql.name(comment.column()) + " ")
+                        + Sql.literal(comment.text()))
+                .collect(joining(", ", "ALTER TABLE " + qualified + " ", ""));
+    }
+
+    /**
+     * Takes away the descriptions that the plan takes from the table, and first, since nothing would tell of them afterwards. The others
+     * come by a {@link Comment#correction}.
+     */
+    Optional<Statement> undescribe(Migration migration) {
+        List<String> columns = migration
+                .observed()
+                .structure()
+                .view(view)
+                .map(PhysicalView::columns)
+                .orElse(List.of());
+        List<Comment> removals = migration.comments().stream()
+                .filter(comment -> comment.text().isEmpty() && view.equals(entity.table()) && !columns.isEmpty())
+                .filter(comment -> comment.column() == null || columns.contains(comment.column()))
+                .toList();
+        return removals.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Statement.of(comments(Sql.name(database, view), removals)));
+    }
+
+    /** Gives a new {@code t} its descriptions. */
+    Optional<Statement> describe(Migration migration) {
+        List<Comment> declared = Comment.of(entity.shape());
+        return view.equals(entity.table())
+                        && !declared.isEmpty()
+                        && migration.observed().structure().view(view).isEmpty()
+                        && after(migration).isPresent()
+                ? Optional.of(Statement.of(comments(Sql.name(database, view), declared)))
+                : Optional.empty();
+    }
+
     /** Where a view has column types, they tell how it converts its columns. */
     private static String withoutConversions(String query, Pattern conversion) {
         String text = query.replace("`", "");
@@ -136,6 +178,18 @@ public final class ReadView {
                         column.name(),
                         output(column).type(),
                         column.nullable() && !column.type().array()))
+                .toList();
+    }
+
+    /** Returns all of its columns, with their descriptions. */
+    List<PhysicalColumn> described() {
+        return shown(entity.shape().columns()).stream()
+                .map(column -> new PhysicalColumn(
+                        column.name(),
+                        column.type(),
+                        column.nullable(),
+                        null,
+                        entity.shape().column(column.name()).orElseThrow().description()))
                 .toList();
     }
 
@@ -185,6 +239,8 @@ public final class ReadView {
                         .attachments()
                         .texts(view, "", Attachment.Edit.REDEFINE, Attachment.Effect.NEEDS_CLAUSE)
                         .stream()
+                        .filter(any -> !view.equals(entity.table())
+                                || !migration.comments().contains(new Comment(null, "")))
                         .findFirst()));
     }
 

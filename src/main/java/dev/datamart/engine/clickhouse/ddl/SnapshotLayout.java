@@ -74,6 +74,8 @@ public record SnapshotLayout(ClickHouseDialect dialect, Entity entity) {
      * Distributed table does, but the server does not refuse a join of two of them.
      */
     public String pointer(String name, String shardView, boolean direct, String comment) {
+        String columns =
+                plain(false).described().stream().map(ColumnEdit::described).collect(joining(", ", "(", ")"));
         Topology topology = dialect.topology();
         String target = topology.hasCluster()
                 ? "cluster(" + Sql.literals(List.of(topology.cluster(), database(), shardView)) + ")"
@@ -81,8 +83,8 @@ public record SnapshotLayout(ClickHouseDialect dialect, Entity entity) {
         return (direct
                                 ? "CREATE OR REPLACE TABLE %s %s AS %s"
                                 : "CREATE OR REPLACE VIEW %s %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (SELECT * FROM %s)")
-                        .formatted(qualified(name), columns(), target)
-                + (comment.isEmpty() ? "" : " COMMENT " + Sql.literal(comment));
+                        .formatted(qualified(name), columns, target)
+                + TableSteps.comment(comment);
     }
 
     /** Makes {@code t} the layout's view of the versions again. */

@@ -214,7 +214,7 @@ final class TableSteps {
                 .formatted(Sql.name(index.name()), Sql.names(index.columns()), index.options());
     }
 
-    private static String comment(String text) {
+    static String comment(String text) {
         return text.isEmpty() ? "" : " COMMENT " + Sql.literal(text);
     }
 

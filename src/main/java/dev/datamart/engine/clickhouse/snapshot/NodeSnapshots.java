@@ -4,14 +4,18 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
+import dev.datamart.engine.clickhouse.client.Failures;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseDialect;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
+import dev.datamart.engine.clickhouse.ddl.ReadView;
 import dev.datamart.engine.clickhouse.ddl.SnapshotLayout;
 import dev.datamart.engine.clickhouse.ddl.SnapshotNames;
+import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
 import dev.datamart.model.Digest;
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.Comment;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.state.Fence;
@@ -88,7 +92,28 @@ final class NodeSnapshots {
                         .isPresent();
     }
 
-    /** What someone has written on {@code t}, which each of its forms keeps. */
+    /** Makes {@code t}, or what is to take its place. The catalog shows the comment of a table function only after an ALTER. */
+    void point(String name, String shardView, boolean direct) {
+        node.execute(layout.pointer(name, shardView, direct, comment()));
+        if (direct && !comment().isEmpty()) {
+            attempt(ReadView.comments(layout.qualified(name), List.of(new Comment(null, comment()))));
+        }
+    }
+
+    /** Returns false if the server refuses the statement. */
+    boolean attempt(String statement) {
+        try {
+            node.execute(statement);
+            return true;
+        } catch (EngineException failure) {
+            if (Failures.isRefusal(failure)) {
+                return false;
+            }
+            throw failure;
+        }
+    }
+
+    /** The comment of {@code t}, which each of its forms keeps. */
     String comment() {
         return pointer()
                 .filter(SnapshotNames.Pointer::direct)

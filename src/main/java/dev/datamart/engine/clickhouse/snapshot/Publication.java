@@ -160,9 +160,7 @@ final class Publication {
         if (shown.isEmpty()) {
             showVersions();
         } else {
-            Parallel.forEach(
-                    nodes,
-                    node -> pointer(node, names.table(), shown.orElseThrow()).ifPresent(node.node()::execute));
+            Parallel.forEach(nodes, node -> point(node, names.table(), shown.orElseThrow()));
         }
     }
 
@@ -241,9 +239,9 @@ final class Publication {
         next = Optional.of(write(new ShardView(view.turn(), view.snapshot(), needed(pins, running, 0))));
     }
 
-    /** The statement that makes the next {@code t} under this name, unless the node has it or is to be left alone. */
-    Optional<String> pointer(NodeSnapshots node, String name) {
-        return pointer(node, name, next.orElseThrow());
+    /** Makes the next {@code t} under this name. Returns false if the node has it or is to be left alone. */
+    boolean point(NodeSnapshots node, String name) {
+        return point(node, name, next.orElseThrow());
     }
 
     /** The second until which new queries still see an earlier snapshot. */
@@ -335,11 +333,13 @@ final class Publication {
         return view;
     }
 
-    private Optional<String> pointer(NodeSnapshots node, String name, ShardView view) {
+    private boolean point(NodeSnapshots node, String name, ShardView view) {
         // After a new snapshot it is always made, since what was read of it may be from before it was mended.
-        return (advances() && node.mayReplaceFront()) || lags(node, view, direct)
-                ? Optional.of(node.layout().pointer(name, names.view(view.turn()), direct, node.comment()))
-                : Optional.empty();
+        boolean due = (advances() && node.mayReplaceFront()) || lags(node, view, direct);
+        if (due) {
+            node.point(name, names.view(view.turn()), direct);
+        }
+        return due;
     }
 
     private boolean lags(NodeSnapshots node, ShardView view, boolean asTable) {

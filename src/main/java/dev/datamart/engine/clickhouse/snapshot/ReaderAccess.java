@@ -1,9 +1,7 @@
 package dev.datamart.engine.clickhouse.snapshot;
 
-import dev.datamart.engine.clickhouse.client.Failures;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseDialect;
-import dev.datamart.error.EngineException;
 import java.util.List;
 
 /**
@@ -37,15 +35,15 @@ record ReaderAccess(ClickHouseDialect dialect, List<NodeSnapshots> nodes) {
 
     /** Returns the form that the readers can use afterwards. A user of the server's configuration files takes no grant. */
     Form bringInStep() {
-        nodes.forEach(node -> revocations(node, wanted(node)).forEach(statement -> attempt(node, statement)));
-        return nodes.stream().allMatch(node -> grants(node).stream().allMatch(statement -> attempt(node, statement)))
+        nodes.forEach(node -> revocations(node, wanted(node)).forEach(node::attempt));
+        return nodes.stream().allMatch(node -> grants(node).stream().allMatch(node::attempt))
                 ? form()
                 : withoutGrants();
     }
 
     /** The server keeps a grant by name, so the next table of this name would inherit it. */
     static void revokeAll(NodeSnapshots node) {
-        revocations(node, List.of()).forEach(statement -> attempt(node, statement));
+        revocations(node, List.of()).forEach(node::attempt);
     }
 
     /** Where users are passed on, the other shards ask for the reader's own rights even behind a view. */
@@ -71,17 +69,5 @@ record ReaderAccess(ClickHouseDialect dialect, List<NodeSnapshots> nodes) {
                         .filter(role -> !wanted.contains(role))
                         .map(role -> "REVOKE SELECT ON " + node.layout().qualified(view) + " FROM " + Sql.name(role)))
                 .toList();
-    }
-
-    private static boolean attempt(NodeSnapshots node, String statement) {
-        try {
-            node.node().execute(statement);
-            return true;
-        } catch (EngineException failure) {
-            if (Failures.isRefusal(failure)) {
-                return false;
-            }
-            throw failure;
-        }
     }
 }

@@ -196,11 +196,9 @@ public final class Snapshots {
             for (Publication table : tables) {
                 NodeSnapshots found = table.nodes().get(position);
                 SnapshotNames names = found.layout().names();
-                table.pointer(found, tables.size() == 1 ? names.table() : names.next())
-                        .ifPresent(statement -> {
-                            node.execute(statement);
-                            waiting.add(found.layout());
-                        });
+                if (table.point(found, tables.size() == 1 ? names.table() : names.next())) {
+                    waiting.add(found.layout());
+                }
             }
             if (tables.size() > 1 && !waiting.isEmpty()) {
                 node.execute(waiting.stream()

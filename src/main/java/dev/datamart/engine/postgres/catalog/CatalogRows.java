@@ -1,5 +1,7 @@
 package dev.datamart.engine.postgres.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.ddl.AsOfFunction;
 import dev.datamart.engine.postgres.ddl.Grants;
@@ -8,6 +10,9 @@ import dev.datamart.engine.postgres.ddl.PostgresDefaults;
 import dev.datamart.engine.postgres.ddl.PostgresLayout;
 import dev.datamart.engine.postgres.ddl.PostgresTypes;
 import dev.datamart.engine.postgres.ddl.ReadView;
+import dev.datamart.engine.postgres.ddl.RetiredView;
+import dev.datamart.engine.postgres.ddl.VersionsView;
+import dev.datamart.model.physical.Comment;
 import dev.datamart.model.physical.Grant;
 import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalColumn;
@@ -46,7 +51,6 @@ final class CatalogRows {
         private final SortedMap<Integer, PhysicalColumn> columns = new TreeMap<>();
         private final SortedMap<String, PhysicalIndex> indexes = new TreeMap<>();
         private final List<String> reads = new ArrayList<>();
-        private final SortedMap<String, SortedSet<String>> dependents = new TreeMap<>();
         private PhysicalKey key = PhysicalKey.NONE;
         private List<String> distributedBy = List.of();
         private String storage = "";
@@ -62,6 +66,13 @@ final class CatalogRows {
             return column == null ? "" : column.name();
         }
 
+        List<String> used(Set<Integer> positions) {
+            return columns.entrySet().stream()
+                    .filter(column -> positions.contains(column.getKey()) || positions.contains(ViewUsers.WHOLE_ROW))
+                    .map(column -> column.getValue().name())
+                    .toList();
+        }
+
         List<String> columnsAt(String positions) {
             return Arrays.stream(positions.split(" "))
                     .filter(position -> !position.isEmpty())
@@ -71,9 +82,11 @@ final class CatalogRows {
     }
 
     private final String schema;
+    private final ViewUsers users;
 
     CatalogRows(String schema) {
         this.schema = schema;
+        this.users = new ViewUsers(schema, helpers);
     }
 
     /** A function that is named and called like a {@code t_as_of}. */
@@ -103,9 +116,7 @@ final class CatalogRows {
                 of(CatalogRows::addColumn),
                 of(CatalogRows::addIndex),
                 of((relation, row) -> relation.reads.add(row.getString(2))),
-                of((relation, row) -> relation.dependents
-                        .computeIfAbsent(row.getString(2), name -> new TreeSet<>())
-                        .add(relation.columnAt(row.getInt(3)))),
+                users::add,
                 this::addRoutine,
                 row -> grants.addAll(Grants.observed(
                         row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5))),
@@ -132,6 +143,7 @@ final class CatalogRows {
         List<PhysicalTable> tables = new ArrayList<>();
         List<PhysicalView> views = new ArrayList<>();
         List<Dependent> dependents = new ArrayList<>();
+        List<Helper> found = new ArrayList<>();
         relations.forEach((name, relation) -> {
             List<PhysicalColumn> columns = List.copyOf(relation.columns.values());
             if (relation.kind.equals("v")) {
@@ -139,6 +151,7 @@ final class CatalogRows {
                         name,
                         columns.stream().map(PhysicalColumn::name).toList(),
                         ReadView.definition(relation.reads)));
+                descriptions(name, relation).forEach(found::add);
             } else {
                 tables.add(new PhysicalTable(
                         name,
@@ -149,33 +162,70 @@ final class CatalogRows {
                         storage(relation),
                         relation.comment));
             }
-            relation.dependents.forEach(
-                    (dependent, used) -> dependents.add(new Dependent(name, dependent, List.copyOf(used))));
+            users.of(name).forEach((user, used) -> dependents.add(new Dependent(name, user, relation.used(used))));
+            for (String retired : users.retiredOn(name)) {
+                dependents.add(new Dependent(name, retired, List.of(), true));
+                found.add(retired(requireNonNull(helpers.get(retired))));
+            }
         });
         Map<String, List<String>> viewColumns =
                 views.stream().collect(Collectors.toMap(view -> TableNames.asOf(view.name()), PhysicalView::columns));
         routines.forEach((name, routine) -> {
             if (!relations.containsKey(name)) {
                 List<String> columns = routine.returnsView() ? viewColumns.getOrDefault(name, List.of()) : List.of();
-                views.add(AsOfFunction.observed(
-                        schema,
-                        name,
-                        columns,
-                        routine.body(),
-                        routine.guardBody(),
-                        correction -> helpers.put(correction.name(), correction)));
+                views.add(
+                        AsOfFunction.observed(schema, name, columns, routine.body(), routine.guardBody(), found::add));
                 routine.dependents().forEach(view -> dependents.add(new Dependent(name, "view " + view, List.of())));
             }
         });
+        helpers.values().stream()
+                .filter(helper -> !RetiredView.is(helper))
+                .forEach(helper -> found.add(
+                        helper.name().equals(VersionsView.name(helper.table()))
+                                ? versions(helper, dependents)
+                                : helper));
         return new Catalog(
-                new Structure(tables, views, List.copyOf(grants)),
+                new Structure(
+                        tables,
+                        views,
+                        grants.stream()
+                                .filter(grant -> !helpers.containsKey(grant.object()))
+                                .toList()),
                 List.copyOf(states.values()),
                 dependents,
                 List.copyOf(leftovers),
-                List.copyOf(helpers.values()),
+                found,
                 Stream.concat(losses.stream(), lacksLog ? Loss.ofLog(states.values()).stream() : Stream.empty())
                         .toList(),
                 parents);
+    }
+
+    private Stream<Helper> descriptions(String name, Relation view) {
+        return Stream.ofNullable(states.get(name))
+                .filter(state -> state.ownedObjects().objects().contains(name))
+                .flatMap(state -> Stream.ofNullable(state.applied()))
+                .flatMap(applied -> Comment.correction(
+                        name,
+                        applied.shape(),
+                        view.comment,
+                        List.copyOf(view.columns.values()),
+                        lacking -> ReadView.comments(schema, name, lacking)));
+    }
+
+    /** While others' views need it, it is not dropped but kept to the readers of the view that it leads to. */
+    private Helper retired(Helper helper) {
+        return users.of(helper.name()).isEmpty() ? helper : helper.with(RetiredView.grants(schema, helper, grants));
+    }
+
+    /**
+     * While others' views are built on {@code t_versions} it is replaced where it stands, and can lose no column. They count as
+     * dependents of {@code t_as_of}, which must go at just the same times.
+     */
+    private Helper versions(Helper helper, List<Dependent> dependents) {
+        Set<String> others = users.of(helper.name()).keySet();
+        others.forEach(user -> dependents.add(
+                new Dependent(TableNames.asOf(helper.table()), user + " by way of " + helper.name(), List.of())));
+        return others.isEmpty() ? helper : helper.with(List.of());
     }
 
     /** Under a lock each query has a snapshot of its own, so it can name a relation that an earlier one did not. */
@@ -215,7 +265,6 @@ final class CatalogRows {
                 .ifPresent(helper -> {
                     helpers.put(helper.name(), helper);
                     relations.remove(helper.name());
-                    grants.removeIf(grant -> grant.object().equals(helper.name()));
                 });
     }
 

@@ -107,6 +107,8 @@ public final class ChangeFeed {
                     RAISE 'the cn is NULL; for all changes, start from 0';
                   ELSIF horizon IS NULL OR latest < 0 THEN
                     RAISE 'the history of %% is not in this database yet', %2$s;
+                  ELSIF horizon > 0 AND up_to = 0 THEN
+                    RAISE 'the versions of %% before cn %% were deleted or cooled elsewhere; read %%_as_of for a later time', %2$s, horizon, %2$s;
                   ELSIF horizon > 0 AND $1 < horizon THEN
                     RAISE 'the history of %% before cn %% was deleted or cooled elsewhere; read the table again', %2$s, horizon;
                   ELSIF complete IS NOT NULL AND up_to < %4$s AND up_to > greatest(complete, latest) THEN
@@ -148,7 +150,8 @@ public final class ChangeFeed {
                         .formatted(function, AsOfFunction.withQualifiedOperators(body)));
     }
 
-    private static String guarded(Entity entity, String range) {
+    /** Returns a condition that fails unless the feed is whole in this range. For {@code 0, 0} it fails unless all versions are here. */
+    static String guarded(Entity entity, String range) {
         return "(SELECT " + Sql.name(entity.schema(), guardName(entity)) + "(" + range + "))";
     }
 

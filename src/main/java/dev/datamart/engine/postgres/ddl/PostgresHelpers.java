@@ -8,7 +8,9 @@ import dev.datamart.model.Entity;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.Policy;
 import dev.datamart.model.physical.Helper;
+import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.physical.PhysicalTable;
+import dev.datamart.model.physical.PhysicalView;
 import dev.datamart.model.physical.Placement;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.model.physical.TableNames;
@@ -19,7 +21,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** The commit log and the change feed of one entity. */
+/** The commit log, the change feed and the view of the versions of one entity. */
 record PostgresHelpers(Entity entity, Placement placement, Structure present, Flavour flavour) {
 
     List<Helper> all() {
@@ -41,6 +43,15 @@ record PostgresHelpers(Entity entity, Placement placement, Structure present, Fl
             List<String> tables = PostgresLayout.versionTables(entity, placement);
             helpers.add(ChangeFeed.function(entity, actual, tables, readers()));
             helpers.add(ChangeFeed.asOfCn(entity, actual, tables, readers()));
+            List<PhysicalColumn> shown =
+                    present
+                            .view(entity.table())
+                            .map(PhysicalView::columns)
+                            .orElse(entity.shape().columnNames())
+                            .stream()
+                            .flatMap(name -> actual.column(name).stream())
+                            .toList();
+            helpers.addAll(new VersionsView(entity, shown, tables, readers()).helpers());
         }
         if (entity.kind().keepsHistory()
                 && !placement.findsClosed()

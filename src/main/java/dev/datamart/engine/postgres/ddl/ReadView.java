@@ -3,12 +3,14 @@ package dev.datamart.engine.postgres.ddl;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.postgres.client.Sql;
+import dev.datamart.model.physical.Comment;
 import dev.datamart.model.physical.Helper;
 import dev.datamart.model.physical.PhysicalView;
 import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.plan.Attachment;
 import dev.datamart.plan.Change;
+import dev.datamart.plan.Dependent;
 import dev.datamart.plan.Migration;
 import dev.datamart.plan.Statement;
 import java.util.ArrayList;
@@ -37,7 +39,19 @@ public final class ReadView {
 
     /** The view's being a security barrier, as a helper. It is never taken away, since a person may have asked for it. */
     public static Helper barrier(String view, List<String> statements) {
-        return new Helper(view, "barrier of " + view, "0", statements, List.of());
+        return Helper.madeElsewhere(view, "barrier of " + view, statements);
+    }
+
+    public static List<String> comments(String schema, String view, List<Comment> comments) {
+        String qualified = Sql.name(schema, view);
+        return comments.stream()
+                .map(comment -> "COMMENT ON %s IS %s"
+                        .formatted(
+                                comment.column() == null
+                                        ? "VIEW " + qualified
+                                        : "COLUMN " + qualified + "." + Sql.name(comment.column()),
+                                comment.text().isEmpty() ? "NULL" : Sql.literal(comment.text())))
+                .toList();
     }
 
     /** Views are compared by the columns that they read, and by what {@code catalog.sql} finds in their trees, because printing a view's text waits for a lock on its table. */
@@ -60,9 +74,24 @@ public final class ReadView {
             return List.of();
         }
         if (needsRebuild()) {
-            PostgresDialect.DEPENDENTS.refuseAny(migration, name, "view " + name + " must be rebuilt");
+            for (String column : existing.get().columns()) {
+                if (successor(column).isEmpty()) {
+                    PostgresDialect.DEPENDENTS.refuse(
+                            migration,
+                            dependent -> dependent.object().equals(name)
+                                    && dependent.columns().contains(column),
+                            name + "." + column
+                                    + (newName(column).isEmpty() ? " must be dropped" : " must change its type"));
+                }
+            }
+            if (isEdited()) {
+                // Nothing says that its columns have the types that the new view will have.
+                PostgresDialect.DEPENDENTS.refuseAny(migration, name, "view " + name + " must be rebuilt");
+            }
             migration.attachments().requireFree(name, "", Attachment.Edit.REDEFINE);
-            return List.of(Statement.of("DROP VIEW " + Sql.name(schema, name)));
+            return retired()
+                    .map(RetiredView::before)
+                    .orElseGet(() -> List.of(Statement.of("DROP VIEW " + Sql.name(schema, name))));
         }
         List<Statement> steps = new ArrayList<>();
         for (Change.RenameColumn rename : migration.all(Change.RenameColumn.class, table)) {
@@ -80,7 +109,28 @@ public final class ReadView {
         if (!steps.isEmpty()) {
             steps.addAll(Restorations.after(migration, name, Attachment.Edit.REDEFINE, this::newName));
         }
+        retired().ifPresent(view -> steps.addAll(view.after(this::successor)));
+        comments(schema, name, descriptions()).forEach(text -> steps.add(Statement.of(text)));
         return steps;
+    }
+
+    /** A view that is there keeps the rest, or gets them by a {@link Comment#correction}. */
+    private List<Comment> descriptions() {
+        List<Comment> declared = Comment.of(migration.entity().shape());
+        return existing.isEmpty()
+                ? declared
+                : migration.comments().stream()
+                        .filter(changed -> changed.text().isEmpty() || declared.contains(changed))
+                        .toList();
+    }
+
+    /** Returns what becomes of a view that must be rebuilt, if anything is built on it. */
+    private Optional<RetiredView> retired() {
+        List<Dependent> dependents = migration.observed().dependents().stream()
+                .filter(dependent -> dependent.object().equals(name))
+                .toList();
+        return existing.filter(view -> needsRebuild() && !dependents.isEmpty())
+                .map(view -> RetiredView.of(schema, name, view.columns(), dependents));
     }
 
     private List<Statement> redefinition() {
@@ -111,12 +161,22 @@ public final class ReadView {
     }
 
     private boolean needsRebuild() {
+        return isEdited()
+                || existing.orElseThrow().columns().stream()
+                        .anyMatch(column -> successor(column).isEmpty());
+    }
+
+    private boolean isEdited() {
         PhysicalView view = existing.orElseThrow();
-        return !view.definition().equals(definition(name, view.columns()))
-                || view.columns().stream().anyMatch(column -> newName(column).isEmpty())
-                || migration.all(Change.ChangeType.class, table).stream()
-                        .anyMatch(change ->
-                                !change.from().type().equals(change.to().type()));
+        return !view.definition().equals(definition(name, view.columns()));
+    }
+
+    /** Returns the new name of a column that stays and keeps its type. */
+    private Optional<String> successor(String column) {
+        return newName(column)
+                .filter(any -> migration.all(Change.ChangeType.class, table).stream()
+                        .noneMatch(change -> change.from().name().equals(column)
+                                && !change.from().type().equals(change.to().type())));
     }
 
     private Optional<String> newName(String column) {

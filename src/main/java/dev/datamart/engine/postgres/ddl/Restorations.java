@@ -21,12 +21,14 @@ final class Restorations {
                 .of(object, edit, Attachment.Effect.NEEDS_STATEMENT)
                 .flatMap(attachment -> (attachment.column().isEmpty()
                                 ? Optional.of(attachment.text())
-                                : newName.apply(attachment.column())
-                                        .map(name -> attachment
-                                                .text()
-                                                .replaceFirst("\\{column}", Matcher.quoteReplacement(Sql.name(name)))))
+                                : newName.apply(attachment.column()).map(name -> named(attachment.text(), name)))
                         .stream())
                 .map(Statement::of)
                 .toList();
+    }
+
+    /** A placeholder comes before the first literal. So a statement may have none, and users' text is never taken for one. */
+    private static String named(String statement, String column) {
+        return statement.replaceFirst("^([^']*?)\\{column}", "$1" + Matcher.quoteReplacement(Sql.name(column)));
     }
 }

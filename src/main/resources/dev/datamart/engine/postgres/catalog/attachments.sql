@@ -82,10 +82,9 @@ FROM columns
 WHERE relkind <> 'v' AND atttypid IN ('smallint'::regtype, 'integer'::regtype) AND identity = '' AND pg_get_serial_sequence(qualified, attname) IS NOT NULL
 UNION
 -- Greenplum 6 makes a check again without its comment. The same plan may drop the check with another of its columns.
--- A literal goes on after a line break, which keeps a brace in the comment from being taken for the placeholder.
 SELECT c.name, c.attname, 'RETYPE', 'NEEDS_STATEMENT',
-       replace(format('DO %L', format('BEGIN COMMENT ON CONSTRAINT %I ON %s IS %L; EXCEPTION WHEN undefined_object THEN END',
-                                      k.conname, c.qualified, obj_description(k.oid, 'pg_constraint'))), '{', E'{''\n''')
+       format('DO %L', format('BEGIN COMMENT ON CONSTRAINT %I ON %s IS %L; EXCEPTION WHEN undefined_object THEN END',
+                              k.conname, c.qualified, obj_description(k.oid, 'pg_constraint')))
 FROM columns c JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'c' AND c.attnum = ANY (k.conkey)
 WHERE current_setting('server_version_num')::int < 90500 AND obj_description(k.oid, 'pg_constraint') IS NOT NULL
 
@@ -111,9 +110,11 @@ FROM functions, unnest(ARRAY[
     CASE WHEN proacl::text !~ '[{,]=X' THEN 'REVOKE EXECUTE ON FUNCTION ' || qualified || ' FROM PUBLIC' END]) statement
 WHERE statement IS NOT NULL
 UNION
+-- Others' views can stay on the old one.
 SELECT r.name, '', 'REDEFINE', 'PREVENTS', pg_describe_object(d.classid, d.objid, d.objsubid)
-FROM relations r JOIN pg_depend d ON d.refobjid IN (r.oid, r.reltype) AND d.deptype = 'n'
+FROM relations r JOIN pg_depend d ON d.refobjid IN (r.oid, r.reltype) AND (d.deptype = 'n' OR d.classid = 'pg_trigger'::regclass)
  AND d.refclassid IN ('pg_class'::regclass, 'pg_type'::regclass)
 WHERE r.relkind = 'v' AND d.objid NOT IN (SELECT oid FROM functions)
-  AND d.objid NOT IN (SELECT w.oid FROM pg_rewrite w WHERE w.ev_class = r.oid AND w.rulename = '_RETURN')
+  AND NOT EXISTS (SELECT 1 FROM pg_rewrite w WHERE w.oid = d.objid AND w.rulename = '_RETURN'
+                  AND (w.ev_class = r.oid OR d.refobjid = r.oid))
 ORDER BY 1, 2, 3, 4, 5

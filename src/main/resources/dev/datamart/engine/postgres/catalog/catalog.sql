@@ -56,9 +56,13 @@ WHERE strpos(tree, ':inh true') = 0 OR strpos(tree, '{TABLESAMPLE') > 0
                                 AND a.attnum = nullif(split_part(split_part(rest, ':varattno ', place + 2), ' ', 1), '')::smallint), '')
                     <> coalesce((SELECT a.attname FROM pg_attribute a WHERE a.attrelid = view AND a.attnum = place), 'sys_to'));
 
--- What others built on each relation. An entity's own read view does not count.
+-- What others built on each relation. An entity's own read view does not count. The server records no use of a column for a whole
+-- row, so a tree that has one uses them all. For a retired view, the last value is the output that shows the column.
 SELECT c.relname, CASE v.relkind WHEN 'm' THEN 'materialized view ' WHEN 'v' THEN 'view ' ELSE 'a rule on ' END
-           || n.nspname || '.' || v.relname, d.refobjsubid
+           || n.nspname || '.' || v.relname,
+       CASE WHEN c.relkind = 'v' AND strpos(r.ev_action::text, ':varattno 0 ') > 0 THEN -1 ELSE d.refobjsubid END,
+       CASE WHEN strpos(v.relname, '_was_') > 0 THEN substring(r.ev_action::text from
+           ':resno ([0-9]+) :resname [^ ]+ :ressortgroupref 0 :resorigtbl ' || c.oid || ' :resorigcol ' || d.refobjsubid || ' ') END
 FROM pg_class c
 JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = c.oid AND d.classid = 'pg_rewrite'::regclass
 JOIN pg_rewrite r ON r.oid = d.objid AND r.ev_class <> c.oid
@@ -66,7 +70,7 @@ JOIN pg_class v ON v.oid = r.ev_class
 JOIN pg_namespace n ON n.oid = v.relnamespace
 WHERE NOT (v.relnamespace = c.relnamespace AND v.relname || '_actual' = c.relname) AND ${relations}
 UNION ALL
-SELECT c.relname, 'trigger ' || g.tgname, 0
+SELECT c.relname, 'trigger ' || g.tgname, 0, NULL
 FROM pg_class c
 JOIN pg_trigger g ON g.tgrelid = c.oid
 WHERE c.relkind = 'v' AND ${relations};
