@@ -77,7 +77,7 @@ public final class RowRules {
 
     private Datum allowed(Row whole, Column column, Datum loaded) {
         List<@Nullable Datum> row = whole.values();
-        Datum value = canonical(row, column, loaded);
+        Datum value = column.unpadded(canonical(row, column, loaded));
         try {
             if (!column.rules().isEmpty() && !whole.deletes()) {
                 column.rules().require(column.type(), value.text(column.type()));

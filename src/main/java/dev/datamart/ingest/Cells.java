@@ -8,6 +8,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ final class Cells {
     private final Times times;
     private final Convention<LogicalType> ordinals;
     private final @Nullable String nullText;
+    private final Supplier<Cells> another;
 
     /** {@code commaIsLikely} is true for files that often have a decimal comma, such as those delimited by semicolons. */
     Cells(FileOptions options, boolean commaIsLikely, LongSupplier line) {
@@ -33,6 +35,12 @@ final class Cells {
         this.times = new Times(new Dates(options.dateOrder, line), options.timeZone);
         this.ordinals = new Convention<>(line, type -> "the form of a " + type, "order the rows by one kind of value");
         this.nullText = options.nullText;
+        this.another = () -> new Cells(options, commaIsLikely, line);
+    }
+
+    /** Returns a reader of the same file that has seen none of its values. */
+    Cells fresh() {
+        return another.get();
     }
 
     static String shown(String text) {
@@ -91,7 +99,7 @@ final class Cells {
     }
 
     /** Replaces the no-break spaces and the Unicode minus that spreadsheets write. */
-    private static String tidy(String text) {
+    static String tidy(String text) {
         return text.replace('\u00A0', ' ')
                 .replace('\u202F', ' ')
                 .replace('\u2009', ' ')

@@ -41,7 +41,9 @@ final class DelimitedRows implements Rows {
                 .boxed()
                 .collect(Collectors.toSet());
         this.fields = new Fields(names, unnamed, layout, values).checked(header.line());
-        refuseRowsAboveHeader();
+        if (layout.survey().isEmpty()) {
+            refuseRowsAboveHeader();
+        }
         this.records = new CsvRecords(
                 reader, header.line(), header.delimiter(), !Boolean.TRUE.equals(options.escapes), header.padded());
     }

@@ -42,6 +42,7 @@ final class Fields {
     private final @Nullable Integer opField;
     private final @Nullable Integer rankField;
     private final @Nullable OpColumn opColumn;
+    private final @Nullable List<Optional<TypeGuess>> guesses;
     private @Nullable Datum @Nullable [] defaults;
 
     /** Takes the names, and the positions among them that the caller looks after. */
@@ -50,6 +51,8 @@ final class Fields {
         this.layout = layout;
         this.meaning = layout.meaning();
         this.cells = cells;
+        this.guesses =
+                layout.survey().map(survey -> survey.fields(names, cells)).orElse(null);
         List<Optional<Column>> columns = layout.names().match(names);
         opField = named("--op-column", meaning.opColumn(), columns);
         rankField = named("--on-duplicate", meaning.rankColumn(), columns);
@@ -95,6 +98,14 @@ final class Fields {
     }
 
     InputRow read(SourceRecord record, long line) {
+        if (guesses != null) {
+            for (int field = 0; field < names.size(); field++) {
+                if (guesses.get(field).isPresent()) {
+                    guesses.get(field).get().see(record.text(field), record.form(field), line);
+                }
+            }
+            return new InputRow.Preimage();
+        }
         try {
             requireNoProblem(line);
             Op op = op(record, line);
@@ -221,6 +232,7 @@ final class Fields {
             if (value == null && !column.nullable()) {
                 throw new IllegalArgumentException("it is required, and has no value");
             }
+            value = value == null ? null : column.unpadded(value);
             if (!deletes) {
                 layout.admit(column, value, line);
             }

@@ -106,7 +106,7 @@ public final class FileOptions {
     Integer headerLine;
 
     @Option(names = "--ignore-extra-columns", description = "Pass over the columns that the table does not have.")
-    boolean ignoreExtraColumns;
+    public boolean ignoreExtraColumns;
 
     @Option(
             names = "--rename",
@@ -120,6 +120,10 @@ public final class FileOptions {
 
     public List<Rename> renames() {
         return List.copyOf(renames);
+    }
+
+    public void add(Rename rename) {
+        renames.add(rename);
     }
 
     /** A header may have an equals sign, and a column has none. */

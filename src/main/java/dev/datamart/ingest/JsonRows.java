@@ -136,6 +136,12 @@ final class JsonRows implements Rows {
         }
 
         @Override
+        public Form form(int field) {
+            JsonToken token = tokens.get(field);
+            return token.isStructStart() ? Form.NESTED : token == JsonToken.VALUE_STRING ? Form.STRING : Form.BARE;
+        }
+
+        @Override
         public @Nullable String text(int field) {
             return tokens.get(field) == JsonToken.VALUE_NULL ? null : texts.get(field);
         }

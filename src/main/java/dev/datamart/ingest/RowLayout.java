@@ -35,6 +35,7 @@ public final class RowLayout {
     private final Set<String> filled;
     private final FileOptions options;
     private final ColumnNames names;
+    private final @Nullable Survey survey;
     private final Instant start = Instant.now();
     private final Map<String, Integer> positions = new HashMap<>();
     private final int[] key;
@@ -50,6 +51,11 @@ public final class RowLayout {
 
     /** @param filled the columns that the database fills when a row leaves them out */
     public RowLayout(Shape shape, RowMeaning meaning, Set<String> filled, FileOptions options) {
+        this(shape, meaning, filled, options, null);
+    }
+
+    RowLayout(Shape shape, RowMeaning meaning, Set<String> filled, FileOptions options, @Nullable Survey survey) {
+        this.survey = survey;
         if (meaning.purpose() != Purpose.UPSERT && shape.primaryKey().isEmpty()) {
             throw new IllegalArgumentException("the table has no key");
         }
@@ -112,7 +118,12 @@ public final class RowLayout {
     }
 
     boolean ignoresExtra() {
-        return options.ignoreExtraColumns;
+        return options.ignoreExtraColumns || survey != null;
+    }
+
+    /** Returns what takes the records while there is no table yet. */
+    Optional<Survey> survey() {
+        return Optional.ofNullable(survey);
     }
 
     /** Takes a name that stands for no column, and returns the problem unless such names are passed over. */

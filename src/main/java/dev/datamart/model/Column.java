@@ -1,5 +1,7 @@
 package dev.datamart.model;
 
+import dev.datamart.model.type.ArrayText;
+import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import java.time.Instant;
@@ -9,7 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +35,9 @@ public record Column(
         Map<Dbms, String> nativeTypes,
         ValueRules rules,
         @Nullable DefaultFunction defaultFunction) {
+    private static final Pattern PADDED =
+            Pattern.compile("(?i)(bpchar|nchar|(national +)?char(acter)?) *(\\( *\\d+ *\\))? *(\\[])?");
+
     public Column {
         renamedFrom = List.copyOf(renamedFrom);
         nativeTypes = Collections.unmodifiableMap(new TreeMap<>(nativeTypes));
@@ -47,6 +55,25 @@ public record Column(
         return nativeTypes.containsKey(dbms);
     }
 
+    /** Whether it is a {@code char(n)}, whose spaces at the end are no part of a value, on any datasource. */
+    public boolean isPadded() {
+        String name = nativeTypes.get(Dbms.POSTGRESQL);
+        return name != null
+                && type.scalar() == LogicalType.Kind.VARCHAR
+                && type.array() == name.endsWith("]")
+                && PADDED.matcher(name).matches();
+    }
+
+    /** Returns a loaded value without any {@link #isPadded padding}. */
+    public Datum unpadded(Datum value) {
+        if (!(value instanceof Datum.Bytes) || !isPadded()) {
+            return value;
+        }
+        String text = value.text(type);
+        UnaryOperator<String> trim = padded -> StringUtils.stripEnd(padded, " ");
+        return Datum.parse(type, type.array() ? ArrayText.join(type, ArrayText.split(text), trim) : trim.apply(text));
+    }
+
     public boolean hasDefault() {
         return defaultValue != null || defaultFunction != null;
     }
@@ -61,6 +88,11 @@ public record Column(
         return Stream.concat(Stream.of(name), renamedFrom.stream())
                 .flatMap(candidate -> byName.apply(candidate).stream())
                 .findFirst();
+    }
+
+    public Column withName(String other) {
+        return new Column(
+                other, type, nullable, defaultValue, description, renamedFrom, nativeTypes, rules, defaultFunction);
     }
 
     public Column withNullable(boolean other) {

@@ -58,6 +58,10 @@ public final class SourceQueries {
         try {
             return work.get();
         } catch (BadQueryException bad) {
+            if (!bad.fitting().isEmpty()) {
+                throw new BlockedException(
+                        invalid(String.valueOf(bad.getMessage())).problem(), bad);
+            }
             throw bad.sourceMissing()
                     ? waiting(String.valueOf(bad.getMessage()))
                     : invalid(String.valueOf(bad.getMessage()));

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.datamart.api.Annotations;
 import dev.datamart.api.MaterializedView;
 import dev.datamart.api.ProxyTable;
+import dev.datamart.engine.clickhouse.ClickHouseFixture;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
@@ -156,6 +157,44 @@ class CommandsIT {
     }
 
     @Test
+    void planPrintsTheColumnsThatAViewShouldDeclare() {
+        namespace.datasources("adp");
+        String view = table("{name: name, type: VARCHAR(9)}, {name: price, type: 'DECIMAL(8,2)'}", "adp")
+                + """
+                ---
+                apiVersion: schema.datamart.dev/v1alpha1
+                kind: MaterializedView
+                metadata: {name: totals}
+                spec:
+                  schema: %s
+                  datasources: [adp]
+                  sourceDatasource: adp
+                  query: SELECT name, count(*) AS n, sum(price) AS total, interval '1 day' AS span FROM sales GROUP BY name
+                  primaryKey: [name]
+                """.formatted(namespace.name());
+        String block = """
+                columns:
+                  - {name: name, type: VARCHAR(9)}
+                  - {name: "n", type: BIGINT}
+                  - {name: total, type: "DECIMAL(38,10)"}
+                  - {name: span, type: VARCHAR, nativeType: {postgresql: interval}}
+                """.indent(2);
+
+        assertThat(datamart(view, "plan -f -").expect(1).out())
+                .contains("spec.columns: is required", block)
+                .doesNotContain("undeclared");
+        datamart(view + block, "plan -f -").expect(2);
+        String wrong = view + "  columns: [{name: name, type: TEXT, description: Mine}, {name: total, type: DATE}]\n";
+        assertThat(datamart(wrong, "plan -f - -o markdown").expect(1).out())
+                .contains("```yaml\ncolumns:\n  - {name: name, type: VARCHAR, description: Mine}\n", "DECIMAL(38,10)");
+        assertThat(datamart(view.replace(" AS total", " + 1"), "plan -f -")
+                        .expect(1)
+                        .out())
+                .contains("name each with AS")
+                .doesNotContain("Paste", "undeclared");
+    }
+
+    @Test
     void planNamesAViewThatLosesItsShare() {
         namespace.datasources("adp");
         String unshared = table("{name: name, type: TEXT}", "adp");
@@ -268,6 +307,58 @@ class CommandsIT {
                         .expect(1)
                         .err())
                 .contains("has no table to import");
+    }
+
+    @Test
+    void sourcesTableAndQueryBecomeTablesThatTakeTheirPaddedRows(@TempDir Path directory) throws IOException {
+        namespace.datasources("adp", "adqm");
+        String schema = namespace.name();
+        adp.sql(schema, """
+                CREATE SCHEMA $S_oltp;
+                CREATE TABLE $S_oltp."ShipModes" (code char(4) PRIMARY KEY, "shipMode" char(10), fee numeric(6,2), zip text);
+                INSERT INTO $S_oltp."ShipModes" VALUES ('a', 'AIR', 1, '123'), ('b', 'MAIL', 2, '456')""");
+        String query = "@"
+                + Files.writeString(
+                        directory.resolve("q.sql"),
+                        "SELECT *, fee / 3 AS third FROM " + schema + "_oltp.\"ShipModes\";");
+        Path all = Files.writeString(directory.resolve("all.sql"), "TABLE " + schema + "_oltp.\"ShipModes\"");
+        String target = " --from adp --datasource adp,adqm --schema " + schema;
+
+        String tables = datamart("", "import --as SnapshotTable --from-schema " + schema + "_oltp" + target)
+                .expect(0)
+                .out();
+        String result = datamart("", "import --name fees --key code --query " + query + target)
+                .expect(0)
+                .out();
+        assertThat(tables).contains("kind: SnapshotTable", "name: ship-modes");
+        assertThat(result)
+                .contains(
+                        "{name: ship_mode, type: VARCHAR(10), nativeType: {postgresql: character(10)}}",
+                        "{name: fee, type: \"DECIMAL(6,2)\"}",
+                        "{name: zip, type: VARCHAR}",
+                        "{name: third, type: \"DECIMAL(38,20)\"}");
+        kubectl(tables + "---\n" + result, "apply -f -").expect(0);
+        kubectl("", "wait --for=condition=Ready --timeout=120s snapshottable/ship-modes logicaltable/fees")
+                .expect(0);
+
+        datamart("", "load ship-modes --from adp --query @" + all).expect(0);
+        datamart("", "load fees --from adp --query " + query).expect(0);
+        assertThat(datamart("code,shipMode,fee,zip\na   ,AIR       ,1.00,123\n", "load ship-modes -")
+                        .expect(0)
+                        .out())
+                .contains("0 upserted");
+        assertThat(datamart(
+                                "",
+                                "import --from adqm --name modes --key code --datasource adp --schema s --query @"
+                                        + Files.writeString(
+                                                directory.resolve("modes.sql"),
+                                                "SELECT code, now() AS at, count() AS n FROM " + schema
+                                                        + ".fees WHERE ship_mode = 'AIR' GROUP BY code"))
+                        .expect(0)
+                        .out())
+                .contains("{name: at, type: TIMESTAMPTZ}", "type: BIGINT");
+        assertThat(ClickHouseFixture.shared().everywhere(schema, "SELECT code FROM $S.fees WHERE ship_mode = 'AIR'"))
+                .containsExactly("a");
     }
 
     @Test

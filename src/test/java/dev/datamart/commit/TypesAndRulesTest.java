@@ -253,6 +253,31 @@ class TypesAndRulesTest {
 
     @ParameterizedTest
     @MethodSource("datasources")
+    void paddingOfACharIsNoPartOfItsValueThroughAnyIntake(String intake) {
+        List<TextRow> bare = List.of(row("a", List.of("AIR", "[\"x\"]")));
+        Spec spec = filledEverywhere(
+                Spec.logical(
+                                "id VARCHAR(3) {postgresql:char(3)}",
+                                "mode VARCHAR(6) {postgresql:character(6)} in:AIR/MAIL",
+                                "tags VARCHAR(2)[] {postgresql:char(2)[]}")
+                        .on("adp"),
+                bare);
+        Writes.Opened opened =
+                mart.writes(spec).open(new Writes.Request(Spec.newSchema(), "test", Operation.Mode.MERGE, intake));
+        String tags = fixtures.get(intake) instanceof PostgresFixture ? "'{\"x \"}'" : "'[\"x \"]'";
+        for (String values : List.of("'a  ', 'AIR   ', ", "' b ', 'MAIL  ', ")) {
+            fixtures.get(intake).loadByPosition(opened.loadTable(), values + tags);
+        }
+
+        Operation done = mart.writes(spec).commit(opened.operation().cn(), null);
+
+        assertThat(done.counts()).as(done.message()).isEqualTo(new Operation.Counts(2, 1, 0));
+        assertEqualEverywhere(spec, 2);
+        assertThat(fixtures.get("adqm").rows(spec)).contains(List.of(" b", "MAIL", "[\"x\"]"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("datasources")
     void rulesRefuseABatchInTheSameWordsAndSpareClosedVersions(String datasource) {
         Spec loose = Spec.logical("id BIGINT", "cost DECIMAL(5,2)", "day DATE", "state VARCHAR", "mail VARCHAR")
                 .on(datasource);

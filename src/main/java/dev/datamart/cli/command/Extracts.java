@@ -86,8 +86,7 @@ final class Extracts implements AutoCloseable {
 
     QueryResult result(LoadArgument argument, ClusterTable table, FileOptions options) {
         String given = requireNonNull(argument.file() == null ? query : argument.file());
-        String sql = END.matcher(given.startsWith(FROM_FILE) ? read(given.substring(1)) : given)
-                .replaceFirst("");
+        String sql = sql(given);
         if (snapshot == null) {
             snapshot = new QuerySnapshot(table.datasource(requireNonNull(from)));
         } else if (!snapshot.source().hasSnapshots()) {
@@ -108,6 +107,12 @@ final class Extracts implements AutoCloseable {
                                 column,
                                 Optional.ofNullable(lookback).map(Lookback::parse)),
                 options);
+    }
+
+    /** Takes a query, or {@code @FILE}. */
+    static String sql(String given) {
+        return END.matcher(given.startsWith(FROM_FILE) ? read(given.substring(1)) : given)
+                .replaceFirst("");
     }
 
     /** Lets the source go on with its cleaning, which an open snapshot holds up. */

@@ -5,14 +5,19 @@ import dev.datamart.ingest.BadInputException;
 import dev.datamart.ingest.FileOptions;
 import dev.datamart.ingest.InputRow;
 import dev.datamart.ingest.RowLayout;
+import dev.datamart.ingest.SourceField;
 import dev.datamart.ingest.TypedRows;
 import dev.datamart.ingest.parquet.ParquetFiles;
 import dev.datamart.ingest.parquet.ParquetPart;
+import dev.datamart.model.Column;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -46,6 +51,27 @@ final class ParquetSource implements RowSource {
     @Override
     public String name() {
         return current.toString();
+    }
+
+    /** Where the files disagree on a type, the values decide. A file's own field outranks a directory's. */
+    @Override
+    public Optional<List<SourceField>> fields() throws IOException {
+        Map<String, SourceField> fields = new LinkedHashMap<>();
+        for (ParquetPart part : parts) {
+            current = part.file();
+            for (SourceField field : part.fields(options.ignoreExtraColumns)) {
+                fields.merge(
+                        field.name().toLowerCase(Locale.ROOT),
+                        field,
+                        (known, other) -> other.column().isEmpty()
+                                        || known.column()
+                                                .map(Column::type)
+                                                .equals(other.column().map(Column::type))
+                                ? known
+                                : new SourceField(known.name(), Optional.empty()));
+            }
+        }
+        return Optional.of(List.copyOf(fields.values()));
     }
 
     @Override

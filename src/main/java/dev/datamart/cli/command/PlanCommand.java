@@ -124,7 +124,8 @@ public final class PlanCommand extends Subcommand {
             throw new CommandException(
                     "--type, --prefix and --clickhouse-cluster go with --offline; otherwise each Datasource gives them");
         }
-        List<Document> documents = documents();
+        List<Document> documents =
+                documents().stream().map(Document::withStandInColumns).toList();
         String namespace = datamart.cluster.namespace();
         Manifests manifests = new Manifests(documents, datamart.cluster.namespace, namespace);
         try (Previews previews = new Previews(datamart.cluster, manifests, trustDatasources)) {

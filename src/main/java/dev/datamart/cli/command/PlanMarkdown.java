@@ -34,6 +34,7 @@ final class PlanMarkdown {
                                 plan.dependentViews().stream().map(view -> "depends on it: " + view),
                                 plan.notes().stream())
                         .flatMap(lines -> lines)));
+        text.append(block("yaml", Stream.ofNullable(plan.columns()).map(String::strip)));
         if (!plan.steps().isEmpty()) {
             text.append("\n<details><summary>Statements</summary>\n")
                     .append(block(

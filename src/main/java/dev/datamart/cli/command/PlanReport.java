@@ -25,6 +25,7 @@ import picocli.CommandLine.Help.Ansi;
  * @param rows about how many the largest of its copies has
  * @param problems what keeps a plan from being made, or from running
  * @param notes why the operator would not run the steps although it could, and how a view syncs
+ * @param columns the YAML of the columns that a view's query gives, where others are declared
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record PlanReport(
@@ -39,7 +40,8 @@ record PlanReport(
         List<ShownStep> steps,
         List<String> dependentViews,
         List<ShownProblem> problems,
-        List<String> notes) {
+        List<String> notes,
+        @Nullable String columns) {
 
     /** Unlike a step of a status, it always has its list of hazards. */
     record ShownStep(String datasource, String statement, List<String> hazards) {
@@ -73,7 +75,25 @@ record PlanReport(
                 steps,
                 plan.dependentViews(),
                 List.of(),
-                notes);
+                notes,
+                null);
+    }
+
+    static PlanReport refused(EntityId entity, List<ShownProblem> problems, @Nullable String columns) {
+        return new PlanReport(
+                entity.kind().label(),
+                entity.namespace(),
+                entity.name(),
+                null,
+                false,
+                List.of(),
+                List.of(),
+                0,
+                List.of(),
+                List.of(),
+                problems,
+                List.of(),
+                columns);
     }
 
     boolean doesAnything() {
@@ -126,5 +146,9 @@ record PlanReport(
         notes.forEach(note -> out.println("  " + terminal.styled(Ansi.Style.fg_yellow, note)));
         problems.forEach(problem ->
                 out.println("  " + terminal.styled(Ansi.Style.fg_red, problem.reason()) + ": " + problem.message()));
+        if (columns != null) {
+            out.println("  # The query gives these. Paste them into spec:");
+            out.print(columns.indent(2));
+        }
     }
 }

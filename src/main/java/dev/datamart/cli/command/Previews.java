@@ -7,7 +7,11 @@ import dev.datamart.api.status.EntityStatus;
 import dev.datamart.api.status.ViewUses;
 import dev.datamart.cli.cluster.ClusterDatasources;
 import dev.datamart.cli.cluster.ClusterOptions;
+import dev.datamart.cli.manifest.Document;
 import dev.datamart.cli.manifest.Manifests;
+import dev.datamart.cli.manifest.ResourceJson;
+import dev.datamart.cli.manifest.YamlText;
+import dev.datamart.error.BadQueryException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Entity;
@@ -27,6 +31,7 @@ import dev.datamart.replica.Worker;
 import dev.datamart.schema.reconcile.Outcome;
 import dev.datamart.schema.reconcile.SchemaReconciler;
 import dev.datamart.state.AppliedSchema;
+import dev.datamart.support.Causes;
 import dev.datamart.view.QueryDependencies;
 import dev.datamart.view.ViewSync;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -82,7 +87,11 @@ final class Previews implements AutoCloseable {
                 known.connections(),
                 Worker.alone(known.installation(entity.placedOn()).orElse(NO_INSTALLATION)));
         TableContext context = namespace.context(table, resource, entity);
+        if (entity.shape().column(Document.STAND_IN).isPresent()) {
+            return withoutColumns(declared, new ViewSync(context, new DeclaredSiblings(namespace, entity)));
+        }
         Outcome outcome = new SchemaReconciler().preview(context);
+        Optional<String> columns = Optional.empty();
         List<String> work = new ArrayList<>(outcome.standing().rowWork());
         List<String> notes = new ArrayList<>();
         if (resource.isSynced()) {
@@ -93,6 +102,7 @@ final class Previews implements AutoCloseable {
                 notes.add(dependencies.reason());
             } catch (BlockedException blocked) {
                 outcome = outcome.and(blocked.problem());
+                columns = fittingColumns(entity, blocked);
             } catch (KubernetesClientException refused) {
                 if (refused.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
                     throw refused;
@@ -116,7 +126,33 @@ final class Previews implements AutoCloseable {
         }
         unshared(resource, entity)
                 .forEach(view -> work.add("stop " + view + ", whose schema is not in shareWithViews"));
-        return report(declared, outcome, work, notes);
+        return report(declared, outcome, work, notes, columns);
+    }
+
+    /** A view that declares no columns has no plan yet. Its query tells which to declare. */
+    private static PlanReport withoutColumns(Manifests.Declared declared, ViewSync sync) {
+        List<PlanReport.ShownProblem> problems = new ArrayList<>(List.of(shown(
+                Reason.INVALID_SPEC,
+                declared.document().place("spec.columns") + ": spec.columns: is required, and so is spec.primaryKey")));
+        Optional<String> columns = Optional.empty();
+        try {
+            sync.inspect();
+        } catch (BlockedException blocked) {
+            columns = fittingColumns(declared.entity(), blocked);
+            if (columns.isEmpty()) {
+                problems.add(shown(
+                        blocked.problem().reason(), blocked.problem().toString().replace(Document.STAND_IN, "")));
+            }
+        }
+        return PlanReport.refused(declared.entity().id(), problems, columns.orElse(null));
+    }
+
+    /** Returns the field {@code columns} as YAML, if other columns would suit the view's query. */
+    private static Optional<String> fittingColumns(Entity view, BlockedException blocked) {
+        return Causes.find(blocked, BadQueryException.class)
+                .map(BadQueryException::fitting)
+                .filter(columns -> !columns.isEmpty())
+                .map(columns -> YamlText.of(ResourceJson.columns(view.shape().withColumns(columns))));
     }
 
     /** The views of other schemas that read the table now, and could not go on. */
@@ -173,7 +209,12 @@ final class Previews implements AutoCloseable {
                 .filter(declared -> declared.entity().id().namespace().equals(namespace));
     }
 
-    private PlanReport report(Manifests.Declared declared, Outcome outcome, List<String> work, List<String> notes) {
+    private PlanReport report(
+            Manifests.Declared declared,
+            Outcome outcome,
+            List<String> work,
+            List<String> notes,
+            Optional<String> columns) {
         Entity entity = declared.entity();
         List<PlanReport.ShownProblem> problems = new ArrayList<>();
         boolean held = false;
@@ -220,7 +261,8 @@ final class Previews implements AutoCloseable {
                         .toList(),
                 plan.map(Plan::dependents).orElse(List.of()),
                 problems,
-                notes);
+                notes,
+                columns.orElse(null));
     }
 
     /** An earlier entity of the manifests that wants the same table. No catalog shows that before one of them is applied. */

@@ -4,7 +4,9 @@ import dev.datamart.ingest.BadInputException;
 import dev.datamart.ingest.FileOptions;
 import dev.datamart.ingest.InputRow;
 import dev.datamart.ingest.RowLayout;
+import dev.datamart.ingest.SourceField;
 import dev.datamart.ingest.TypedRows;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,11 @@ record QueryResult(
     @Override
     public Optional<Watermark> watermark() {
         return Optional.ofNullable(cursor);
+    }
+
+    @Override
+    public Optional<List<SourceField>> fields() {
+        return Optional.of(from.fields(query));
     }
 
     @Override

@@ -1,9 +1,12 @@
 package dev.datamart.cli.command;
 
 import dev.datamart.cli.console.CommandException;
+import dev.datamart.ingest.SourceField;
 import dev.datamart.model.type.SourceValue;
 import dev.datamart.replica.ConnectedDatasource;
+import dev.datamart.schema.importer.SourceTypes;
 import dev.datamart.spi.data.QuerySource;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,16 @@ final class QuerySnapshot implements AutoCloseable {
 
     QuerySource source() {
         return source;
+    }
+
+    /** Only its values can tell the digits of a number that has no precision. */
+    List<SourceField> fields(String query) {
+        SourceTypes types = new SourceTypes(from);
+        return from.guard(() -> source.columns(query)).stream()
+                .map(given -> new SourceField(
+                        given.name(),
+                        types.column("public", given).filter(column -> !types.guessesDigits(given, column))))
+                .toList();
     }
 
     void read(String query, SourceValue.Reader rows) {

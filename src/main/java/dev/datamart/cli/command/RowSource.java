@@ -6,10 +6,12 @@ import dev.datamart.cli.console.Terminal;
 import dev.datamart.ingest.FileOptions;
 import dev.datamart.ingest.InputRow;
 import dev.datamart.ingest.RowLayout;
+import dev.datamart.ingest.SourceField;
 import dev.datamart.ingest.parquet.ParquetPart;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -35,6 +37,11 @@ interface RowSource extends AutoCloseable {
 
     /** Reads all rows from the first. */
     void read(RowLayout layout, Consumer<InputRow> rows) throws IOException;
+
+    /** Returns its fields, if it can tell them without reading its rows. */
+    default Optional<List<SourceField>> fields() throws IOException {
+        return Optional.empty();
+    }
 
     /** Returns what notes how far an incremental extract has read. */
     default Optional<Watermark> watermark() {

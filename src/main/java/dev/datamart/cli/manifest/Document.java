@@ -1,7 +1,9 @@
 package dev.datamart.cli.manifest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.datamart.cli.console.CommandException;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
 import java.util.Map;
 import java.util.Objects;
@@ -15,8 +17,30 @@ import java.util.function.Supplier;
  * @param root the path of this object, when it is an item of a list
  */
 public record Document(String file, JsonNode tree, Map<String, Integer> lines, String root) {
+    /** The one column of a view that declares none. */
+    public static final String STAND_IN = "datamart_undeclared";
+
     Document item(int index) {
         return new Document(file, tree.path("items").path(index), lines, root + ".items[" + index + "]");
+    }
+
+    /**
+     * Returns a view that declares no columns with a stand-in for them, so that its query can be asked what they are. Any other
+     * document stays as it is.
+     */
+    public Document withStandInColumns() {
+        JsonNode columns = tree.path("spec").path("columns");
+        if (!tree.path("kind").asText().equalsIgnoreCase(EntityKind.MATERIALIZED_VIEW.label())
+                || !tree.path("spec").hasNonNull("query")
+                || !(columns.isMissingNode() || columns.isNull() || (columns.isArray() && columns.isEmpty()))) {
+            return this;
+        }
+        JsonNode copy = tree.deepCopy();
+        ObjectNode spec = copy.withObjectProperty("spec")
+                .retain("schema", "tableName", "datasources", "sourceDatasource", "query", "sources");
+        spec.putArray("columns").addObject().put("name", STAND_IN).put("type", "BIGINT");
+        spec.putArray("primaryKey").add(STAND_IN);
+        return new Document(file, copy, lines, root);
     }
 
     /** As {@code file:line}. A field that is missing has the line of what should contain it. */

@@ -11,6 +11,7 @@ import dev.datamart.model.Design;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Index;
 import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.Policy;
 import dev.datamart.model.Shape;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
@@ -37,9 +38,10 @@ public final class ResourceJson {
             spec.put("tableName", Syntax.spell(entity.table()));
         }
         putText(spec, "description", StringUtils.defaultIfEmpty(shape.description(), null));
-        spec.put("management", "Observe");
-        shape.columns()
-                .forEach(column -> putColumn(spec.withArrayProperty("columns").addObject(), column, shape));
+        if (entity.policy().management() != Policy.DEFAULT.management()) {
+            spec.put("management", Choices.label(entity.policy().management()));
+        }
+        spec.setAll(columns(shape));
         putNames(spec, "primaryKey", shape.primaryKey());
         if (!shape.distributedBy().equals(shape.primaryKey())) {
             putNames(spec, "distributedBy", shape.distributedBy());
@@ -54,6 +56,14 @@ public final class ResourceJson {
         }
         putNames(spec, "datasources", entity.datasources());
         return manifest;
+    }
+
+    /** Returns a spec that has only the field {@code columns}. */
+    public static ObjectNode columns(Shape shape) {
+        ObjectNode spec = MAPPER.createObjectNode();
+        shape.columns()
+                .forEach(column -> putColumn(spec.withArrayProperty("columns").addObject(), column, shape));
+        return spec;
     }
 
     /** The entity that the operator would make of {@link #manifest}, or {@link InvalidSpecException}. */
@@ -82,6 +92,7 @@ public final class ResourceJson {
                 .values()
                 .forEach(value -> node.withArrayProperty("values").add(value));
         putText(node, "description", StringUtils.defaultIfEmpty(column.description(), null));
+        putNames(node, "renamedFrom", column.renamedFrom());
     }
 
     private static void putDesign(ObjectNode spec, Design design) {

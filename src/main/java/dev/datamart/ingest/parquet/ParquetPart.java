@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.ingest.BinaryFormats;
+import dev.datamart.ingest.SourceField;
+import dev.datamart.model.Column;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
 import java.io.BufferedInputStream;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -57,6 +60,23 @@ public record ParquetPart(Path file, List<PartitionName> partition) {
     public long rowCount() throws IOException {
         try (ParquetFileReader reader = open()) {
             return reader.getRecordCount();
+        }
+    }
+
+    /** Returns its own fields, and then those that its directories must give. */
+    public List<SourceField> fields(boolean onlyReadable) throws IOException {
+        try (ParquetFileReader reader = open()) {
+            return Stream.concat(
+                            reader.getFileMetaData().getSchema().getFields().stream()
+                                    .filter(field ->
+                                            !onlyReadable || ParquetList.isList(field) || ParquetList.isPlain(field))
+                                    .map(field -> new SourceField(
+                                            field.getName(),
+                                            Optional.of(Column.of(field.getName(), ParquetTypes.of(field), true)))),
+                            partition.stream()
+                                    .filter(PartitionName::required)
+                                    .map(name -> new SourceField(name.column(), Optional.empty())))
+                    .toList();
         }
     }
 

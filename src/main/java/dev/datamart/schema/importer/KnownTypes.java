@@ -6,6 +6,7 @@ import dev.datamart.error.Problem;
 import dev.datamart.model.Column;
 import dev.datamart.model.Reason;
 import dev.datamart.model.type.Dbms;
+import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.NativeType;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.spi.Node;
@@ -37,6 +38,11 @@ final class KnownTypes implements TypeCatalog {
         } catch (EngineException failure) {
             throw new BlockedException(source.problemOf(node, failure), failure);
         }
+    }
+
+    @Override
+    public LogicalType queried(NativeType type) {
+        return types().queried(type);
     }
 
     @Override

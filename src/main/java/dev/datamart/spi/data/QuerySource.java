@@ -1,7 +1,9 @@
 package dev.datamart.spi.data;
 
+import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
+import java.util.List;
 
 /** Streams the result of a user's query, for a load. */
 public interface QuerySource {
@@ -15,6 +17,9 @@ public interface QuerySource {
     }
 
     Snapshot begin();
+
+    /** Returns the columns of a query's result without running it, their types as {@link dev.datamart.spi.schema.TypeCatalog} takes them. */
+    List<PhysicalColumn> columns(String query);
 
     boolean hasSnapshots();
 

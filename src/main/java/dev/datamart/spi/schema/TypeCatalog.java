@@ -6,6 +6,7 @@ import dev.datamart.model.EntityKind;
 import dev.datamart.model.InvalidSpecException;
 import dev.datamart.model.Shape;
 import dev.datamart.model.type.Dbms;
+import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.NativeType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +20,11 @@ public interface TypeCatalog {
 
     /** Looks a type up by a name that has passed its driver's {@code TypeNames}, or one that the catalog gave. */
     Optional<NativeType> find(String schema, String name);
+
+    /** Returns the logical type that takes such values as a query gives them. */
+    default LogicalType queried(NativeType type) {
+        return type.plainest();
+    }
 
     /** Whether a column of the native type would store the declared default exactly as it is. */
     boolean keepsDefault(Column column, NativeType type);

@@ -42,6 +42,15 @@ public record ClickHouseTypeCatalog(ConnectionPool connections) implements TypeC
         }
     }
 
+    /** Every DateTime is an instant, whether or not it names the zone in which it is shown. */
+    @Override
+    public LogicalType queried(NativeType type) {
+        LogicalType plainest = type.plainest();
+        return plainest.scalar() == Kind.TIMESTAMP
+                ? new LogicalType(Kind.TIMESTAMPTZ, 0, 0, plainest.array())
+                : plainest;
+    }
+
     @Override
     public boolean keepsDefault(Column column, NativeType type) {
         String stored = ClickHouseTypes.stored(column.type());

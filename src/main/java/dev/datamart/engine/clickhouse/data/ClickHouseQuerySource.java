@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
 import dev.datamart.engine.clickhouse.client.Sql;
+import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
 import dev.datamart.spi.data.QuerySource;
@@ -24,6 +25,13 @@ public record ClickHouseQuerySource(ConnectionPool node) implements QuerySource 
     }
 
     @Override
+    public List<PhysicalColumn> columns(String query) {
+        return node.query("DESCRIBE (SELECT * FROM (\n" + query + "\n))").stream()
+                .map(column -> PhysicalColumn.of(column.get(0), column.get(1), true))
+                .toList();
+    }
+
+    @Override
     public boolean hasSnapshots() {
         return false;
     }
@@ -41,13 +49,13 @@ public record ClickHouseQuerySource(ConnectionPool node) implements QuerySource 
 
     private void read(String query, SourceValue.Reader rows) {
         String from = "(\n" + query + "\n)";
-        List<List<String>> described = node.query("DESCRIBE (SELECT * FROM " + from + ")");
-        rows.columns(described.stream().map(column -> column.get(0)).toList());
+        List<PhysicalColumn> described = columns(query);
+        rows.columns(described.stream().map(PhysicalColumn::name).toList());
         List<QueryColumn> columns = described.stream()
                 .map(column -> QueryColumn.of(
-                        column.get(0),
-                        column.get(1),
-                        rows.typeOf(column.get(0)).orElse(LogicalType.of(LogicalType.Kind.VARCHAR))))
+                        column.name(),
+                        column.type(),
+                        rows.typeOf(column.name()).orElse(LogicalType.of(LogicalType.Kind.VARCHAR))))
                 .toList();
         String list = columns.stream().map(QueryColumn::expression).collect(joining(", "));
         node.streamAsReader("SELECT " + list + " FROM " + from + SPELLING, row -> {

@@ -56,6 +56,7 @@ final class LoadColumns {
             case DATE -> "intDiv(" + micros(column) + ", " + DAY + ")";
             case TIME, TIMESTAMP, TIMESTAMPTZ -> micros(column);
             case UUID -> "lower(" + name + ")";
+            case VARCHAR -> column.isPadded() ? "trimRight(" + name + ")" : name;
             case BOOLEAN -> name + " != 0";
             // Makes one value of both zeros.
             case FLOAT, DOUBLE -> name + " + 0";

@@ -118,7 +118,8 @@ public record PostgresTypeCatalog(PostgresClient connections) implements TypeCat
                 .findFirst();
     }
 
-    private static Optional<LogicalType> plainest(String base) {
+    /** Returns the logical type that suits a built-in one best, if any but VARCHAR does or it is a text. */
+    public static Optional<LogicalType> plainest(String base) {
         if (base.endsWith("[]")) {
             LogicalType element = plainest(PostgresTypes.normalise(base.substring(0, base.length() - 2)))
                     .filter(type -> type.kind() != Kind.JSON)

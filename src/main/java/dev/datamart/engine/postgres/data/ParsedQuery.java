@@ -2,13 +2,16 @@ package dev.datamart.engine.postgres.data;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.datamart.engine.postgres.catalog.PostgresTypeCatalog;
 import dev.datamart.engine.postgres.client.ErrorText;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.engine.postgres.ddl.PostgresTypes;
 import dev.datamart.error.BadQueryException;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
+import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.spi.data.QueryStore;
@@ -293,17 +296,51 @@ final class ParsedQuery {
                                 new Output(row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5)))
                         == null);
         if (!outputs.keySet().equals(Set.copyOf(view.shape().columnNames()))) {
-            throw new BadQueryException("it gives the columns " + outputs.keySet() + ", but "
-                    + view.shape().columnNames() + " are declared; name each with AS");
+            throw new BadQueryException(
+                    "it gives the columns " + outputs.keySet() + ", but "
+                            + view.shape().columnNames() + " are declared; name each with AS",
+                    fitting());
         }
         for (Column column : view.shape().columns()) {
             Output output = requireNonNull(outputs.get(column.name()));
-            boolean asText = column.isNative(Dbms.POSTGRESQL) && column.type().kind() == LogicalType.Kind.VARCHAR;
-            if (!asText && !fits(column.type(), output.category(), output.type())) {
-                throw new BadQueryException("it gives " + column.name() + " as " + output.type()
-                        + ", which does not fit " + column.type() + "; add a cast");
+            if (!fits(column, output)) {
+                throw new BadQueryException(
+                        "it gives " + column.name() + " as " + output.type() + ", which does not fit " + column.type()
+                                + "; add a cast",
+                        fitting());
             }
         }
+    }
+
+    /** Returns the columns that the result has, each as it is declared if that fits. There are none if one has no usable name. */
+    private List<Column> fitting() {
+        if (!outputs.keySet().stream()
+                .allMatch(name -> name.matches("[a-z][a-z0-9_]*") && !SystemColumns.RESERVED.contains(name))) {
+            return List.of();
+        }
+        List<Column> columns = new ArrayList<>();
+        outputs.forEach((name, output) -> {
+            Optional<Column> declared = view.shape().column(name);
+            columns.add(declared.filter(column -> fits(column, output))
+                    .orElseGet(() -> plainest(name, output)
+                            .withDescription(declared.map(Column::description).orElse(""))));
+        });
+        return columns;
+    }
+
+    /** A type that no logical one suits travels as text, which takes naming it. */
+    private static Column plainest(String name, Output output) {
+        String type = PostgresTypes.normalise(output.sizedType());
+        Column text = Column.of(name, LogicalType.of(LogicalType.Kind.VARCHAR), true);
+        return PostgresTypeCatalog.plainest(type)
+                .map(logical -> Column.of(name, logical, true))
+                .or(() -> Optional.of(text).filter(column -> fits(column, output)))
+                .orElseGet(() -> text.withNativeType(Dbms.POSTGRESQL, type));
+    }
+
+    private static boolean fits(Column column, Output output) {
+        boolean asText = column.isNative(Dbms.POSTGRESQL) && column.type().kind() == LogicalType.Kind.VARCHAR;
+        return asText || fits(column.type(), output.category(), output.type());
     }
 
     private static boolean fits(LogicalType declared, String category, String type) {

@@ -6,6 +6,7 @@ import dev.datamart.engine.postgres.client.CopyText;
 import dev.datamart.engine.postgres.client.PostgresClient;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
+import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.model.type.ArrayText;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.SourceValue;
@@ -21,7 +22,7 @@ import org.postgresql.jdbc.PgResultSet;
 /** One COPY of a query, in the text format, which the server has for any type. */
 public record PostgresQuerySource(PostgresClient connections) implements QuerySource {
     /** For a column of a domain, the server gives the type under it. */
-    private record Field(String name, long typeOid) {}
+    private record Field(String name, long typeOid, int precision, int scale) {}
 
     /**
      * @param element the name of the type, or of its elements if it is an array
@@ -46,6 +47,37 @@ public record PostgresQuerySource(PostgresClient connections) implements QuerySo
     }
 
     @Override
+    public List<PhysicalColumn> columns(String query) {
+        return connections.read(transaction -> describe(transaction, select(query)).stream()
+                .map(field -> PhysicalColumn.of(field.name, sized(type(transaction, field.typeOid).name, field), true))
+                .toList());
+    }
+
+    /** The driver gives no precision, or the largest, where the type has none. */
+    private static String sized(String type, Field field) {
+        boolean bounded = field.precision > 0 && field.precision <= LogicalType.MAX_LENGTH;
+        return switch (type) {
+            case "numeric" -> bounded ? "numeric(" + field.precision + "," + field.scale + ")" : type;
+            case "character varying" -> bounded ? "varchar(" + field.precision + ")" : "varchar";
+            case "character" -> bounded ? "character(" + field.precision + ")" : "bpchar";
+            case "character[]" -> "bpchar[]";
+            default -> type;
+        };
+    }
+
+    private static String select(String query) {
+        return "SELECT * FROM (\n" + query + "\n) q";
+    }
+
+    /** The join gives a row, from which to take the names, without running the query. */
+    private static List<Field> describe(Transaction transaction, String select) {
+        transaction.execute("SET LOCAL search_path TO DEFAULT");
+        return transaction.queryOne(
+                "SELECT q.* FROM (SELECT 1) one LEFT JOIN (" + select + " LIMIT 0) q ON true",
+                PostgresQuerySource::fields);
+    }
+
+    @Override
     public boolean hasSnapshots() {
         return true;
     }
@@ -57,12 +89,8 @@ public record PostgresQuerySource(PostgresClient connections) implements QuerySo
     }
 
     private static void read(Transaction transaction, String query, SourceValue.Reader rows) {
-        String select = "SELECT * FROM (\n" + query + "\n) q";
-        transaction.execute("SET LOCAL search_path TO DEFAULT");
-        // The join gives a row, from which to take the names, without running the query.
-        List<Field> fields = transaction.queryOne(
-                "SELECT q.* FROM (SELECT 1) one LEFT JOIN (" + select + " LIMIT 0) q ON true",
-                PostgresQuerySource::fields);
+        String select = select(query);
+        List<Field> fields = describe(transaction, select);
         rows.columns(fields.stream().map(Field::name).toList());
         List<Function<String, SourceValue>> readers = fields.stream()
                 .map(field -> rows.typeOf(field.name)
@@ -138,7 +166,9 @@ public record PostgresQuerySource(PostgresClient connections) implements QuerySo
         for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
             fields.add(new Field(
                     row.getMetaData().getColumnLabel(i),
-                    Integer.toUnsignedLong(row.unwrap(PgResultSet.class).getColumnOID(i))));
+                    Integer.toUnsignedLong(row.unwrap(PgResultSet.class).getColumnOID(i)),
+                    row.getMetaData().getPrecision(i),
+                    row.getMetaData().getScale(i)));
         }
         return fields;
     }
