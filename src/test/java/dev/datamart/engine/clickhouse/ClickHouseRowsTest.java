@@ -1,12 +1,15 @@
 package dev.datamart.engine.clickhouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.datamart.engine.contract.ReadingContract;
 import dev.datamart.engine.contract.RowsContract;
 import dev.datamart.engine.contract.RowsFixture;
+import dev.datamart.state.Operation;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
+import java.util.List;
 import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 
@@ -14,6 +17,25 @@ class ClickHouseRowsTest implements RowsContract, ReadingContract {
     @Override
     public RowsFixture fixture() {
         return ClickHouseFixture.shared();
+    }
+
+    @Test
+    void noReaderSeesPartOfAHistoryThatIsBeingLoaded() {
+        Spec table = Spec.logical("id BIGINT", "name VARCHAR");
+        Mart mart = mart();
+        mart.ready(table);
+        mart.loadHistory(table, "1|a|2019-01-01|NULL");
+        Operation applying = mart.writes(table).unfinished().get(0).applying(new Operation.Counts(1, 1, 0));
+        mart.replica(table, "main").update(state -> state.with(state.writes().with(applying)));
+        for (String view : List.of(
+                "sales",
+                "sales_as_of(ts = '2020-01-01 00:00:00')",
+                "sales_as_of_cn(cn = 1600000000000000)",
+                "sales_versions")) {
+            assertThatThrownBy(() -> ClickHouseFixture.shared().sql(0, table.schema(), "SELECT id FROM $S." + view))
+                    .as(view)
+                    .hasMessageContaining("is being loaded");
+        }
     }
 
     /** The server reads whole granules of 8,192 rows. The node that is asked has half of the table. */

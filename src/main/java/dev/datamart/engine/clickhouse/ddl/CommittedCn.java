@@ -34,10 +34,15 @@ final class CommittedCn {
     static final String WHILE_FILLING =
             " - throwIf(max(last_cn) < 0, 'this table is being filled; read it again once it is Ready')";
 
+    /** The versions of a loaded history are older than their commit, so no cn hides those that have arrived so far. */
+    static final String WHILE_LOADING = """
+             - throwIf(max(last_cn) < %s AND %s = 'APPLYING' AND JSONExtractString(max(state), 'operations', 'unfinished', 1, 'mode') = 'HISTORY',
+            'the history of this table is being loaded; try again')""".formatted(PENDING, PHASE);
+
     private CommittedCn() {}
 
     static String latest(String database, String table) {
-        return ofState(CN + WHILE_FILLING, database, table);
+        return ofState(CN + WHILE_FILLING + WHILE_LOADING, database, table);
     }
 
     /**
@@ -80,7 +85,7 @@ final class CommittedCn {
                     'this datasource may lack commits at that time; ask for an earlier time, or ask a required datasource')
                 + throwIf(max(history_from) < %8$d AND %1$s < %7$s, '%9$s'))""".formatted(
                 ASKED, logged, PENDING, PENDING_TIME, PHASE, CN, known, RowVersion.FIRST_TIMED_CN, UNTIMED, COMPLETE);
-        return ofState(cn, database, table);
+        return ofState(cn + WHILE_LOADING, database, table);
     }
 
     /** Gives the end of a range of cns, and fails if the feed would lack a change in it. The bounds are SQL expressions. */
@@ -112,7 +117,7 @@ final class CommittedCn {
                         Sql.name(database, OperationRow.TABLE),
                         Sql.literal(table),
                         COMPLETE);
-        return ofState(cn, database, table);
+        return ofState(cn + WHILE_LOADING, database, table);
     }
 
     /** Gives the last cn, and fails unless all versions up to it are here. */
@@ -120,11 +125,8 @@ final class CommittedCn {
         String cn = """
                 %1$s%2$s
                 - throwIf(max(history_from) > 0,
-                    'older versions of this table were deleted; read its view that ends in _as_of for a later time')
-                - throwIf(max(last_cn) < %3$s AND %4$s = 'APPLYING'
-                    AND JSONExtractString(max(state), 'operations', 'unfinished', 1, 'mode') = 'HISTORY',
-                    'the history of this table is being loaded; try again')""".formatted(CN, WHILE_FILLING, PENDING, PHASE);
-        return ofState(cn, database, table);
+                    'older versions of this table were deleted; read its view that ends in _as_of for a later time')""".formatted(CN, WHILE_FILLING);
+        return ofState(cn + WHILE_LOADING, database, table);
     }
 
     private static String ofState(String expression, String database, String table) {

@@ -18,7 +18,7 @@ public final class FormerViews {
         String end = Long.MAX_VALUE + ")";
         String guarded = view.endsWith(TableNames.asOf(""))
                 ? withCommitTimes(database, view, query)
-                : query.replace(end + " FROM ", end + CommittedCn.WHILE_FILLING + " FROM ");
+                : query.replace(end + " FROM ", end + CommittedCn.WHILE_FILLING + CommittedCn.WHILE_LOADING + " FROM ");
         return DATED_ARRAY
                 .matcher(guarded)
                 .replaceAll(found -> Matcher.quoteReplacement(ClickHouseTypes.datedArray(

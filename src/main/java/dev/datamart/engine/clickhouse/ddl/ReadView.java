@@ -83,7 +83,8 @@ public final class ReadView {
                 columns.stream().map(PhysicalColumn::name).toList(),
                 types + " AS "
                         + bare(withoutConversions(query, columns.isEmpty() ? CALENDAR : CONVERSION))
-                                .replace(bare(CommittedCn.WHILE_FILLING), ""));
+                                .replace(bare(CommittedCn.WHILE_FILLING), "")
+                                .replace(bare(CommittedCn.WHILE_LOADING), ""));
     }
 
     /**
