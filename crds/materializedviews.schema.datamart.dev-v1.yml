@@ -355,11 +355,11 @@ spec:
                       minimum: 1.0
                       type: "integer"
                     coolAfter:
-                      description: "The age, such as 90d, at which a closed version moves to the cold table. PostgreSQL and Greenplum only. Default: never."
+                      description: "The age, such as 90d, at which a closed version moves to the cold table. A longer one brings versions back. Default: never."
                       maxLength: 64
                       type: "string"
                     coolTo:
-                      description: "The PostgreSQL or Greenplum Datasource that holds the cold table. Default: the rule's own datasource."
+                      description: "The PostgreSQL or Greenplum Datasource that holds the cold table. Another one gets the versions that are cold already. Default: the rule's own datasource."
                       maxLength: 253
                       pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                       type: "string"
@@ -532,6 +532,9 @@ spec:
                     bytes:
                       description: "About how much room its tables and indexes take, on all nodes."
                       type: "integer"
+                    coldRows:
+                      description: "About how many versions its cold tables hold. Left out while there are none."
+                      type: "integer"
                     lag:
                       description: "Present while it lacks commits, or commits go on without it."
                       properties:
@@ -675,9 +678,15 @@ spec:
                     lastRun:
                       description: "When the last run that finished began, in RFC 3339."
                       type: "string"
+                    movedRows:
+                      description: "Cold versions that the latest run took from another datasource to coolTo."
+                      type: "integer"
                     nextRun:
                       description: "When the next run is due."
                       type: "string"
+                    restoredRows:
+                      description: "Cold versions that the latest run brought back, since they are younger than coolAfter."
+                      type: "integer"
                     unknownAgeRows:
                       description: "Closed versions that stay because they have no time. See legacyClosedBefore."
                       type: "integer"

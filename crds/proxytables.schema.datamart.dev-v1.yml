@@ -402,6 +402,9 @@ spec:
                     bytes:
                       description: "About how much room its tables and indexes take, on all nodes."
                       type: "integer"
+                    coldRows:
+                      description: "About how many versions its cold tables hold. Left out while there are none."
+                      type: "integer"
                     lag:
                       description: "Present while it lacks commits, or commits go on without it."
                       properties:
@@ -545,9 +548,15 @@ spec:
                     lastRun:
                       description: "When the last run that finished began, in RFC 3339."
                       type: "string"
+                    movedRows:
+                      description: "Cold versions that the latest run took from another datasource to coolTo."
+                      type: "integer"
                     nextRun:
                       description: "When the next run is due."
                       type: "string"
+                    restoredRows:
+                      description: "Cold versions that the latest run brought back, since they are younger than coolAfter."
+                      type: "integer"
                     unknownAgeRows:
                       description: "Closed versions that stay because they have no time. See legacyClosedBefore."
                       type: "integer"

@@ -82,8 +82,8 @@ record Erasure(Participant participant) {
     private void inColdHolders() {
         Operation operation = participant.operation();
         for (TableReplica found : coldHolders()) {
-            // Marking the state fences out a process that had begun this.
-            TableReplica holder = found.update(state -> state);
+            // This fences out a process that had begun this, and a batch that is on its way here.
+            TableReplica holder = found.fenceOut();
             if (holder.fence().lastErased() < operation.cn()) {
                 withoutKeys(
                         operation,

@@ -2,6 +2,8 @@ package dev.datamart.commit;
 
 import dev.datamart.data.Cutoff;
 import dev.datamart.data.RowChange;
+import dev.datamart.data.RowValues;
+import dev.datamart.data.RowVersion;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
@@ -9,6 +11,7 @@ import dev.datamart.model.Shape;
 import dev.datamart.replica.CommitLog;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
+import dev.datamart.replica.WholeHistory;
 import dev.datamart.state.Cursor;
 import dev.datamart.state.Operation;
 import dev.datamart.state.WriteState;
@@ -74,12 +77,81 @@ public record TableHistory(TableContext context) {
         refuseGaps(replicas().get(0), after, upTo);
     }
 
+    /** Returns the cn of the last commit that can be read whole. */
+    public long lastCn() {
+        TableReplica furthest = replicas().get(0);
+        return Math.max(lastWhole(furthest), context.lastSeen().latestCn());
+    }
+
+    /** Returns the cn as of which the table is to be read for a time in microseconds, as {@code t_as_of} finds it. */
+    public long cnAt(long micros) {
+        TableReplica replica = replicas().get(0);
+        for (Operation operation : replica.unfinished()) {
+            if (operation.cn() <= micros
+                    && operation.phase() != Operation.Phase.OPEN
+                    && (!operation.phase().isFinal() || operation.phase() == Operation.Phase.COMMITTED)) {
+                throw notEnded(operation);
+            }
+        }
+        return Math.min(CommitLog.cnAt(replica, micros), lastCn());
+    }
+
+    /**
+     * Streams the rows as they were after the commit with a cn, on another thread. Throws {@link BlockedException} if history that it
+     * needs is gone, also after some rows were given.
+     */
+    public void rows(Shape shape, long cn, Consumer<RowValues> rows) {
+        List<TableReplica> all = replicas();
+        boolean keepsHistory = context.entity().kind().keepsHistory();
+        TableReplica replica =
+                !keepsHistory && cn >= all.get(0).fence().lastCn() ? all.get(0) : reaching(all, shape, cn);
+        refuseMissingCommits(all, replica, cn);
+        if (!replica.shape().storesRowsLike(shape)) {
+            throw changing();
+        }
+        WholeHistory history = new WholeHistory(context, replica);
+        history.read(Cutoff.since(keepsHistory ? cn : RowVersion.CURRENT), version -> {
+            if (version.from() <= cn || !keepsHistory) {
+                rows.accept(version);
+            }
+        });
+        TableReplica afterwards = history.reread().replica();
+        if (!keepsHistory
+                && (afterwards.fence().lastCn() != replica.fence().lastCn()
+                        || afterwards.unfinished().stream()
+                                .anyMatch(operation -> operation.phase() == Operation.Phase.APPLYING))) {
+            throw new BlockedException(Problem.of(
+                    Reason.WAITING_FOR_WRITE, context.entity().id() + " was written while it was read; try again"));
+        }
+        requireUnaltered(replica, afterwards);
+        if (keepsHistory && !keeps(afterwards, cn)) {
+            throw gone(List.of(afterwards));
+        }
+    }
+
+    /** An erasure or a plan changes the versions in one table after another, so a reading across it would be of no one state. */
+    private void requireUnaltered(TableReplica before, TableReplica afterwards) {
+        if (before.fence().lastErased() != afterwards.fence().lastErased()
+                || before.fence().lastRewritten() != afterwards.fence().lastRewritten()
+                || afterwards.fence().lastRewritten() == WriteState.REWRITING
+                || afterwards.fence().erasing().stream()
+                        .anyMatch(operation -> operation.phase() == Operation.Phase.APPLYING)) {
+            throw new BlockedException(Problem.of(
+                    Reason.APPLYING,
+                    "an erasure or a plan changed " + context.entity().id() + " while it was read; try again"));
+        }
+    }
+
+    /** Prefers a replica that needs no other datasource. */
     private TableReplica reaching(List<TableReplica> all, Shape shape, long after) {
         if (!context.entity().kind().keepsHistory()) {
             throw refusal("keeps no history");
         }
-        TableReplica replica =
-                all.stream().filter(each -> reaches(each, after)).findFirst().orElseThrow(() -> gone(all));
+        TableReplica replica = all.stream()
+                .filter(each -> reaches(each, after))
+                .findFirst()
+                .or(() -> all.stream().filter(each -> keeps(each, after)).findFirst())
+                .orElseThrow(() -> gone(all));
         if (!replica.shape().storesRowsLike(shape)) {
             throw changing();
         }
@@ -88,11 +160,21 @@ public record TableHistory(TableContext context) {
 
     private void read(TableReplica replica, long after, long upTo, Consumer<RowChange> changes) {
         // Older Prostore numbers its first operation 0.
-        replica.run(store ->
-                store.versions().changes(after == 0 ? -1 : after, Math.min(upTo, lastWhole(replica)), changes));
+        long from = after == 0 ? -1 : after;
+        long to = Math.min(upTo, lastWhole(replica));
+        boolean alone = reaches(replica, after);
+        if (alone) {
+            replica.run(store -> store.versions().changes(from, to, changes));
+        } else {
+            ColdChanges.read(new WholeHistory(context, replica), from, to, changes);
+        }
         TableReplica afterwards = context.replica(replica.name());
-        if (!reaches(afterwards, after)) {
+        if (!keeps(afterwards, after)) {
             throw gone(List.of(afterwards));
+        }
+        if (alone && !reaches(afterwards, after)) {
+            throw new BlockedException(new Problem(
+                    replica.name(), Reason.APPLYING, "its history was cooled while it was read; try again"));
         }
     }
 
@@ -103,10 +185,7 @@ public record TableHistory(TableContext context) {
             boolean counts = operation.phase() == Operation.Phase.APPLYING
                     || (upTo != Long.MAX_VALUE && !operation.phase().isFinal());
             if (counts && last < operation.cn() && operation.cn() <= upTo) {
-                throw new BlockedException(Problem.of(
-                        Reason.WAITING_FOR_WRITE,
-                        "operation " + operation.cn() + " of "
-                                + context.entity().id() + " has not ended; try again, or end the range before it"));
+                throw notEnded(operation);
             }
         }
         long known = Math.max(context.lastSeen().latestCn(), all.get(0).fence().lastCn());
@@ -124,6 +203,13 @@ public record TableHistory(TableContext context) {
                     "it has the commits of " + context.entity().id() + " only up to cn " + last
                             + ", and no other datasource can answer; try again"));
         }
+    }
+
+    private BlockedException notEnded(Operation operation) {
+        return new BlockedException(Problem.of(
+                Reason.WAITING_FOR_WRITE,
+                "operation " + operation.cn() + " of " + context.entity().id()
+                        + " has not ended; try again, or end the range before it"));
     }
 
     private void refuseGaps(TableReplica replica, long after, long upTo) {
@@ -184,6 +270,11 @@ public record TableHistory(TableContext context) {
         return replica.fence().historyFrom() == 0 || replica.fence().historyFrom() <= after;
     }
 
+    /** Returns whether the versions from a cn on are in the replica or in its cold tables elsewhere. */
+    private boolean keeps(TableReplica replica, long after) {
+        return new WholeHistory(context, replica).keptFrom(after) <= Math.max(after, 0);
+    }
+
     /** Those that are up and filled: first the furthest, and of those one that has SQL and so reads a snapshot. */
     private List<TableReplica> replicas() {
         List<TableReplica> found = new ArrayList<>(context.snapshot().requireFilled());
@@ -196,10 +287,10 @@ public record TableHistory(TableContext context) {
 
     private BlockedException gone(List<TableReplica> replicas) {
         long from = replicas.stream()
-                .mapToLong(replica -> replica.fence().historyFrom())
+                .mapToLong(replica -> new WholeHistory(context, replica).keptFrom(0))
                 .min()
                 .orElseThrow();
-        return refusal("has no history before cn " + from + ": it was deleted, or cooled to another datasource");
+        return refusal("has no history before cn " + from + ": it was deleted, or the cold table that had it is gone");
     }
 
     BlockedException refusal(String why) {

@@ -57,10 +57,13 @@ public record Checksum(long rows, long sum) {
         if (!version.isCurrent()) {
             text.append(version.to()).append(version.deleted() ? ";1;" : ";0;");
         }
+        byte[] hash = md5().digest(text.toString().getBytes(StandardCharsets.UTF_8));
+        return new Checksum(1, ByteBuffer.wrap(hash).getLong());
+    }
+
+    static MessageDigest md5() {
         try {
-            byte[] hash =
-                    MessageDigest.getInstance("MD5").digest(text.toString().getBytes(StandardCharsets.UTF_8));
-            return new Checksum(1, ByteBuffer.wrap(hash).getLong());
+            return MessageDigest.getInstance("MD5");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("MD5 is the one hash that all the DBMS share", e);
         }

@@ -26,6 +26,28 @@ public record Cutoff(long from, long before) {
         return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
     }
 
+    /** Selects the versions that were valid at a cn or later, the current ones among them. */
+    public static Cutoff since(long cn) {
+        return new Cutoff(cn, RowVersion.CURRENT);
+    }
+
+    public static Cutoff upTo(long before) {
+        return new Cutoff(Long.MIN_VALUE, before);
+    }
+
+    public boolean takesNothing() {
+        return from >= before && !hasNoEnd();
+    }
+
+    /** Returns whether it has no end. A reading then takes the current versions too. */
+    public boolean hasNoEnd() {
+        return before == RowVersion.CURRENT;
+    }
+
+    public boolean contains(long sysTo) {
+        return sysTo >= from && (sysTo < before || hasNoEnd());
+    }
+
     public Cutoff notPast(long sysTo) {
         return new Cutoff(from, Math.min(before, sysTo));
     }

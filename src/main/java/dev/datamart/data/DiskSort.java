@@ -1,5 +1,6 @@
 package dev.datamart.data;
 
+import dev.datamart.support.TemporaryFiles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -10,8 +11,6 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -141,11 +140,7 @@ public final class DiskSort implements AutoCloseable {
 
     private FileChannel file() throws IOException {
         if (file == null) {
-            file = FileChannel.open(
-                    Files.createTempFile("datamart-sort", null),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+            file = TemporaryFiles.open();
         }
         return file;
     }

@@ -15,7 +15,9 @@ public record Hazard(Kind kind, String table, String column) {
         REWRITES_TABLE("RewritesTable", true),
         BLOCKS_WRITERS("BlocksWriters", true),
         BREAKS_DEPENDENTS("BreaksDependents", false),
-        FILLS_NULLS("FillsNulls", false);
+        FILLS_NULLS("FillsNulls", false),
+        /** Cooled versions go to another place, which needs the room for them. */
+        MOVES_HISTORY("MovesHistory", false);
 
         private final String label;
         private final boolean needsRows;

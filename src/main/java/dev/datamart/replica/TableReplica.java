@@ -2,11 +2,14 @@ package dev.datamart.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.datamart.data.Cutoff;
 import dev.datamart.data.Destination;
 import dev.datamart.data.Sink;
 import dev.datamart.error.BlockedException;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Shape;
+import dev.datamart.model.physical.TableNames;
+import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.spi.data.TableStore;
 import dev.datamart.spi.schema.Session;
 import dev.datamart.state.AppliedSchema;
@@ -18,10 +21,12 @@ import dev.datamart.state.WriteState;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** A table's copy in one datasource, with its state on each node. */
@@ -67,6 +72,22 @@ public record TableReplica(ConnectedDatasource source, Fence fence, LeaderGuard 
         return states().stream().anyMatch(TableState::isUnfilled);
     }
 
+    /** Returns the name of the cold tables that hold its history, in whichever datasource. */
+    public String coldTable() {
+        return TableNames.cold(fence.entity().table(), fence.alias());
+    }
+
+    /** As {@link HistoryStore#newest}. */
+    public OptionalLong newest(String table, Cutoff cutoff) {
+        return cutoff.takesNothing()
+                ? OptionalLong.empty()
+                : source.guard(() -> source.engine().history().newest(fence.entity(), table, cutoff));
+    }
+
+    public long count(String table, Cutoff cutoff) {
+        return source.guard(() -> source.engine().history().count(fence.entity(), table, cutoff));
+    }
+
     /** Runs work on its rows, turning a server's failure into an {@link BlockedException} that names the datasource. */
     public <T> T get(Function<TableStore, T> work) {
         return source.guard(() -> work.apply(source.engine().table(fence)));
@@ -83,7 +104,12 @@ public record TableReplica(ConnectedDatasource source, Fence fence, LeaderGuard 
 
     /** A sink whose failures name this datasource, whichever one's reader is feeding it. */
     public <T> Sink<T> sink(Function<TableStore, Sink<T>> open) {
-        Sink<T> sink = get(open);
+        return guarded(() -> open.apply(source.engine().table(fence)));
+    }
+
+    /** As {@link #sink}, for one that is not among the table's stores. */
+    public <T> Sink<T> guarded(Supplier<Sink<T>> open) {
+        Sink<T> sink = source.guard(open);
         return new Sink<>() {
             @Override
             public void accept(T row) {
@@ -104,12 +130,21 @@ public record TableReplica(ConnectedDatasource source, Fence fence, LeaderGuard 
 
     /** Changes the state on each node and marks it as ours, if it is still as it was read or already as it should become. */
     public TableReplica update(UnaryOperator<TableState> change) {
+        return update(change, leader.actor());
+    }
+
+    /** Writes the state so that no earlier reading of it is valid, whoever wrote it last. */
+    public TableReplica fenceOut() {
+        return update(state -> state, LeaderGuard.newActor());
+    }
+
+    private TableReplica update(UnaryOperator<TableState> change, String actor) {
         Entity entity = fence.entity();
         SortedMap<String, TableState> states = new TreeMap<>();
         for (ConnectedDatasource.Member member : source.members()) {
             String node = member.node().name();
             TableState before = requireNonNull(fence.states().get(node));
-            TableState after = change.apply(before).by(leader.actor());
+            TableState after = change.apply(before).by(actor);
             states.put(node, after);
             if (!after.equals(before)) {
                 source.run(() -> {

@@ -4,13 +4,14 @@ import static dev.datamart.spi.data.HistoryStore.HOT;
 
 import dev.datamart.data.Cutoff;
 import dev.datamart.model.RetentionRule;
-import dev.datamart.model.physical.TableNames;
 import dev.datamart.replica.CommitLog;
-import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.Lag;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
+import dev.datamart.state.AppliedSchema;
+import dev.datamart.state.RowTask;
 import dev.datamart.state.RowTask.Removal;
+import dev.datamart.task.ColdMoves;
 import dev.datamart.task.Removals;
 import java.time.Duration;
 import java.time.Instant;
@@ -61,51 +62,54 @@ public final class RetentionRun {
         tasks.sort(Comparator.comparing(task -> !begun.contains(task)));
         for (Task task : tasks) {
             if (!stopped) {
-                ended = with(task, Removals.run(context, task.datasource(), task.removal(), count -> {
-                    stopped = stopped || !observer.goOn(with(task, count));
+                ended = ended.plus(task.removal(), Removals.run(context, task.datasource(), task.removal(), count -> {
+                    stopped = stopped || !observer.goOn(ended.plus(task.removal(), count));
                     return !stopped;
                 }));
             }
         }
-        ConnectedDatasource source = context.sources().get(rule.datasource());
-        long unknown = rule.legacyClosedBefore() == null
-                ? source.guard(() -> source.engine().history().count(context.entity(), HOT, Cutoff.UNKNOWN_AGE))
-                : 0;
-        return new RetentionCounts(ended.cooled(), ended.deleted(), unknown);
-    }
 
-    private RetentionCounts with(Task task, long count) {
-        boolean cools = task.removal().coolTo() != null;
-        return new RetentionCounts(ended.cooled() + (cools ? count : 0), ended.deleted() + (cools ? 0 : count), 0);
+        if (!stopped) {
+            Removals.settle(context, rule.datasource());
+        }
+        long unknown = rule.legacyClosedBefore() == null
+                ? context.replica(rule.datasource()).count(HOT, Cutoff.UNKNOWN_AGE)
+                : 0;
+        return new RetentionCounts(ended.cooled(), ended.deleted(), ended.restored(), ended.moved(), unknown);
     }
 
     private List<Task> tasks(TableContext context) {
         TableReplica source = Removals.ageable(context, rule.datasource());
-        String cold = TableNames.cold(context.entity().table(), source.fence().alias());
+        String cold = source.coldTable();
         long needed = Lag.historyNeeded(context, began);
-        Optional<Cutoff> expiry = expiry(source).map(cutoff -> cutoff.notPast(needed));
+        List<String> holders = source.applied().coldIn().stream()
+                .filter(context.sources()::exists)
+                .filter(name ->
+                        Removals.ageable(context, name).fence().coldTables().contains(cold))
+                .sorted(Comparator.comparing(name -> !name.equals(source.name())))
+                .toList();
         List<Task> tasks = new ArrayList<>();
-        // Deleting comes first, so that nothing is cooled only to be deleted.
-        expiry.ifPresent(cutoff -> tasks.add(task(rule.datasource(), HOT, cutoff, null)));
+        // Deleting comes first, so that nothing is moved only to be deleted.
+        expiry(source).map(cutoff -> cutoff.notPast(needed)).ifPresent(cutoff -> {
+            tasks.add(task(source.name(), HOT, cutoff, null));
+            holders.forEach(holder -> tasks.add(task(holder, cold, cutoff, null)));
+        });
         if (rule.coolAfter() != null) {
-            Cutoff cutoff = settled(source, Cutoff.olderThan(rule.coolAfter(), rule.legacyClosedBefore(), began));
-            tasks.add(task(rule.datasource(), HOT, cutoff.notPast(needed), rule.coolTo()));
-        }
-        for (String datasource : source.applied().coldIn()) {
-            if (expiry.isPresent()
-                    && context.sources().exists(datasource)
-                    && Removals.ageable(context, datasource)
-                            .fence()
-                            .coldTables()
-                            .contains(cold)) {
-                tasks.add(task(datasource, cold, expiry.get(), null));
+            Cutoff due = settled(source, Cutoff.olderThan(rule.coolAfter(), rule.legacyClosedBefore(), began));
+            tasks.add(task(
+                    source.name(), HOT, due.notPast(needed), new RowTask.Move(source.name(), rule.coolTo(), cold)));
+            if (source.applied()
+                    .coolAfter()
+                    .contains(AppliedSchema.Cooling.of(rule).orElseThrow())) {
+                ColdMoves.of(rule, cold, holders, due, source.fence().historyFrom())
+                        .forEach(move -> tasks.add(new Task(source.name(), move)));
             }
         }
         return tasks;
     }
 
-    private Task task(String datasource, String table, Cutoff cutoff, @Nullable String coolTo) {
-        return new Task(datasource, new Removal(table, cutoff, coolTo, rule.batchSize(), false));
+    private Task task(String datasource, String table, Cutoff cutoff, RowTask.@Nullable Move move) {
+        return new Task(datasource, new Removal(table, cutoff, move, rule.batchSize(), false));
     }
 
     /** While a shorter {@code deleteAfter} waits for approval, the longer one that has it stays in force. */

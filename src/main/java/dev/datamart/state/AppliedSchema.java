@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param nodes of this datasource. One that is listed and has no state has lost its data, and is not new.
  * @param coldIn the datasources that hold, or once received, its cooled history
  * @param deleteAfter the retention in force on each datasource, to which a person has consented
+ * @param coolAfter likewise the cooling, which may then also move versions that are cold already
  * @param loadOrder the names of the shape's columns as a load table has them. Writers may go by position, so a column
  *     keeps its place when the manifest is reordered, and a new one comes last
  * @param othersWrite whether something else moves the rows, so that the versions must be checked before the operator does
@@ -31,6 +32,7 @@ public record AppliedSchema(
         List<String> nodes,
         List<String> coldIn,
         List<Expiry> deleteAfter,
+        List<Cooling> coolAfter,
         List<String> loadOrder,
         boolean othersWrite) {
 
@@ -41,8 +43,9 @@ public record AppliedSchema(
             List<String> nodes,
             List<String> coldIn,
             List<Expiry> deleteAfter,
+            List<Cooling> coolAfter,
             boolean othersWrite) {
-        this(shape, layout, datasources, nodes, coldIn, deleteAfter, shape.columnNames(), othersWrite);
+        this(shape, layout, datasources, nodes, coldIn, deleteAfter, coolAfter, shape.columnNames(), othersWrite);
     }
 
     public AppliedSchema {
@@ -50,6 +53,7 @@ public record AppliedSchema(
         nodes = List.copyOf(nodes);
         coldIn = List.copyOf(coldIn);
         deleteAfter = List.copyOf(deleteAfter);
+        coolAfter = List.copyOf(coolAfter);
         List<String> earlier = loadOrder;
         loadOrder = shape.columns().stream()
                 .sorted(Comparator.comparing(column -> column.find(
@@ -62,12 +66,12 @@ public record AppliedSchema(
     /** Returns this with each column that the earlier schema had, under any name, in its place of the load order. */
     public AppliedSchema after(AppliedSchema earlier) {
         return new AppliedSchema(
-                shape, layout, datasources, nodes, coldIn, deleteAfter, earlier.loadOrder, othersWrite);
+                shape, layout, datasources, nodes, coldIn, deleteAfter, coolAfter, earlier.loadOrder, othersWrite);
     }
 
     /** The same, but not yet in full: the layout matches no digest. */
     public AppliedSchema partly() {
-        return new AppliedSchema(shape, "", datasources, nodes, coldIn, deleteAfter, loadOrder, othersWrite);
+        return new AppliedSchema(shape, "", datasources, nodes, coldIn, deleteAfter, coolAfter, loadOrder, othersWrite);
     }
 
     public boolean isPartial() {
@@ -76,7 +80,16 @@ public record AppliedSchema(
 
     /** Like {@link #partly}, since the views follow a swap only with the next plan. */
     public AppliedSchema swapped(Shape arranged) {
-        return new AppliedSchema(arranged, "", datasources, nodes, coldIn, deleteAfter, loadOrder, othersWrite);
+        return new AppliedSchema(
+                arranged, "", datasources, nodes, coldIn, deleteAfter, coolAfter, loadOrder, othersWrite);
+    }
+
+    /** A rule's {@code coolAfter} and {@code coolTo}. */
+    public record Cooling(String datasource, long millis, String coolTo) {
+        public static Optional<Cooling> of(RetentionRule rule) {
+            return Optional.ofNullable(rule.coolAfter())
+                    .map(age -> new Cooling(rule.datasource(), age.toMillis(), rule.coolTo()));
+        }
     }
 
     /** A rule's {@code deleteAfter}, and its {@code legacyClosedBefore} in microseconds since 1970. */

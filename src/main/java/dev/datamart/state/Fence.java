@@ -65,6 +65,14 @@ public record Fence(Entity entity, String alias, Access access, SortedMap<String
                 .orElseThrow();
     }
 
+    /** Returns where this datasource's history has gone. A crash can leave the nodes one write apart, and then each claim counts that any makes. */
+    public Cooled.Sent sent() {
+        return states.values().stream()
+                .map(TableState::sent)
+                .reduce(Cooled.Sent::and)
+                .orElseThrow();
+    }
+
     /** The last erasure that every node has had. */
     public long lastErased() {
         return states.values().stream()

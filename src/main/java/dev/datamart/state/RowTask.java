@@ -31,8 +31,9 @@ public record RowTask(Work work, Phase phase, long done, long total, Runner runn
      * @param lineage a digest of all that can change its versions, apart from commits that can be caught up with
      * @param lastCn its last commit when the fill began
      * @param upTo the cn as of which it is copied
+     * @param historyFrom the cn from which its history is copied, wherever that is
      */
-    public record Donor(String datasource, String lineage, long lastCn, long upTo) {}
+    public record Donor(String datasource, String lineage, long lastCn, long upTo, long historyFrom) {}
 
     /** Copies the replica into a draft that has another design or other types. Nothing else may write to it meanwhile. */
     public record Rewrite(Shape shape) implements Work {}
@@ -41,11 +42,24 @@ public record RowTask(Work work, Phase phase, long done, long total, Runner runn
      * Takes closed versions out of one table.
      *
      * @param coldTable empty for the entity's own tables
-     * @param coolTo the datasource that receives them; null if they are deleted
+     * @param move null if they are deleted
      * @param purge whether an erasure needs it, so that no change of a retention rule calls it off
      */
     public record Removal(
-            String coldTable, Cutoff cutoff, @Nullable String coolTo, int batchSize, boolean purge) implements Work {}
+            String coldTable, Cutoff cutoff, @Nullable Move move, int batchSize, boolean purge) implements Work {
+        /** Returns whether versions leave a cold table for another table, against the order in which readers go. */
+        public boolean movesColdVersions() {
+            return move != null && !coldTable.isEmpty();
+        }
+    }
+
+    /**
+     * The way of a removal's versions. The task is on the datasource whose history they are, which may be neither end.
+     *
+     * @param from the datasource that has the table which they leave
+     * @param coldTable that receives them; empty for the entity's own tables
+     */
+    public record Move(String from, String to, String coldTable) {}
 
     /** A task goes through these in order, and skips those that it does not need. */
     public enum Phase {

@@ -1,5 +1,7 @@
 package dev.datamart.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.datamart.error.EngineException;
 import dev.datamart.plan.Approval;
 import dev.datamart.plan.OwnedObjects;
@@ -29,6 +31,7 @@ public record TableState(
         Progress visible,
         WriteState writes,
         Flows flows,
+        Cooled cooled,
         @Nullable RowTask task,
         String actor) {
     private static final int REMEMBERED_TAKE_OVERS = 16;
@@ -61,6 +64,7 @@ public record TableState(
                 visible,
                 writes,
                 flows,
+                cooled,
                 newTask,
                 actor);
     }
@@ -110,6 +114,7 @@ public record TableState(
                 Progress.NONE,
                 WriteState.NONE,
                 Flows.NONE,
+                Cooled.NONE,
                 null,
                 "");
     }
@@ -147,6 +152,7 @@ public record TableState(
                 visible,
                 writes,
                 flows,
+                cooled,
                 task,
                 writer);
     }
@@ -167,6 +173,7 @@ public record TableState(
                 visible,
                 writes,
                 flows,
+                cooled,
                 task,
                 actor);
     }
@@ -184,6 +191,7 @@ public record TableState(
                 visible,
                 writes,
                 flows,
+                cooled,
                 task,
                 actor);
     }
@@ -201,6 +209,7 @@ public record TableState(
                 visible,
                 writes,
                 flows,
+                cooled,
                 task,
                 actor);
     }
@@ -218,6 +227,7 @@ public record TableState(
                 newProgress,
                 writes,
                 flows,
+                cooled,
                 task,
                 actor);
     }
@@ -235,6 +245,7 @@ public record TableState(
                 visible,
                 newOperations,
                 flows,
+                cooled,
                 task,
                 actor);
     }
@@ -246,7 +257,47 @@ public record TableState(
 
     /** Recorded before the first version goes, so that a question about the past fails rather than get half an answer. */
     public TableState withHistoryFrom(long cn) {
-        return with(new Progress(progress().lastCn(), Math.max(progress().historyFrom(), cn)));
+        TableState raised =
+                with(new Progress(progress().lastCn(), Math.max(progress().historyFrom(), cn)));
+        return raised.with(raised.sent().keepingFrom(cn));
+    }
+
+    /** As {@link #withHistoryFrom}, for versions that go to another datasource and can still be read there. */
+    public TableState cooling(String place, long before) {
+        return with(sent().to(place, before))
+                .with(new Progress(progress().lastCn(), Math.max(progress().historyFrom(), before)));
+    }
+
+    /** Returns this once a fill has given the node its rows. */
+    public TableState refilled(long lastCn, long historyFrom) {
+        TableState filled = with(new Progress(lastCn, historyFrom));
+        return cooled.sent() == null && historyFrom == 0 ? filled : filled.with(sent().refilled(historyFrom));
+    }
+
+    public Cooled.Sent sent() {
+        return requireNonNullElse(cooled.sent(), Cooled.Sent.nowhere(visible.historyFrom()));
+    }
+
+    public TableState with(Cooled.Sent sent) {
+        return with(cooled.with(sent));
+    }
+
+    public TableState with(Cooled newCooled) {
+        return new TableState(
+                table,
+                owner,
+                epoch,
+                ownedObjects,
+                applied,
+                changing,
+                approval,
+                takeOvers,
+                visible,
+                writes,
+                flows,
+                newCooled,
+                task,
+                actor);
     }
 
     public TableState with(Flows newFlows) {
@@ -262,6 +313,7 @@ public record TableState(
                 visible,
                 writes,
                 newFlows,
+                cooled,
                 task,
                 actor);
     }
@@ -326,6 +378,7 @@ public record TableState(
                 visible,
                 writes,
                 flows,
+                cooled,
                 task,
                 actor);
     }

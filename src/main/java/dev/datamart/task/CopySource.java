@@ -7,8 +7,6 @@ import dev.datamart.data.Receiver;
 import dev.datamart.data.Row;
 import dev.datamart.data.RowRules;
 import dev.datamart.data.RowVersion;
-import dev.datamart.data.Sink;
-import dev.datamart.data.Transfer;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
@@ -20,12 +18,14 @@ import dev.datamart.model.physical.TableNames;
 import dev.datamart.model.type.Datum;
 import dev.datamart.plan.ColumnMapping;
 import dev.datamart.plan.UnsupportedChangeException;
+import dev.datamart.replica.ColdPlace;
 import dev.datamart.replica.CommitLog;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableSnapshot;
 import dev.datamart.replica.VersionSums;
+import dev.datamart.replica.WholeHistory;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.state.CopyRecord;
 import dev.datamart.state.Fence;
@@ -34,13 +34,16 @@ import dev.datamart.state.Place;
 import dev.datamart.state.TableState;
 import dev.datamart.state.format.Digests;
 import dev.datamart.state.format.OperationRow;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -133,6 +136,72 @@ public final class CopySource {
                 Place.of(donor.name(), context.entity()).toString(), donor.shape(), target.shape(), marks);
     }
 
+    /**
+     * Returns the cn from which the donor's history is to be copied. Of what it has cooled elsewhere, that leaves out what each target
+     * would delete at once, or has in cold tables of its own.
+     */
+    long wantedFrom(TableContext targetContext, List<TableReplica> targets) {
+        long horizon = donor.fence().historyFrom();
+        if (horizon == 0 || !canCatchUp()) {
+            return horizon;
+        }
+        long wanted = targets.stream()
+                .mapToLong(replica -> {
+                    long expired = replica.applied().deleteAfter().stream()
+                            .filter(expiry -> expiry.datasource().equals(replica.name()))
+                            .map(expiry -> expiry.cutoff(Instant.now()))
+                            .filter(cutoff -> cutoff.before() > RowVersion.FIRST_TIMED_CN)
+                            .mapToLong(Cutoff::before)
+                            .findFirst()
+                            .orElse(0);
+                    long gone = replica.fence().sent().goneBefore();
+                    return gone > expired
+                                    && new WholeHistory(targetContext, replica).keptElsewhereFrom(expired)
+                                            <= history(donor).keptFrom(expired)
+                            ? gone
+                            : expired;
+                })
+                .min()
+                .orElseThrow();
+        return history(donor).keptFrom(Math.min(wanted, horizon));
+    }
+
+    /** Returns the earliest cn, from this one on, about which the donor still has every version. */
+    long keptFrom(long wanted) {
+        return canCatchUp()
+                ? history(reread()).keptFrom(wanted)
+                : reread().fence().historyFrom();
+    }
+
+    /** Returns the datasources that a copy may read. */
+    Set<String> datasources() {
+        return Stream.concat(
+                        Stream.of(donor.name()), canCatchUp() ? ColdPlace.candidates(donor).stream() : Stream.empty())
+                .filter(context.sources()::exists)
+                .collect(Collectors.toSet());
+    }
+
+    /** Streams the versions from this cn on that {@link #scan} may lack because they are cooled elsewhere, in the donor's own columns. */
+    void scanCold(long from, WholeHistory.Parts parts) {
+        TableReplica now = reread();
+        if (canCatchUp() && from < now.fence().historyFrom()) {
+            try {
+                history(now).readParts(new Cutoff(lowest(from), now.fence().historyFrom()), parts);
+            } catch (BadBatchException unfit) {
+                throw refusal(unfit);
+            }
+        }
+    }
+
+    /** Older Prostore's versions can end before 0, which stands for the whole history. */
+    static long lowest(long from) {
+        return from <= 0 ? Long.MIN_VALUE + 1 : from;
+    }
+
+    private WholeHistory history(TableReplica replica) {
+        return new WholeHistory(context, replica);
+    }
+
     /** Estimates the versions, without reading any. */
     long size() {
         Entity entity = context.entity();
@@ -160,11 +229,9 @@ public final class CopySource {
     }
 
     /** Returns what a copy that ends now has reached. A retention Job may have taken history while it was read. */
-    CopyRecord reached() {
+    CopyRecord reached(long wantedFrom) {
         long cn = donor.fence().lastCn();
-        long historyFrom = context.entity().kind().keepsHistory() || mapping == null
-                ? reread().fence().historyFrom()
-                : cn;
+        long historyFrom = context.entity().kind().keepsHistory() || mapping == null ? keptFrom(wantedFrom) : cn;
         return new CopyRecord(name(context), cn, target.kind().keepsHistory() || mapping == null ? historyFrom : 0);
     }
 
@@ -203,15 +270,13 @@ public final class CopySource {
 
     /** Reads every version once, and refuses the first that the target cannot hold. */
     public void check() {
-        sums(RowVersion.CURRENT);
+        sums(lowest(keptFrom(0)));
     }
 
     /** Returns the sums that a whole copy has. Another table's versions are {@link #check checked} on the way. */
     VersionSums sums(long closedFrom) {
         try {
-            return mapping == null
-                    ? donor.get(store -> VersionSums.of(store.versions(), donor.shape(), closedFrom))
-                    : checkedSums(mapping, closedFrom);
+            return mapping == null ? history(reread()).sums(closedFrom) : checkedSums(mapping, closedFrom);
         } catch (BadBatchException unfit) {
             throw refusal(unfit);
         }
@@ -221,22 +286,23 @@ public final class CopySource {
         Shape shape = target.shape();
         Map<Boolean, Checksum> byCurrency = new HashMap<>();
         try (Overlaps overlaps = new Overlaps(shape, !columns.keepsKeysApart())) {
-            read(version -> {
+            read(closedFrom, version -> {
                 overlaps.add(version);
                 if (version.to() >= closedFrom) {
                     byCurrency.merge(version.isCurrent(), Checksum.of(shape, version), Checksum::plus);
                 }
             });
-            overlaps.refuseAny(this::read);
+            overlaps.refuseAny(versions -> read(closedFrom, versions));
         }
         return new VersionSums(
                 byCurrency.getOrDefault(true, Checksum.EMPTY), byCurrency.getOrDefault(false, Checksum.EMPTY));
     }
 
-    private void read(Consumer<RowVersion> versions) {
-        Transfer.<RowVersion>run(
-                receiver -> donor.run(store -> store.versions().scan(receiver)),
-                () -> Sink.of(version -> convert(version).ifPresent(versions)));
+    private void read(long from, Consumer<RowVersion> versions) {
+        history(donor)
+                .read(
+                        Cutoff.since(canCatchUp() ? from : RowVersion.CURRENT),
+                        version -> convert(version).ifPresent(versions));
     }
 
     private RowVersion mapped(ColumnMapping columns, RowVersion version) {

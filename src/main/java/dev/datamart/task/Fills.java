@@ -21,7 +21,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /** Gives the replicas that are to be filled their rows, from the fullest other replica, or else from the table in {@code copyFrom}. */
 public final class Fills {
@@ -82,9 +81,7 @@ public final class Fills {
         // A source that must stand still has not done so for a Job, which cannot hold its lock.
         boolean needsLock = outdated && !source.canCatchUp();
         if (runner.claim(
-                () -> needsLock ? 0 : runner.task().total(),
-                source.context().entity(),
-                Set.of(source.donor().name()))) {
+                () -> needsLock ? 0 : runner.task().total(), source.context().entity(), source.datasources())) {
             try (TableLocks.Held unused =
                     source.canCatchUp() ? () -> {} : source.context().lock()) {
                 new VersionCopy(runner, source).move();
@@ -175,13 +172,18 @@ public final class Fills {
     }
 
     /** Versions that others wrote can be later than the last commit, so the copy goes up to just before the next one. */
-    private static RowTask.Donor donor(CopySource source) {
+    private RowTask.Donor donor(CopySource source) {
         TableReplica donor = source.donor();
         long upTo = donor.unfinished().stream()
                 .findFirst()
                 .map(next -> next.cn() - 1)
                 .orElse(Math.max(donor.fence().lastCn(), Cutoff.micros(Instant.now())));
-        return new RowTask.Donor(donor.name(), source.lineage(), donor.fence().lastCn(), upTo);
+        return new RowTask.Donor(
+                donor.name(),
+                source.lineage(),
+                donor.fence().lastCn(),
+                upTo,
+                source.wantedFrom(context, runner.replicas()));
     }
 
     /** The caller holds the locks of both tables, so no commit falls between the comparison and the record of how far it went. */
@@ -190,15 +192,21 @@ public final class Fills {
         source.log()
                 .forEach(page -> runner.replicas()
                         .forEach(replica -> replica.run(store -> store.log().append(page))));
-        CopyRecord reached = source.reached();
+        RowTask.Donor was = Objects.requireNonNull(fill().donor());
+        CopyRecord reached = source.reached(was.historyFrom());
         if (fill().drafted()) {
-            RowTask.Donor was = Objects.requireNonNull(fill().donor());
             // At the later of the two cns, a reader that goes by the state finds all of the former rows and all of the
             // new.
             runner.record(
                     runner.task()
                             .with(new RowTask.Fill(
-                                    true, new RowTask.Donor(was.datasource(), was.lineage(), reached.cn(), was.upTo())))
+                                    true,
+                                    new RowTask.Donor(
+                                            was.datasource(),
+                                            was.lineage(),
+                                            reached.cn(),
+                                            was.upTo(),
+                                            was.historyFrom())))
                             .in(Phase.SWAPPING),
                     state -> state.isHidden()
                             ? state
@@ -208,7 +216,7 @@ public final class Fills {
             swap(runner);
         }
         TableReplica donor = source.donor();
-        runner.end(state -> state.with(new TableState.Progress(reached.cn(), reached.historyFrom()))
+        runner.end(state -> state.refilled(reached.cn(), reached.historyFrom())
                 .with(
                         source.isOtherTable()
                                 ? new WriteState(

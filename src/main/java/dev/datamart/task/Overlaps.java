@@ -7,6 +7,7 @@ import dev.datamart.model.Digest;
 import dev.datamart.model.Index;
 import dev.datamart.model.Shape;
 import dev.datamart.model.type.Datum;
+import dev.datamart.support.TemporaryFiles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -15,8 +16,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -42,11 +41,7 @@ final class Overlaps implements AutoCloseable {
         this.shape = shape;
         this.checksKey = checksKey;
         try {
-            file = FileChannel.open(
-                    Files.createTempFile("datamart-overlaps", ""),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+            file = TemporaryFiles.open();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -6,12 +6,11 @@ import dev.datamart.data.Cutoff;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
-import dev.datamart.model.physical.TableNames;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableLocks;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableSnapshot;
-import dev.datamart.spi.data.HistoryStore;
+import dev.datamart.replica.WholeHistory;
 import dev.datamart.state.RowTask;
 import dev.datamart.state.RowTask.Phase;
 import dev.datamart.state.RowTask.Removal;
@@ -22,12 +21,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Cools or deletes closed versions. The table's lock is held for one batch at a time, so commits and plans get their turn in
+ * Cools, restores or deletes closed versions. The table's lock is held for one batch at a time, so commits and plans get their turn in
  * between. What is done has left the table, so the next attempt finds only the rest. The methods throw {@link BlockedException}.
  */
 public final class Removals {
@@ -42,11 +41,22 @@ public final class Removals {
         // The entity's own tables go first, so that nothing is cooled into a table that is already done.
         TableSnapshot table = context.locked(snapshot -> snapshot);
         List<TableReplica> replicas = table.inStep();
+        Supplier<List<List<Object>>> moves = () -> replicas.stream()
+                .map(replica -> new WholeHistory(context, context.replica(replica.name())).moves())
+                .toList();
+        replicas.forEach(replica -> unfinished(context, replica.name())
+                .filter(Removal::movesColdVersions)
+                .ifPresent(removal -> callOff(context, replica.name(), removal)));
+        List<List<Object>> before = moves.get();
         replicas.forEach(replica -> purge(context, replica.name(), HOT, cn));
         Stream.concat(replicas.stream(), table.coldHolders().stream())
                 .map(TableReplica::name)
                 .distinct()
                 .forEach(name -> purgeCold(context, name, cn));
+        if (!moves.get().equals(before)) {
+            throw new BlockedException(Problem.of(
+                    Reason.APPLYING, "cold versions were moved while the history was purged; this is tried again"));
+        }
         return table.skipped();
     }
 
@@ -76,9 +86,7 @@ public final class Removals {
         } else if (earlier.isPresent()) {
             callOff(context, datasource, earlier.get());
         }
-        TableReplica replica = context.replica(datasource);
-        OptionalLong newest = replica.source()
-                .guard(() -> history(replica).newest(context.entity(), wanted.coldTable(), wanted.cutoff()));
+        OptionalLong newest = giver(context, datasource, wanted).newest(wanted.coldTable(), wanted.cutoff());
         if (newest.isEmpty() || (done > 0 && !goOn.test(done))) {
             return done;
         }
@@ -86,7 +94,7 @@ public final class Removals {
         Removal removal = new Removal(
                 wanted.coldTable(),
                 wanted.cutoff().notPast(newest.getAsLong() + 1),
-                wanted.coolTo(),
+                wanted.move(),
                 wanted.batchSize(),
                 wanted.purge());
         return before + resume(context, datasource, removal, count -> goOn.test(before + count));
@@ -95,21 +103,31 @@ public final class Removals {
     /** Returns whether the stored removal takes only versions that the wanted one takes, and to the same place. */
     public static boolean covers(Removal wanted, Removal stored) {
         return wanted.coldTable().equals(stored.coldTable())
-                && Objects.equals(wanted.coolTo(), stored.coolTo())
+                && Objects.equals(wanted.move(), stored.move())
                 && wanted.purge() == stored.purge()
                 && wanted.cutoff().from() <= stored.cutoff().from()
                 && wanted.cutoff().before() >= stored.cutoff().before();
     }
 
+    /** Lets a replica answer about all of the past that is back in its datasource. */
+    public static void settle(TableContext context, String datasource) {
+        try (TableLocks.Held unused = lock(context)) {
+            TableReplica replica = ageable(context, datasource);
+            if (TaskRunner.stored(List.of(replica)).isEmpty()) {
+                Horizons.settle(context, replica);
+            }
+        }
+    }
+
     /** Reads a replica whose history may be aged now. */
     public static TableReplica ageable(TableContext context, String datasource) {
         try (TableLocks.Held unused = lock(context)) {
-            return requireAgeable(context.replica(datasource));
+            return RemovalPass.requireAgeable(context.replica(datasource));
         }
     }
 
     private static void purge(TableContext context, String datasource, String table, long cn) {
-        Removal purge = new Removal(table, new Cutoff(Long.MIN_VALUE, cn), null, PURGE_BATCH, true);
+        Removal purge = new Removal(table, Cutoff.upTo(cn), null, PURGE_BATCH, true);
         try (TableLocks.Held unused = lock(context)) {
             TableReplica replica = context.replica(datasource);
             if (!replica.isUnfilled()) {
@@ -117,64 +135,80 @@ public final class Removals {
                 return;
             }
             // The replica's one task is its fill, so these batches go unrecorded.
-            HistoryStore.Batches batches = history(replica).expire(table, purge.cutoff());
-            while (replica.source()
-                    .guard(() -> batches.next(replica.fence(), replica.fence(), PURGE_BATCH))
-                    .isPresent()) {
+            TableReplica marked = table.equals(HOT) || table.equals(replica.coldTable())
+                    ? replica
+                    : replica.update(Horizons.before(replica, purge));
+            RemovalPass pass = new RemovalPass(context, marked, purge);
+            while (pass.next(marked, pass.ends()).isPresent()) {
                 context.leader().confirm();
             }
         }
     }
 
+    /** Ends the stored task if it is this one. */
     private static void callOff(TableContext context, String datasource, Removal removal) {
         try (TableLocks.Held unused = lock(context)) {
             List<TableReplica> replica = List.of(context.replica(datasource));
             TaskRunner.stored(replica)
                     .filter(task -> task.work().equals(removal))
-                    .ifPresent(task -> new TaskRunner(context, replica, task).end(state -> state));
+                    .ifPresent(task -> {
+                        TaskRunner runner = new TaskRunner(context, replica, task);
+                        if (removal.movesColdVersions()) {
+                            // No runner goes on from here, and a crash leaves the task to be called off again.
+                            runner.begin(RowTask.planned(removal), state -> state);
+                            fenceOut(context, datasource, removal);
+                        }
+                        runner.end(state -> state);
+                    });
         }
+    }
+
+    /**
+     * Stops a batch of an earlier task that is still in flight. It may have found its versions at its destination, from where this
+     * task takes them back, and must not delete them afterwards.
+     */
+    private static void fenceOut(TableContext context, String datasource, Removal removal) {
+        RemovalPass.others(datasource, removal).stream()
+                .filter(context.sources()::exists)
+                .forEach(name -> context.replica(name).fenceOut());
     }
 
     private static long resume(TableContext context, String datasource, Removal removal, LongPredicate goOn) {
         TaskRunner runner;
         boolean here;
         try (TableLocks.Held unused = lock(context)) {
-            TableReplica replica = removal.purge() ? context.replica(datasource) : ageable(context, datasource);
-            String cold =
-                    TableNames.cold(context.entity().table(), replica.fence().alias());
-            if (removal.coolTo() != null
-                    && !ageable(context, removal.coolTo()).fence().coldTables().contains(cold)) {
+            TableReplica replica = Horizons.recorded(
+                    context, removal.purge() ? context.replica(datasource) : ageable(context, datasource));
+            RowTask.Move move = removal.move();
+            if (move != null
+                    && !move.coldTable().equals(HOT)
+                    && !ageable(context, move.to()).fence().coldTables().contains(move.coldTable())) {
                 throw new BlockedException(new Problem(
-                        removal.coolTo(), Reason.APPLYING, "the cold table " + cold + " has not been created yet"));
+                        move.to(),
+                        Reason.APPLYING,
+                        "the cold table " + move.coldTable() + " has not been created yet"));
             }
             RowTask fresh = RowTask.planned(removal).in(Phase.MOVING);
             Optional<RowTask> stored = TaskRunner.stored(List.of(replica))
                     .filter(task -> task.work().equals(removal) && task.phase() != Phase.PLANNED);
             runner = new TaskRunner(context, List.of(replica), stored.orElse(fresh));
             // The horizon is raised before the first version goes. A crash may have done that on only some nodes.
-            boolean losesHistory = !datasource.equals(removal.coolTo())
-                    && (removal.coldTable().equals(HOT)
-                            || replica.fence().ownColdTable().equals(Optional.of(removal.coldTable())));
             if (stored.isEmpty() || runner.task().runner().attempt() == 0) {
-                runner.begin(
-                        fresh,
-                        state -> losesHistory
-                                ? state.withHistoryFrom(removal.cutoff().before())
-                                : state);
+                Horizons.announce(context, replica, removal);
+                runner.begin(fresh, Horizons.before(replica, removal));
+                fenceOut(context, datasource, removal);
             }
             // The observer hears of a Job's progress here. A failed Job has none to tell.
             if (runner.task().done() > 0
                     && runner.task().runner().failure() == null
                     && !goOn.test(runner.task().done())) {
-                runner.end(state -> state);
+                callOff(context, datasource, removal);
                 return runner.task().done();
             }
             here = runner.claim(
-                    () -> replica.source()
-                            .guard(() ->
-                                    history(replica).count(context.entity(), removal.coldTable(), removal.cutoff())),
+                    () -> giver(context, datasource, removal).count(removal.coldTable(), removal.cutoff()),
                     context.entity(),
-                    Set.of(Objects.requireNonNullElse(removal.coolTo(), datasource)));
+                    RemovalPass.others(datasource, removal));
         }
         long done = here ? move(runner, goOn) : runner.task().done();
         try (TableLocks.Held unused = lock(context)) {
@@ -189,24 +223,13 @@ public final class Removals {
     static long move(TaskRunner runner, LongPredicate goOn) {
         TableContext context = runner.context();
         Removal removal = runner.task().work(Removal.class).orElseThrow();
-        HistoryStore history = history(runner.replicas().get(0));
-        HistoryStore.Batches batches = removal.coolTo() == null
-                ? history.expire(removal.coldTable(), removal.cutoff())
-                : history.cool(
-                        removal.cutoff(),
-                        context.sources().get(removal.coolTo()).engine().history(),
-                        TableNames.cold(
-                                context.entity().table(),
-                                runner.replicas().get(0).fence().alias()));
+        RemovalPass pass = new RemovalPass(context, runner.replicas().get(0), removal);
         boolean inJob = runner.task().runner().job() != null;
         long done = runner.task().done();
         Instant recorded = Instant.now();
         while (true) {
             try (TableLocks.Held unused = lock(context)) {
-                if (!runner.reread()) {
-                    takeUpAgain(runner, inJob);
-                }
-                OptionalLong rows = next(runner, removal, batches, done);
+                OptionalLong rows = next(runner, pass, done);
                 done += rows.orElse(0);
                 // A write of the state fences out a commit of another process, so the count waits until there is none.
                 if (rows.isEmpty()
@@ -226,37 +249,36 @@ public final class Removals {
         }
     }
 
-    /** A rewrite takes the place of a removal. Once it has ended, the operator goes on, and a Job leaves that to the operator. */
-    private static void takeUpAgain(TaskRunner runner, boolean inJob) {
-        if (inJob || TaskRunner.stored(runner.replicas()).isPresent()) {
+    /**
+     * A rewrite takes the place of a removal. Once it has ended, the operator goes on, and a Job leaves that to the operator. After a
+     * fill or a purge a move must be begun anew, since the record of it may be gone.
+     */
+    private static void takeUpAgain(TaskRunner runner, Removal removal) {
+        TableReplica replica = runner.replicas().get(0);
+        if (runner.task().runner().job() != null
+                || TaskRunner.stored(runner.replicas()).isPresent()
+                || removal.movesColdVersions()) {
             runner.requireOwn();
         }
-        runner.record(runner.task());
+        runner.record(runner.task(), Horizons.before(replica, removal));
     }
 
-    private static OptionalLong next(TaskRunner runner, Removal removal, HistoryStore.Batches batches, long done) {
-        TableReplica source = runner.replicas().get(0);
+    private static OptionalLong next(TaskRunner runner, RemovalPass pass, long done) {
+        Removal removal = runner.task().work(Removal.class).orElseThrow();
+        boolean own = false;
         try {
-            if (!removal.purge()) {
-                requireAgeable(source);
+            RemovalPass.Ends ends = pass.ends();
+            if (!runner.reread()) {
+                takeUpAgain(runner, removal);
             }
-            TableReplica destination =
-                    removal.coolTo() == null || removal.coolTo().equals(source.name())
-                            ? source
-                            : ageable(runner.context(), removal.coolTo());
-            if (!source.shape().storesRowsLike(destination.shape())) {
-                throw waiting(destination, "the cold table does not have the columns of " + source.name() + " yet");
-            }
-            if (destination.fence().lastErased() < source.fence().lastErased()) {
-                throw waiting(destination, "its cold tables have not had the last erasure");
-            }
-            if (source.fence().lastErased() < destination.fence().lastErased()) {
-                throw waiting(source, "it has not had the last erasure");
-            }
-            return source.source().guard(() -> batches.next(source.fence(), destination.fence(), removal.batchSize()));
+            own = true;
+            TableReplica replica = runner.replicas().get(0);
+            return pass.next(removal.purge() ? replica : RemovalPass.requireAgeable(replica), ends);
         } catch (BlockedException failure) {
             try {
-                if (done > runner.task().done() && source.unfinished().isEmpty()) {
+                if (done > runner.task().done()
+                        && (own || runner.reread())
+                        && runner.replicas().get(0).unfinished().isEmpty()) {
                     runner.record(runner.task().at(done, 0));
                 }
             } catch (BlockedException later) {
@@ -266,23 +288,10 @@ public final class Removals {
         }
     }
 
-    private static TableReplica requireAgeable(TableReplica replica) {
-        if (replica.isUnfilled()) {
-            throw waiting(replica, "the table is being filled");
-        }
-        // No version may move to a table that the erasure has already been through.
-        if (!replica.fence().erasing().isEmpty()) {
-            throw waiting(replica, "keys are being erased");
-        }
-        return replica;
-    }
-
-    private static BlockedException waiting(TableReplica replica, String why) {
-        return new BlockedException(new Problem(replica.name(), Reason.APPLYING, why));
-    }
-
-    private static HistoryStore history(TableReplica replica) {
-        return replica.source().engine().history();
+    /** Reads the replica that has the table which the versions leave. */
+    private static TableReplica giver(TableContext context, String datasource, Removal removal) {
+        return context.replica(
+                removal.move() == null ? datasource : removal.move().from());
     }
 
     private static TableLocks.Held lock(TableContext context) {

@@ -149,8 +149,8 @@ final class TaskRunner {
     String progress(long done) {
         String names = String.join(", ", names().stream().sorted().toList());
         return task.work() instanceof RowTask.Removal removal
-                ? (removal.coolTo() == null ? "Deleting" : "Cooling") + " old versions of " + names + ": " + done
-                        + " so far"
+                ? (removal.move() == null ? "Deleting" : removal.movesColdVersions() ? "Moving" : "Cooling")
+                        + " old versions of " + names + ": " + done + " so far"
                 : "Copying the rows and their history to " + names + ": " + done + " of " + Math.max(task.total(), done)
                         + " rows";
     }

@@ -22,6 +22,7 @@ import dev.datamart.state.RowTask.Phase;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,7 @@ final class VersionCopy {
             moveWithin(inServer.get());
         } else {
             stream();
+            donor().ifPresent(donor -> source.scanCold(source.keptFrom(donor.historyFrom()), this::merge));
         }
         runner.context().progress().accept("Comparing the copy with its source");
         boolean verified = !hasSourceMoved() && matches() && !hasSourceMoved();
@@ -74,20 +76,9 @@ final class VersionCopy {
             return;
         }
         donor().filter(donor -> source.canCatchUp()).ifPresent(donor -> {
-            try (Transfer<RowVersion> transfer = transfer(VersionStore::merge)) {
-                source.scan(CnRange.after(donor.upTo()), 0, new Receiver<>() {
-                    @Override
-                    public void expect(Extent extent) {
-                        transfer.expect(extent);
-                    }
-
-                    @Override
-                    public void accept(RowVersion version) {
-                        source.convert(version).ifPresent(transfer);
-                    }
-                });
-                transfer.finish();
-            }
+            merge(versions -> source.scan(CnRange.after(donor.upTo()), 0, versions));
+            // What was closed since may have been cooled already.
+            source.scanCold(source.keptFrom(Math.max(donor.upTo(), donor.historyFrom())), this::merge);
         });
         if (!matches()) {
             runner.record(runner.task().in(Phase.PLANNED));
@@ -96,6 +87,24 @@ final class VersionCopy {
                             String.join(", ", runner.names()),
                             Reason.UNSUPPORTED_CHANGE,
                             "the copy differs from its source, so it is not used; stop whatever else writes to either of them"));
+        }
+    }
+
+    private void merge(Consumer<Receiver<RowVersion>> reading) {
+        runner.requireOwn();
+        try (Transfer<RowVersion> transfer = transfer(VersionStore::merge)) {
+            reading.accept(new Receiver<>() {
+                @Override
+                public void expect(Extent extent) {
+                    transfer.expect(extent);
+                }
+
+                @Override
+                public void accept(RowVersion version) {
+                    source.convert(version).ifPresent(transfer);
+                }
+            });
+            transfer.finish();
         }
     }
 
@@ -134,8 +143,8 @@ final class VersionCopy {
         if (inServer.isPresent()) {
             return runner.replicas().get(0).source().guard(inServer.get()::matches);
         }
-        long from = Math.max(source.reread().fence().historyFrom(), 0);
-        long closedFrom = from == 0 ? Long.MIN_VALUE + 1 : from;
+        long closedFrom = CopySource.lowest(donor().map(donor -> source.keptFrom(donor.historyFrom()))
+                .orElseGet(() -> source.reread().fence().historyFrom()));
         VersionSums expected = source.sums(closedFrom);
         return runner.replicas().stream()
                 .allMatch(replica -> expected.equals(replica.source()

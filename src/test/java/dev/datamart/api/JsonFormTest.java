@@ -40,7 +40,7 @@ class JsonFormTest {
         EntityStatus status = new EntityStatus(
                 2L,
                 List.of(),
-                List.of(new DatasourceState("adp", false, null, List.of(), null, null, null, null, null)),
+                List.of(new DatasourceState("adp", false, null, List.of(), null, null, null, null, null, null)),
                 new HeldPlan("abc", List.of(new PlanStep("adp", "ALTER", List.of())), null, List.of()),
                 null,
                 List.of(),

@@ -138,7 +138,7 @@ class RetentionIT extends OperatorTestBase {
         // What an operator finds that was down for some years.
         namespace.table("sales").editStatus(table -> {
             table.setStatus(table.getStatus()
-                    .withRetention(List.of(new RetentionState("adp", "2020-01-01T00:00:00Z", null, 0, 0, 0))));
+                    .withRetention(List.of(new RetentionState("adp", "2020-01-01T00:00:00Z", null, 0, 0, 0, 0, 0))));
             return table;
         });
         awaitRun("100 versions cooled");

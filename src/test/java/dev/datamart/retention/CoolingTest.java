@@ -57,7 +57,8 @@ class CoolingTest {
         if (pair.isLocal()) {
             assertThat(pair.source.asOf(spec, old).orElseThrow()).hasSize(12).containsExactlyInAnyOrderElementsOf(then);
         } else {
-            assertThatThrownBy(() -> pair.source.asOf(spec, old)).hasMessageContaining("history");
+            assertThatThrownBy(() -> pair.source.asOf(spec, old))
+                    .hasMessageContainingAll("was cooled to cold", "datamart export");
         }
         assertThat(pair.mart.retain(spec)).isEqualTo(RetentionCounts.NONE);
     }

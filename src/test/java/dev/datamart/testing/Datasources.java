@@ -9,6 +9,7 @@ import dev.datamart.engine.contract.RowsFixture;
 import dev.datamart.engine.memory.MemoryFixture;
 import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.engine.tarantool.TarantoolFixture;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,6 +54,11 @@ public final class Datasources implements BeforeEachCallback, AfterEachCallback 
             case "adg" -> real ? TarantoolFixture.SHARED : MemoryFixture.sharded(1);
             default -> real ? PostgresFixture.of(server) : MemoryFixture.transactional();
         });
+    }
+
+    /** Reads a cold table with the fixture's own client. */
+    public List<TextVersion> coldVersions(String name, Spec spec, String table) {
+        return get(name).versions(spec, table);
     }
 
     /** Skips the rest of a test that runs in memory. */

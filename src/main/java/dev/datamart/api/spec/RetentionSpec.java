@@ -37,16 +37,15 @@ public record RetentionSpec(
         String datasource,
 
         @Size(max = Limits.WORD)
-        @JsonPropertyDescription(
-                "The age, such as 90d, at which a closed version moves to the cold table. PostgreSQL and"
-                        + " Greenplum only. Default: never.")
+        @JsonPropertyDescription("The age, such as 90d, at which a closed version moves to the cold table. A longer one"
+                + " brings versions back. Default: never.")
         @Nullable
         String coolAfter,
 
         @Size(max = Limits.RESOURCE_NAME)
         @Pattern(Syntax.RESOURCE_NAME_FORM)
         @JsonPropertyDescription(
-                "The PostgreSQL or Greenplum Datasource that holds the cold table. Default: the rule's own datasource.")
+                "The PostgreSQL or Greenplum Datasource that holds the cold table. Another one gets the versions that are cold already. Default: the rule's own datasource.")
         @Nullable
         String coolTo,
 

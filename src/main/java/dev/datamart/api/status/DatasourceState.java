@@ -38,6 +38,10 @@ public record DatasourceState(
         @JsonPropertyDescription("About how much room its tables and indexes take, on all nodes.") @Nullable
         Long bytes,
 
+        @JsonPropertyDescription("About how many versions its cold tables hold. Left out while there are none.")
+        @Nullable
+        Long coldRows,
+
         @JsonPropertyDescription("Present while it lacks commits, or commits go on without it.") @Nullable
         LagState lag) {
     public DatasourceState {

@@ -23,5 +23,12 @@ public record RetentionState(
         @JsonPropertyDescription("Versions that the latest run deleted for good, hot or cold.")
         long deletedRows,
 
+        @JsonPropertyDescription(
+                "Cold versions that the latest run brought back, since they are younger than coolAfter.")
+        long restoredRows,
+
+        @JsonPropertyDescription("Cold versions that the latest run took from another datasource to coolTo.")
+        long movedRows,
+
         @JsonPropertyDescription("Closed versions that stay because they have no time. See legacyClosedBefore.")
         long unknownAgeRows) {}

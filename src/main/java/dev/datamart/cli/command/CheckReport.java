@@ -31,12 +31,16 @@ record CheckReport(
         }
     }
 
-    record Replica(String name, long lastCn, Figures current, Figures history) {}
+    record Replica(String name, long lastCn, Figures current, Figures history, long olderRows) {}
 
     static CheckReport of(EntityId table, ReplicaComparison comparison) {
         List<Replica> sides = comparison.sides().stream()
                 .map(side -> new Replica(
-                        side.datasource(), side.lastCn(), Figures.of(side.current()), Figures.of(side.closed())))
+                        side.datasource(),
+                        side.lastCn(),
+                        Figures.of(side.current()),
+                        Figures.of(side.closed()),
+                        side.older()))
                 .toList();
         return new CheckReport(
                 table.kind().label(),
@@ -68,6 +72,10 @@ record CheckReport(
                     .println("History is compared from " + Instant.EPOCH.plus(historyFrom, ChronoUnit.MICROS)
                             + ", since not every datasource keeps what is older.");
         }
+        datasources.stream()
+                .filter(side -> side.olderRows() > 0)
+                .forEach(side -> terminal.out()
+                        .println("The " + side.olderRows() + " older versions of " + side.name() + " can be read."));
         String table = kind + " " + namespace + "/" + name + ": ";
         for (Difference difference : differences) {
             String what = difference.part().equals("current") ? "current rows differ: " : "history differs: ";

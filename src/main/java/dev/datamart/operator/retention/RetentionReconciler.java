@@ -21,6 +21,7 @@ import dev.datamart.operator.table.Tables;
 import dev.datamart.replica.TableContext;
 import dev.datamart.retention.RetentionCounts;
 import dev.datamart.retention.RetentionRun;
+import dev.datamart.state.AppliedSchema;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import jakarta.enterprise.event.Observes;
@@ -32,6 +33,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -60,9 +62,13 @@ abstract class RetentionReconciler<R extends EntityResource<?>> extends TableFol
      * @param unfinished each rule's run, by datasource
      * @param counted what the metrics have been told of each of those
      * @param answered each datasource whose rule has run for a value of the annotation, with that value
+     * @param cooled the cooling that was in force for the last run of each
      */
     record Runs(
-            Map<String, RetentionRun> unfinished, Map<String, RetentionCounts> counted, Set<List<String>> answered) {}
+            Map<String, RetentionRun> unfinished,
+            Map<String, RetentionCounts> counted,
+            Set<List<String>> answered,
+            Map<String, AppliedSchema.Cooling> cooled) {}
 
     @Inject
     Metrics metrics;
@@ -78,7 +84,7 @@ abstract class RetentionReconciler<R extends EntityResource<?>> extends TableFol
 
     @Override
     protected Runs start(R table) {
-        return new Runs(new HashMap<>(), new HashMap<>(), new HashSet<>());
+        return new Runs(new HashMap<>(), new HashMap<>(), new HashSet<>(), new HashMap<>());
     }
 
     void onReconciled(@Observes TableReconciled event) {
@@ -110,7 +116,12 @@ abstract class RetentionReconciler<R extends EntityResource<?>> extends TableFol
         List<Problem> problems = new ArrayList<>();
         for (RetentionRule rule : rules) {
             List<String> request = List.of(rule.datasource(), String.valueOf(asked));
-            if (!report.due(rule).isAfter(Instant.now())
+            Optional<AppliedSchema.Cooling> inForce = table.cooling(rule.datasource());
+            boolean edited = inForce.filter(
+                            now -> !now.equals(runs.cooled().computeIfAbsent(rule.datasource(), first -> now)))
+                    .isPresent();
+            if (edited
+                    || !report.due(rule).isAfter(Instant.now())
                     || (askedAnew && !runs.answered().contains(request))
                     || runs.unfinished().containsKey(rule.datasource())) {
                 try {
@@ -118,6 +129,7 @@ abstract class RetentionReconciler<R extends EntityResource<?>> extends TableFol
                         return at(Instant.now());
                     }
                     runs.answered().add(request);
+                    inForce.ifPresent(now -> runs.cooled().put(rule.datasource(), now));
                 } catch (BlockedException blocked) {
                     problems.add(blocked.problem());
                     if (blocked.problem().reason() == Reason.APPLYING) {
@@ -175,6 +187,10 @@ abstract class RetentionReconciler<R extends EntityResource<?>> extends TableFol
         runs.unfinished().remove(datasource);
         runs.counted().remove(datasource);
         metrics.ranRetention(true);
+        if (counts.cooled() + counts.deleted() + counts.restored() + counts.moved() > 0) {
+            // The table's reconcile measures how much history is where.
+            tables.wake(table);
+        }
         return true;
     }
 
@@ -182,7 +198,11 @@ abstract class RetentionReconciler<R extends EntityResource<?>> extends TableFol
     private void count(Runs runs, String datasource, RetentionCounts soFar) {
         RetentionCounts before = runs.counted().getOrDefault(datasource, RetentionCounts.NONE);
         RetentionCounts now = new RetentionCounts(
-                Math.max(before.cooled(), soFar.cooled()), Math.max(before.deleted(), soFar.deleted()), 0);
+                Math.max(before.cooled(), soFar.cooled()),
+                Math.max(before.deleted(), soFar.deleted()),
+                Math.max(before.restored(), soFar.restored()),
+                Math.max(before.moved(), soFar.moved()),
+                0);
         metrics.aged(now, before);
         runs.counted().put(datasource, now);
     }

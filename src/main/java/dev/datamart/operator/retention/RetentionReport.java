@@ -89,7 +89,12 @@ record RetentionReport(ManagedTable table) {
 
     private RetentionCounts counts(RetentionRule rule) {
         return state(rule)
-                .map(state -> new RetentionCounts(state.cooledRows(), state.deletedRows(), state.unknownAgeRows()))
+                .map(state -> new RetentionCounts(
+                        state.cooledRows(),
+                        state.deletedRows(),
+                        state.restoredRows(),
+                        state.movedRows(),
+                        state.unknownAgeRows()))
                 .orElse(RetentionCounts.NONE);
     }
 
@@ -101,6 +106,8 @@ record RetentionReport(ManagedTable table) {
                 lastRun == null ? null : Schedule.next(rule.schedule(), lastRun).toString(),
                 counts.cooled(),
                 counts.deleted(),
+                counts.restored(),
+                counts.moved(),
                 counts.unknownAge());
         return status.withRetention(Stream.concat(
                         status.retention().stream()
@@ -119,6 +126,8 @@ record RetentionReport(ManagedTable table) {
     private static String summary(RetentionRule rule, RetentionCounts counts) {
         return "On " + rule.datasource() + ", " + counts.cooled() + " versions cooled and " + counts.deleted()
                 + " deleted"
+                + (counts.restored() == 0 ? "" : "; " + counts.restored() + " were brought back")
+                + (counts.moved() == 0 ? "" : "; " + counts.moved() + " were moved to " + rule.coolTo())
                 + (counts.unknownAge() == 0
                         ? ""
                         : "; " + counts.unknownAge() + " stay because their age is unknown (see legacyClosedBefore)");

@@ -245,11 +245,15 @@ public final class Metrics {
 
     /** Counts the rows of one batch, given the run's totals after and before it. */
     public void aged(RetentionCounts now, RetentionCounts before) {
-        String description = "Closed versions that retention cooled or deleted";
+        String description = "Closed versions that retention cooled, deleted, restored or moved";
         counter("datamart.retention.rows", description, "action", "cooled")
                 .increment((double) (now.cooled() - before.cooled()));
         counter("datamart.retention.rows", description, "action", "deleted")
                 .increment((double) (now.deleted() - before.deleted()));
+        counter("datamart.retention.rows", description, "action", "restored")
+                .increment((double) (now.restored() - before.restored()));
+        counter("datamart.retention.rows", description, "action", "moved")
+                .increment((double) (now.moved() - before.moved()));
     }
 
     private void wroteRows(Operation.Counts counts) {

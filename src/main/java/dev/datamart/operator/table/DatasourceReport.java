@@ -34,11 +34,15 @@ final class DatasourceReport {
         Optional<Long> cn =
                 on.lastCn() == null ? known : Optional.of(on.lastCn()).filter(last -> last > 0);
         Optional<TableSize> shown = before.filter(state -> state.rows() != null)
-                .map(state -> new TableSize(requireNonNull(state.rows()), requireNonNullElse(state.bytes(), 0L)));
+                .map(state -> new TableSize(
+                        requireNonNull(state.rows()),
+                        requireNonNullElse(state.bytes(), 0L),
+                        requireNonNullElse(state.coldRows(), 0L)));
         // Merges and vacuums move an estimate a little, which is no reason to write the status of an idle table.
         Optional<TableSize> size = on.size()
                 .filter(now -> !cn.equals(known)
-                        || shown.filter(was -> Math.abs(now.rows() - was.rows()) * 10 <= was.rows())
+                        || shown.filter(was -> Math.abs(now.rows() - was.rows()) * 10 <= was.rows()
+                                        && Math.abs(now.coldRows() - was.coldRows()) * 100 <= was.coldRows())
                                 .isEmpty())
                 .or(() -> shown);
         return new DatasourceState(
@@ -52,6 +56,7 @@ final class DatasourceReport {
                         .orElse(null),
                 size.map(TableSize::rows).orElse(null),
                 size.map(TableSize::bytes).orElse(null),
+                size.map(TableSize::coldRows).filter(rows -> rows > 0).orElse(null),
                 on.wasChecked() ? on.lag().map(lag -> lag(lag, lagged)).orElse(null) : lagged.orElse(null));
     }
 

@@ -14,8 +14,10 @@ import dev.datamart.operator.runtime.StatusWriter;
 import dev.datamart.plan.Plan;
 import dev.datamart.schema.reconcile.CatalogDigest;
 import dev.datamart.schema.reconcile.Outcome;
+import dev.datamart.state.AppliedSchema;
 import dev.datamart.state.Operation;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ public final class ManagedTable implements DeclaredTable {
     private volatile long sourceCn = -1;
     private volatile List<Operation> unfinished = List.of();
     private volatile List<CatalogDigest> catalogDigests = List.of();
+    private volatile List<AppliedSchema.Cooling> cooling = List.of();
 
     /** The status has these only from the next reconcile on, and by then a value may have come and gone. */
     private List<SeenValues> seen;
@@ -63,6 +66,13 @@ public final class ManagedTable implements DeclaredTable {
     /** The sweep brings a reconcile whenever these change. */
     public List<Operation> unfinished() {
         return unfinished;
+    }
+
+    /** Returns the cooling that a plan has put in force for a datasource. */
+    public Optional<AppliedSchema.Cooling> cooling(String datasource) {
+        return cooling.stream()
+                .filter(rule -> rule.datasource().equals(datasource))
+                .findFirst();
     }
 
     /** While a change waits for the open writes no new one opens, or the change could wait for ever. */
@@ -110,6 +120,7 @@ public final class ManagedTable implements DeclaredTable {
         forgetApprovalOfOtherPlans(outcome);
         catalogDigests = outcome.catalogDigests();
         unfinished = outcome.unfinished();
+        outcome.standing().applied().ifPresent(applied -> cooling = applied.coolAfter());
         waitsForWrites = outcome.problems().stream().anyMatch(problem -> problem.reason() == Reason.WAITING_FOR_WRITE);
         reconciled = true;
     }

@@ -183,7 +183,7 @@ public final class TableReport {
                         + (copy.historyFrom() == 0
                                 ? ""
                                 : ". Its history before " + DatasourceReport.time(copy.historyFrom())
-                                        + " was not kept there, or is cooled elsewhere, and did not come along")
+                                        + " was not kept there, or is not kept here, and did not come along")
                         + (behind ? ". It has had commits since, which this table lacks" : ""));
     }
 

@@ -271,13 +271,12 @@ final class CatalogScan {
         List<String> aliases = new ArrayList<>();
         for (RetentionRule rule : entity.retention()) {
             boolean receives = rule.cools() && rule.coolTo().equals(destination.name());
-            boolean gives = rule.cools() && rule.datasource().equals(destination.name());
             String field = "spec.retention[" + entity.retention().indexOf(rule) + "]";
-            if ((receives || gives) && !destination.dialect().cools()) {
+            if (receives && !destination.dialect().cools()) {
                 throw new InvalidSpecException(
                         field,
-                        "history cools only between PostgreSQL and Greenplum, and " + destination.name()
-                                + " is neither; use deleteAfter alone there");
+                        destination.name()
+                                + " cannot hold cooled history; set coolTo to a PostgreSQL or Greenplum Datasource");
             }
             if (receives) {
                 String alias = context.sources().get(rule.datasource()).alias();

@@ -14,6 +14,7 @@ import dev.datamart.replica.LastSeen;
 import dev.datamart.replica.TableContext;
 import dev.datamart.spi.schema.Loss;
 import dev.datamart.state.AppliedSchema;
+import dev.datamart.state.Cooled;
 import dev.datamart.state.TableState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -78,9 +79,18 @@ final class Losses {
         boolean lacksPast = anyOn(plan).stream()
                 .anyMatch(loss ->
                         TableNames.coldSource(entity.table(), loss.table()).equals(alias));
+        Cooled cooled = state.cooled();
+        for (Loss loss : anyOn(plan)) {
+            if (isCold(loss) && cooled.held().containsKey(loss.table())) {
+                cooled = cooled.losing(
+                        loss.table(),
+                        Math.min(loss.before(), cooled.range(loss.table()).before()));
+            }
+        }
+        TableState accepted = state.with(cooled);
         return lacksPast && !state.isUnfilled()
-                ? state.withHistoryFrom(state.progress().lastCn())
-                : state;
+                ? accepted.withHistoryFrom(state.progress().lastCn())
+                : accepted;
     }
 
     /** Returns all that the plan goes on without, also what held no data. */

@@ -12,6 +12,7 @@ import dev.datamart.model.physical.TableNames;
 import dev.datamart.model.physical.TableSize;
 import dev.datamart.plan.Plan;
 import dev.datamart.replica.TableContext;
+import dev.datamart.spi.Node;
 import dev.datamart.state.Operation;
 import dev.datamart.state.TableState;
 import java.util.LinkedHashSet;
@@ -153,6 +154,15 @@ final class Outcomes {
                 laggards.report(planner, name, own));
     }
 
+    private static TableSize size(Entity entity, Node node, List<String> tables) {
+        long cold = tables.stream()
+                .filter(table -> TableNames.coldSource(entity.table(), table).isPresent())
+                .mapToLong(table ->
+                        node.size(entity.schema(), table, List.of(table)).rows())
+                .sum();
+        return node.size(entity.schema(), TableNames.main(entity), tables).plus(new TableSize(0, 0, cold));
+    }
+
     private static Optional<TableSize> size(TableContext context, List<NodePlan> nodePlans) {
         Entity entity = context.entity();
         boolean onlyOurs = entity.kind() != EntityKind.PROXY_TABLE
@@ -170,7 +180,7 @@ final class Outcomes {
                                                 && plan.nodeState().placement().hot()
                                                 && plan.state().progress().lastCn() <= 0)
                                 ? new TableSize(0, 0)
-                                : plan.nodeState().node().size(entity.schema(), TableNames.main(entity), tables);
+                                : size(entity, plan.nodeState().node(), tables);
                     })
                     .reduce(TableSize::plus);
         } catch (EngineException unknown) {

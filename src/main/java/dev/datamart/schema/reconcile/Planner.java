@@ -49,7 +49,7 @@ final class Planner {
     private final List<Problem> unreachable = new ArrayList<>();
     private final List<Problem> refusals = new ArrayList<>();
 
-    /** Steps that run no statement, and are in the plan only to be approved: a rebuild, a copy, or a shorter retention. */
+    /** Steps that run no statement, and are in the plan only to be approved: a rebuild, a copy, or another retention. */
     private final List<Plan.Entry> consents = new ArrayList<>();
 
     /** The datasources whose cold tables have missed an erasure, with its cn. */
@@ -262,9 +262,11 @@ final class Planner {
                         || hasApplied(plan.datasource(), node))
                 .toList());
         List<AppliedSchema.Expiry> inForce = RetentionChanges.of(entity);
+        List<AppliedSchema.Cooling> cooling = RetentionChanges.cooling(entity);
         if (!unreachable.isEmpty()) {
             // What could not be seen stays as it was recorded, and no rule comes into force without its count.
             inForce = before == null ? List.of() : before.deleteAfter();
+            cooling = before == null ? List.of() : before.coolAfter();
             if (before != null) {
                 coldIn.addAll(before.coldIn());
                 nodes.addAll(before.nodes());
@@ -277,6 +279,7 @@ final class Planner {
                 List.copyOf(nodes),
                 List.copyOf(coldIn),
                 inForce,
+                cooling,
                 entity.policy().management() != Policy.Management.FULL);
         // A node that is new takes the order of the others, so that the intake makes no difference to a writer.
         return Stream.concat(Stream.of(plan), nodePlans.stream())
@@ -423,6 +426,10 @@ final class Planner {
                     notes.add(
                             "deleteAfter would remove " + count + " closed versions of " + rule.datasource() + " now");
                 }
+            }
+            for (RetentionChanges.Moving moving : RetentionChanges.moves(context, nodePlans)) {
+                consents.add(moving.consent());
+                notes.add(moving.note());
             }
         } catch (BlockedException blocked) {
             unreachable.add(blocked.problem());

@@ -2,6 +2,7 @@ package dev.datamart.spi.data;
 
 import dev.datamart.data.Checksum;
 import dev.datamart.data.CnRange;
+import dev.datamart.data.Cutoff;
 import dev.datamart.data.Receiver;
 import dev.datamart.data.RowChange;
 import dev.datamart.data.RowValues;
@@ -71,6 +72,11 @@ public interface VersionStore {
 
     /** Streams every version, with those in {@link Fence#ownColdTable}. Needs no fence. */
     void scan(Receiver<RowVersion> versions);
+
+    /** Streams those of {@link #scan}'s versions whose {@code sys_to} is within the cutoff. */
+    default void scan(Cutoff cutoff, Receiver<RowVersion> versions) {
+        scan(versions.only(version -> cutoff.contains(version.to())));
+    }
 
     /**
      * Streams the changes of the commits with {@code after < cn <= upTo}, by cn and with old values before new ones, from the

@@ -79,7 +79,7 @@ public interface Dialect extends StoredTypes {
         return false;
     }
 
-    /** Whether history can be cooled from and to this DBMS. */
+    /** Whether it can hold cold tables. */
     default boolean cools() {
         return false;
     }

@@ -11,11 +11,15 @@ import java.util.List;
  * @param table the physical table that it is, or was a part of
  * @param what for a person, such as {@code sales_actual.note} or {@code partition 202601 of sales_actual}
  * @param acceptance the statements that remove its traces once a person has decided to go on without it
+ * @param before for a part of a cold table, the {@code sys_to} that all of its versions were below
  */
-public record Loss(String table, String what, List<String> acceptance) {
-
+public record Loss(String table, String what, List<String> acceptance, long before) {
     public Loss {
         acceptance = List.copyOf(acceptance);
+    }
+
+    public Loss(String table, String what, List<String> acceptance) {
+        this(table, what, acceptance, Long.MAX_VALUE);
     }
 
     public Loss(String table, String what) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.datamart.plan.Approval;
 import dev.datamart.plan.OwnedObjects;
 import dev.datamart.state.AppliedSchema;
+import dev.datamart.state.Cooled;
 import dev.datamart.state.CopyRecord;
 import dev.datamart.state.Flows;
 import dev.datamart.state.Owner;
@@ -33,6 +34,8 @@ record StoredState(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
         List<Place> origins,
 
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Cooled cooled,
+
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredTask task,
         String actor) {
 
@@ -44,6 +47,9 @@ record StoredState(
             List<String> nodes,
             List<String> coldIn,
             List<AppliedSchema.Expiry> deleteAfter,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+            List<AppliedSchema.Cooling> coolAfter,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             String swap,
@@ -60,6 +66,7 @@ record StoredState(
                     a.nodes(),
                     a.coldIn(),
                     a.deleteAfter(),
+                    a.coolAfter(),
                     null,
                     a.loadOrder().equals(a.shape().columnNames()) ? null : a.loadOrder(),
                     a.othersWrite());
@@ -73,6 +80,7 @@ record StoredState(
                     nodes,
                     coldIn,
                     deleteAfter,
+                    requireNonNullElse(coolAfter, List.of()),
                     requireNonNullElse(loadOrder, List.of()),
                     othersWrite);
         }
@@ -151,6 +159,7 @@ record StoredState(
                 StoredOperations.of(state.writes()),
                 state.flows().destinations(),
                 state.flows().origins(),
+                state.cooled().equals(Cooled.NONE) ? null : state.cooled(),
                 state.task() == null ? null : StoredTask.of(state.task()),
                 state.actor());
     }
@@ -175,6 +184,7 @@ record StoredState(
                 progress,
                 operations.read(),
                 new Flows(requireNonNullElse(destinations, List.of()), requireNonNullElse(origins, List.of())),
+                requireNonNullElse(cooled, Cooled.NONE),
                 running,
                 actor);
     }

@@ -136,6 +136,7 @@ class ClickHouseClusterTest implements OnEngine {
                             List.of(first),
                             was.coldIn(),
                             was.deleteAfter(),
+                            was.coolAfter(),
                             false),
                     false);
         });

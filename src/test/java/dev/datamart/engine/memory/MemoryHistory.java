@@ -1,13 +1,18 @@
 package dev.datamart.engine.memory;
 
 import dev.datamart.data.Cutoff;
+import dev.datamart.data.Receiver;
+import dev.datamart.data.RowVersion;
+import dev.datamart.data.Sink;
 import dev.datamart.engine.memory.MemoryEngine.Statement;
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.testing.Batches;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -25,37 +30,83 @@ record MemoryHistory(MemoryEngine engine) implements HistoryStore {
     }
 
     @Override
-    public Batches expire(String coldTable, Cutoff cutoff) {
+    public Batches remove(String coldTable, Cutoff cutoff, Keeper keeper) {
         return (source, destination, limit) -> {
             List<StoredRow> batch =
                     within(source.entity(), coldTable, cutoff).limit(limit).toList();
+            if (!batch.isEmpty()) {
+                keeper.keep(versions -> send(source.entity(), batch, versions));
+            }
             new Tables(engine, source).run(deleting(table(source.entity(), coldTable), batch));
             return size(batch);
         };
     }
 
-    /** Within one datasource a batch is one transaction. Between two, it can be cut off while both have the versions. */
+    /** Within one datasource a batch is one transaction. */
     @Override
-    public Batches cool(Cutoff cutoff, HistoryStore destination, String coldTable) {
-        MemoryEngine other = ((MemoryHistory) destination).engine;
-        return (source, target, limit) -> {
-            Tables hot = new Tables(engine, source);
-            Tables cold = new Tables(other, target);
+    public Optional<Batches> moveDirectly(String coldTable, Cutoff cutoff, HistoryStore destination, String target) {
+        if (!equals(destination)) {
+            return Optional.empty();
+        }
+        return Optional.of((source, same, limit) -> {
+            Tables tables = new Tables(engine, source);
             List<StoredRow> batch =
-                    within(source.entity(), HOT, cutoff).limit(limit).toList();
-            Statement copy = (node, schema) -> {
-                deleting(coldTable, batch).accept(node, schema);
-                cold.inserting(coldTable, batch).accept(node, schema);
-            };
-            if (other.equals(engine)) {
-                hot.run(copy, deleting(hot.actual(), batch));
-            } else {
-                cold.run(copy);
-
-                hot.run(deleting(hot.actual(), batch));
-            }
+                    within(source.entity(), coldTable, cutoff).limit(limit).toList();
+            tables.run(
+                    adding(tables, table(source.entity(), target), batch),
+                    deleting(table(source.entity(), coldTable), batch));
             return size(batch);
-        };
+        });
+    }
+
+    @Override
+    public Optional<ColdTable> cold(String coldTable) {
+        return Optional.of(new ColdTable() {
+            @Override
+            public void read(Entity entity, Cutoff cutoff, Receiver<RowVersion> versions) {
+                send(entity, within(entity, coldTable, cutoff).toList(), versions);
+            }
+
+            @Override
+            public OptionalLong oldest(Entity entity) {
+                return within(entity, coldTable, Cutoff.since(Long.MIN_VALUE))
+                        .mapToLong(StoredRow::to)
+                        .min();
+            }
+
+            @Override
+            public Inlet inlet() {
+                return fence -> {
+                    Tables tables = new Tables(engine, fence);
+                    List<StoredRow> batch = new ArrayList<>();
+                    return new Sink<>() {
+                        @Override
+                        public void accept(RowVersion version) {
+                            batch.add(StoredRow.of(tables.shape(), version));
+                        }
+
+                        @Override
+                        public void finish() {
+                            tables.run(adding(tables, coldTable, batch));
+                        }
+
+                        @Override
+                        public void close() {}
+                    };
+                };
+            }
+        });
+    }
+
+    private static void send(Entity entity, List<StoredRow> rows, Receiver<RowVersion> versions) {
+        Tables.send(
+                entity.shape(),
+                rows.stream().map(row -> row.version(entity.shape())).toList(),
+                versions);
+    }
+
+    private static Statement adding(Tables tables, String table, List<StoredRow> batch) {
+        return deleting(table, batch).andThen(tables.inserting(table, batch))::accept;
     }
 
     private static Statement deleting(String table, List<StoredRow> batch) {

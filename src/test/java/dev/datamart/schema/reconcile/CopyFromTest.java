@@ -8,6 +8,7 @@ import dev.datamart.engine.postgres.PostgresFixture;
 import dev.datamart.engine.tarantool.TarantoolFixture;
 import dev.datamart.model.EntityKind;
 import dev.datamart.model.Reason;
+import dev.datamart.model.RetentionRule;
 import dev.datamart.state.Operation;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
@@ -122,10 +123,12 @@ class CopyFromTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"main, 4, false", "cold, 2, true"})
-    void cooledHistoryComesAlongOrIsSaidToBeMissing(String coldIn, int versions, boolean missing) {
-        Spec source = filled(source().cooling("main", coldIn));
-        mart.retain(source, Instant.now().plus(Duration.ofDays(91)), soFar -> true);
+    @CsvSource({"main, 91, 4, false", "cold, 91, 4, false", "cold, 901, 2, true"})
+    void cooledHistoryComesAlongAndDeletedHistoryIsSaidToBeMissing(
+            String coldIn, int days, int versions, boolean missing) {
+        Spec source = filled(source().retention(new RetentionRule(
+                "main", Duration.ofDays(90), coldIn, Duration.ofDays(900), "0 * * * *", 1000, null)));
+        mart.retain(source, Instant.now().plus(Duration.ofDays(days)), soFar -> true);
         Spec copy = copy(source, "id INT32", "code VARCHAR(8)");
 
         assertThat(mart.ready(copy).standing().copied().orElseThrow().historyFrom() > 0)

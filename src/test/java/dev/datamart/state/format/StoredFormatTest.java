@@ -22,6 +22,7 @@ import dev.datamart.plan.Approval;
 import dev.datamart.plan.OwnedObjects;
 import dev.datamart.state.AppliedSchema;
 import dev.datamart.state.CommitInfo;
+import dev.datamart.state.Cooled;
 import dev.datamart.state.CopyRecord;
 import dev.datamart.state.ErasureResult;
 import dev.datamart.state.Flows;
@@ -77,6 +78,7 @@ class StoredFormatTest {
                     List.of("pg:5432"),
                     List.of("cold"),
                     List.of(new AppliedSchema.Expiry("adp", 1000, 5L)),
+                    List.of(),
                     false),
             true,
             new Approval("plan", "spec", List.of("adp/sales_actual/a/DeletesData"), false),
@@ -84,6 +86,7 @@ class StoredFormatTest {
             new TableState.Progress(7, 6),
             WriteState.NONE.with(OPERATION),
             Flows.NONE,
+            Cooled.NONE,
             null,
             "process");
 
@@ -135,8 +138,9 @@ class StoredFormatTest {
     void everyKindOfTaskReadsBack() {
         RowTask.Runner job = new RowTask.Runner("job", 2, true, new Problem("adp", Reason.LOCK_TIMEOUT, "why"));
         assertThat(List.of(
-                        new RowTask.Fill(true, new RowTask.Donor("adp", "lineage", 7, 8)),
-                        new RowTask.Removal("cold", new Cutoff(1, 2), "adb", 10, true)))
+                        new RowTask.Fill(true, new RowTask.Donor("adp", "lineage", 7, 8, 6)),
+                        new RowTask.Removal(
+                                "cold", new Cutoff(1, 2), new RowTask.Move("adp", "adb", "cold"), 10, true)))
                 .map(work -> STATE.withTask(new RowTask(work, RowTask.Phase.MOVING, 3, 4, job)))
                 .allSatisfy(
                         state -> assertThat(TableStateRow.of(state).toState()).isEqualTo(state));
@@ -156,8 +160,10 @@ class StoredFormatTest {
         "storage":{"columnar":true,"compression":"zstd","level":1}},\
         {"loaded":1,"upserted":2,"deleted":3},\
         {"found":1,"missed":[{"place":{"datasource":"d","schema":"s","table":"t"},"why":"w"}]},\
-        {"drafted":true,"donor":{"datasource":"d","lineage":"l","lastCn":1,"upTo":2}},\
-        {"coldTable":"c","cutoff":{"from":1,"before":2},"coolTo":"d","batchSize":3,"purge":true},\
+        {"drafted":true,"donor":{"datasource":"d","lineage":"l","lastCn":1,"upTo":2,"historyFrom":3}},\
+        {"coldTable":"c","cutoff":{"from":1,"before":2},"move":{"from":"f","to":"t","coldTable":"c"},"batchSize":3,"purge":true},\
+        {"datasource":"d","millis":1,"coolTo":"c"},\
+        {"sent":{"keptFrom":1,"places":{"d":2},"goneBefore":3,"moves":4},"held":{"c":{"from":5,"before":6}}},\
         {"job":"j","attempt":1,"started":true,"failure":{"datasource":"d","reason":"APPLYING","message":"m","field":""}}]""";
 
         assertThat(StoredJson.write(List.of(
@@ -174,8 +180,10 @@ class StoredFormatTest {
                                 new Design.Storage(true, "zstd", 1)),
                         new Operation.Counts(1, 2, 3),
                         new ErasureResult(1, List.of(new ErasureResult.Missed(new Place("d", "s", "t"), "w"))),
-                        new RowTask.Fill(true, new RowTask.Donor("d", "l", 1, 2)),
-                        new RowTask.Removal("c", new Cutoff(1, 2), "d", 3, true),
+                        new RowTask.Fill(true, new RowTask.Donor("d", "l", 1, 2, 3)),
+                        new RowTask.Removal("c", new Cutoff(1, 2), new RowTask.Move("f", "t", "c"), 3, true),
+                        new AppliedSchema.Cooling("d", 1, "c"),
+                        new Cooled(new Cooled.Sent(1, Map.of("d", 2L), 3, 4), Map.of("c", new Cutoff(5, 6))),
                         new RowTask.Runner("j", 1, true, new Problem("d", Reason.APPLYING, "m")))))
                 .isEqualTo(stored);
     }
@@ -183,6 +191,9 @@ class StoredFormatTest {
     @Test
     void whatIsWrittenReadsBack() {
         assertThat(TableStateRow.of(STATE).toState()).isEqualTo(STATE);
+        TableState cooled =
+                STATE.with(STATE.cooled().receiving("sales_history_adg", 5)).cooling("lake", 12);
+        assertThat(TableStateRow.of(cooled).toState()).isEqualTo(cooled);
     }
 
     @Test

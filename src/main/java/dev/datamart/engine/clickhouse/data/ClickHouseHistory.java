@@ -5,17 +5,22 @@ import dev.datamart.engine.clickhouse.Abilities;
 import dev.datamart.engine.clickhouse.Topology;
 import dev.datamart.engine.clickhouse.catalog.Mutations;
 import dev.datamart.engine.clickhouse.client.ConnectionPool;
+import dev.datamart.error.EngineException;
 import dev.datamart.model.Entity;
 import dev.datamart.spi.data.HistoryStore;
 import dev.datamart.state.Fence;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.LongAdder;
 
-/** Deletes old versions. ClickHouse has no cold tables. */
+/** Removes old versions. ClickHouse has no cold tables. */
 public record ClickHouseHistory(Topology topology, Abilities abilities, List<ConnectionPool> nodes)
         implements HistoryStore {
     /** A mutation rewrites every part that it touches, so it takes far more than a rule's batch. */
     private static final int PER_MUTATION = 10_000_000;
+
+    /** Commits wait while a batch is read and kept. */
+    private static final int PER_MOVE = 1_000_000;
 
     @Override
     public long count(Entity entity, String coldTable, Cutoff cutoff) {
@@ -30,14 +35,14 @@ public record ClickHouseHistory(Topology topology, Abilities abilities, List<Con
     }
 
     @Override
-    public Batches expire(String coldTable, Cutoff cutoff) {
+    public Batches remove(String coldTable, Cutoff cutoff, Keeper keeper) {
         return new Batches() {
             private Cutoff left = cutoff;
 
             @Override
             public OptionalLong next(Fence source, Fence destination, int limit) {
                 Shards shards = Shards.held(topology, abilities, nodes, source);
-                int size = Math.max(limit, PER_MUTATION);
+                int size = Math.max(limit, keeper.equals(Keeper.NOBODY) ? PER_MUTATION : PER_MOVE);
                 Found oldest = measure(shards, left, " ORDER BY sys_to LIMIT " + size);
                 if (oldest.count() == 0) {
                     return OptionalLong.empty();
@@ -46,6 +51,15 @@ public record ClickHouseHistory(Topology topology, Abilities abilities, List<Con
                 long count = oldest.count() < size
                         ? oldest.count()
                         : measure(shards, batch, "").count();
+                keeper.keep(versions -> {
+                    LongAdder given = new LongAdder();
+                    ClickHouseVersions.read(shards, " WHERE " + within(batch), "", versions.counted(given));
+                    if (given.sum() != count) {
+                        throw new EngineException(
+                                EngineException.Kind.UNAVAILABLE,
+                                "only %d of %d versions were read".formatted(given.sum(), count));
+                    }
+                });
                 delete(shards, batch);
                 left = new Cutoff(batch.before(), left.before());
                 return OptionalLong.of(count);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.datamart.data.Checksum;
 import dev.datamart.data.CnRange;
+import dev.datamart.data.Cutoff;
 import dev.datamart.data.Receiver;
 import dev.datamart.data.Row;
 import dev.datamart.data.RowChange;
@@ -114,6 +115,14 @@ public record ClickHouseVersions(Shards shards, Fence fence, Snapshots snapshots
     }
 
     @Override
+    public void scan(Cutoff cutoff, Receiver<RowVersion> versions) {
+        read(
+                " WHERE sys_to >= " + cutoff.from() + (cutoff.hasNoEnd() ? "" : " AND sys_to < " + cutoff.before()),
+                "",
+                versions);
+    }
+
+    @Override
     public void scan(CnRange range, long skip, Receiver<RowVersion> versions) {
         String order = range.isFromTheStart() ? shards.key() + ", sys_from" : "sys_from, " + shards.key();
         read(
@@ -124,7 +133,11 @@ public record ClickHouseVersions(Shards shards, Fence fence, Snapshots snapshots
     }
 
     private void read(String where, String order, Receiver<RowVersion> versions) {
-        caughtUp();
+        read(shards, where, order, versions);
+    }
+
+    static void read(Shards shards, String where, String order, Receiver<RowVersion> versions) {
+        shards.catchUp(shards.actual());
         new RowReader(shards, shards.shape())
                 .read(
                         "sys_from, sys_to, sys_op = 1 AND NOT " + Shards.OPEN + " AS _deleted",

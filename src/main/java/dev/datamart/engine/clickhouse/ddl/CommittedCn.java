@@ -78,7 +78,7 @@ final class CommittedCn {
                 least(least(assumeNotNull(%2$s),
                     if(JSONExtractInt(max(state), 'operations', 'lastCommitTime') > %1$s, max(last_cn) - 1, %1$s),
                     if(%4$s > %1$s, %3$s - 1, %1$s)) AS _reached, %6$s)
-                - (throwIf(max(history_from) > 0 AND _reached < max(history_from), 'the history of this table does not reach back to that time')
+                - (throwIf(max(history_from) > 0 AND _reached < max(history_from), 'the history of this table does not reach back to that time; if it was cooled, datamart export reads it from the coolTo of its rule')
                 + throwIf(max(last_cn) < %3$s AND %3$s <= _reached AND %5$s IN ('COMMITTING', 'APPLYING'),
                     'the history of this table at that time is not known until a commit has ended; try again')
                 + throwIf(JSONHas(max(state), 'operations', 'completeUpTo') AND %1$s > greatest(%10$s, JSONExtractInt(max(state), 'operations', 'lastCommitTime')),
@@ -93,7 +93,7 @@ final class CommittedCn {
         String cn = """
                 least(%2$s, %3$s)
                 - throwIf(max(history_from) > 0 AND %1$s < max(history_from),
-                    'the history of this table does not reach back to that cn; read the table again')
+                    'the history of this table does not reach back to that cn; read the table again, or if it was cooled, use datamart changes')
                 - throwIf(max(last_cn) < %4$s AND %4$s <= %2$s
                     AND (%5$s = 'APPLYING' OR (%2$s < %6$d AND %5$s IN ('OPEN', 'COMMITTING'))),
                     'an operation up to that cn has not ended; try again, or stop before it')

@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows or versions as the columns of a COPY. */
-final class CopyRows<T extends RowValues> {
+public final class CopyRows<T extends RowValues> {
     private static final Column FROM = system(SystemColumns.SYS_FROM, LogicalType.Kind.BIGINT);
     private static final Column TO = system(SystemColumns.SYS_TO, LogicalType.Kind.BIGINT);
     private static final Column OP = system(SystemColumns.SYS_OP, LogicalType.Kind.INT32);
@@ -66,7 +66,7 @@ final class CopyRows<T extends RowValues> {
                 fields -> new Row(fields.subList(0, declared), DELETE.equals(fields.get(declared))));
     }
 
-    static CopyRows<RowVersion> versions(Shape shape) {
+    public static CopyRows<RowVersion> versions(Shape shape) {
         int declared = shape.columns().size();
         return new CopyRows<>(
                 shape,
@@ -116,7 +116,7 @@ final class CopyRows<T extends RowValues> {
     }
 
     /** Measures and then streams a query that has these columns, of whatever types, and gives the same rows both times. */
-    void read(Transaction transaction, String query, Receiver<T> rows) {
+    public void read(Transaction transaction, String query, Receiver<T> rows) {
         read(transaction, query, "", rows);
     }
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Rows on their way into one table, in a transaction that it owns. If the table has other types than ours, the server
  * would misread their bytes, so they go through a temporary table and a cast.
  */
-final class CopySink<T extends RowValues> implements Sink<T> {
+public final class CopySink<T extends RowValues> implements Sink<T> {
     private static final String INLET = "pg_temp._datamart_inlet";
 
     private final Transaction transaction;
@@ -67,7 +67,7 @@ final class CopySink<T extends RowValues> implements Sink<T> {
         }
     }
 
-    static <T extends RowValues> Sink<T> open(
+    public static <T extends RowValues> Sink<T> open(
             PostgresClient connections,
             String table,
             CopyRows<T> rows,

@@ -138,7 +138,7 @@ public record EntityTables(Entity entity, String versions) {
                 .toList();
     }
 
-    List<String> versionColumns() {
+    public List<String> versionColumns() {
         return Stream.concat(
                         shape().columnNames().stream(),
                         Stream.of(SystemColumns.SYS_FROM, SystemColumns.SYS_TO, SystemColumns.SYS_OP))

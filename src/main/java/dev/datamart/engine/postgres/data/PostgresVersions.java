@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.datamart.data.Checksum;
 import dev.datamart.data.CnRange;
+import dev.datamart.data.Cutoff;
 import dev.datamart.data.Receiver;
 import dev.datamart.data.RowChange;
 import dev.datamart.data.RowValues;
@@ -122,6 +123,15 @@ public record PostgresVersions(PostgresClient connections, Fence fence, EntityTa
         }
     }
 
+    @Override
+    public void scan(Cutoff cutoff, Receiver<RowVersion> versions) {
+        String condition = "sys_to >= " + cutoff.from()
+                + (cutoff.hasNoEnd() ? " OR sys_to IS NULL" : " AND sys_to < " + cutoff.before());
+        try (Transaction transaction = connections.begin(Transaction.Isolation.SNAPSHOT_READ)) {
+            CopyRows.versions(tables.shape()).read(transaction, versions(condition), versions);
+        }
+    }
+
     /** A change travels in the columns of a version, with the position of its kind as {@code sys_to}. */
     @Override
     public void changes(long after, long upTo, Consumer<RowChange> changes) {
@@ -189,15 +199,21 @@ public record PostgresVersions(PostgresClient connections, Fence fence, EntityTa
 
     /** Inserts the versions of what follows FROM, and makes the partitions that they need. */
     void insert(Transaction transaction, String from) {
+        insert(transaction, tables, tables.versionColumns(), from);
+    }
+
+    /** As {@link #insert(Transaction, String)}, for a table that may have more columns than are declared. Returns the count. */
+    public static long insert(Transaction transaction, EntityTables tables, List<String> columns, String from) {
         Optional<Partitions> partitions = Partitions.of(transaction, tables);
         partitions.ifPresent(some -> some.missing("FROM " + from).forEach(transaction::execute));
-        transaction.executeLong("INSERT INTO %1$s (%2$s)%3$s SELECT %2$s FROM %4$s"
+        long count = transaction.executeLong("INSERT INTO %1$s (%2$s)%3$s SELECT %2$s FROM %4$s"
                 .formatted(
                         tables.actual(),
-                        Sql.names(tables.versionColumns()),
+                        Sql.names(columns),
                         transaction.flavour().overridingIdentity(),
                         from));
         partitions.ifPresent(Partitions::record);
+        return count;
     }
 
     private Sink<RowVersion> byWayOfTemporaryTable(Consumer<Transaction> beforeCommit) {

@@ -224,6 +224,7 @@ public final class AsOfFunction {
                       ELSE pg_catalog.now() END) THEN
                     RAISE 'the history of %% at %% is newer than what this transaction or standby can see', %3$s, $1;
                   ELSIF horizon > 0 AND cn < horizon THEN
+                    %9$s
                     RAISE 'the history of %% at %% was deleted or cooled elsewhere', %3$s, $1;
                   ELSIF $1 >= pg_catalog.now() OR horizon >= %4$s OR (latest >= %4$s AND latest <= asked) THEN
                     RETURN cn;
@@ -244,8 +245,26 @@ public final class AsOfFunction {
                 anywhere.apply("v.sys_from < " + timed),
                 anywhere.apply("(v.sys_from >= %1$s AND v.sys_from <= asked) OR (v.sys_to >= %1$s AND v.sys_to < asked)"
                         .formatted(timed)),
-                Sql.name(schema, OperationRow.TABLE));
+                Sql.name(schema, OperationRow.TABLE),
+                failIfCooled(schema, table, "cn", "export"));
         return withQualifiedOperators(body);
+    }
+
+    /** Returns a block that fails with the datasources that have the versions of a cn, if the state knows of any. */
+    static String failIfCooled(String schema, String table, String cn, String command) {
+        return """
+                DECLARE
+                  sent pg_catalog.json;
+                  places pg_catalog.text;
+                BEGIN
+                  SELECT pg_catalog.json_extract_path(e.state::pg_catalog.json, 'cooled', 'sent') INTO sent
+                  FROM %1$s e WHERE e.table_name = %2$s;
+                  SELECT pg_catalog.string_agg(p.key, ', ') INTO places
+                  FROM pg_catalog.json_each_text(pg_catalog.json_extract_path(sent, 'places')) p WHERE p.value::bigint > %3$s;
+                  IF places IS NOT NULL AND pg_catalog.json_extract_path_text(sent, 'keptFrom')::bigint <= %3$s THEN
+                    RAISE 'that history of %% was cooled to %%; read it with datamart %4$s, or lengthen coolAfter to bring it back', %2$s, places;
+                  END IF;
+                END;""".formatted(Sql.name(schema, TableStateRow.TABLE), Sql.literal(table), cn, command);
     }
 
     static String withQualifiedOperators(String body) {

@@ -110,6 +110,7 @@ public final class ChangeFeed {
                   ELSIF horizon > 0 AND up_to = 0 THEN
                     RAISE 'the versions of %% before cn %% were deleted or cooled elsewhere; read %%_as_of for a later time', %2$s, horizon, %2$s;
                   ELSIF horizon > 0 AND $1 < horizon THEN
+                    %6$s
                     RAISE 'the history of %% before cn %% was deleted or cooled elsewhere; read the table again', %2$s, horizon;
                   ELSIF complete IS NOT NULL AND up_to < %4$s AND up_to > greatest(complete, latest) THEN
                     RAISE 'this datasource may lack commits of %% up to that cn; stop at %%, or ask a required datasource', %2$s, latest;
@@ -139,7 +140,8 @@ public final class ChangeFeed {
                         Sql.literal(entity.table()),
                         Sql.name(entity.schema(), OperationRow.TABLE),
                         RowVersion.CURRENT,
-                        WriteState.REWRITING);
+                        WriteState.REWRITING,
+                        AsOfFunction.failIfCooled(entity.schema(), entity.table(), "$1", "changes or export"));
         return PostgresHelpers.helper(
                 entity,
                 guardName(entity) + "(bigint, bigint)",

@@ -3,6 +3,7 @@ package dev.datamart.engine.postgres.retention;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.ddl.PostgresTypes;
+import dev.datamart.model.Partitioning;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.SystemColumns;
 import java.util.ArrayList;
@@ -51,6 +52,12 @@ record StoredTable(Map<String, String> types, Set<String> key, boolean durable) 
         return List.copyOf(types.keySet());
     }
 
+    StoredTable only(List<String> wanted) {
+        Map<String, String> some = new LinkedHashMap<>(types);
+        some.keySet().retainAll(wanted);
+        return new StoredTable(some, key, durable);
+    }
+
     /** Why this table could lose or duplicate the source's versions; empty if it cannot. */
     Optional<String> unfitFor(StoredTable source, Shape shape) {
         for (Map.Entry<String, String> column : source.types.entrySet()) {
@@ -65,6 +72,11 @@ record StoredTable(Map<String, String> types, Set<String> key, boolean durable) 
         }
         Set<String> versionKey = new HashSet<>(shape.primaryKey());
         versionKey.add(SystemColumns.SYS_FROM);
+        // The key of a partitioned table has the column that it is partitioned by, too.
+        Optional.ofNullable(shape.design().partitioning())
+                .map(Partitioning::column)
+                .filter(key::contains)
+                .ifPresent(versionKey::add);
         if (!key.equals(versionKey)) {
             return Optional.of("lacks its primary key");
         }

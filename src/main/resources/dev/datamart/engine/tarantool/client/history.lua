@@ -41,6 +41,18 @@ function history.newest_closed(request)
     return last ~= nil and within(last, request) and tonumber(last.sys_to)
 end
 
+-- A page of the versions that expire would delete for this request.
+function history.closed_page(request)
+  local space, page, bytes = call.space(request.space), {}, 0
+  local options = {iterator = 'GE', offset = request.offset, limit = math.min(PAGE, request.limit - request.offset)}
+  for i, tuple in ipairs(by(space, 'sys_to'):select(request.from, options)) do
+    if bytes >= PAGE_BYTES or not within(tuple, request) then break end
+    page[i], bytes = tuple, bytes + call.size(tuple)
+  end
+  tuples.send(page)
+  return {fields = tuples.names(space)}
+end
+
 function history.expire(request)
     local space, deleted = call.space(request.space), 0
     repeat

@@ -9,20 +9,20 @@ import dev.datamart.error.BadBatchException;
 import dev.datamart.error.EngineException;
 import dev.datamart.state.Fence;
 
-/** One batch on its way by COPY into a {@link ColdTable} on another server. Every failure says that it is the destination's. */
-final class RemoteColdTable implements AutoCloseable {
+/** One batch on its way by COPY into a {@link Arrival} on another server. Every failure says that it is the destination's. */
+final class RemoteArrival implements AutoCloseable {
     private final String alias;
     private final Transaction transaction;
-    private final ColdTable table;
+    private final Arrival table;
     private final CopyWriter writer;
 
-    RemoteColdTable(PostgresClient connections, Fence fence, String name, StoredTable source, boolean compares) {
+    RemoteArrival(PostgresClient connections, Fence fence, String name, StoredTable source, boolean compares) {
         this.alias = fence.alias();
         Transaction begun = null;
         try {
             begun = connections.begin(Transaction.Isolation.LATEST);
             Bookkeeping.fence(begun, fence);
-            this.table = new ColdTable(begun, fence, name, source, compares);
+            this.table = new Arrival(begun, fence, name, source, compares);
             this.writer = new CopyWriter(begun, table.inlet(), source.columns(), CopyFormat.TEXT);
             this.transaction = begun;
         } catch (RuntimeException failure) {
@@ -41,7 +41,7 @@ final class RemoteColdTable implements AutoCloseable {
         }
     }
 
-    /** As {@link ColdTable#settle}, and returns once the versions are durable. */
+    /** As {@link Arrival#settle}, and returns once the versions are durable. */
     boolean commit(long given) {
         try {
             long taken = writer.end();

@@ -17,23 +17,25 @@ import dev.datamart.state.Fence;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Moves closed versions to a cold table. The source's delete is committed with the insert, or after it. */
-final class Cooling implements HistoryStore.Batches {
+/** Moves closed versions from one table to another, with all the columns that they really have. The source's delete is committed with the insert, or after it. */
+final class DirectMove implements HistoryStore.Batches {
     /** How many versions left the source, and how many the destination took. */
     private record Moved(long given, long taken) {}
 
     private final PostgresClient from;
     private final PostgresClient to;
-    private final String coldTable;
+    private final String table;
+    private final String target;
     private final VersionCursor cursor;
 
-    /** Comparing with the cold table is slower, so it starts when a batch is refused, and ends after one without duplicates. */
+    /** Comparing with the target is slower, so it starts when a batch is refused, and ends after one without duplicates. */
     private boolean compares;
 
-    Cooling(PostgresClient from, PostgresClient to, String coldTable, Cutoff cutoff) {
+    DirectMove(PostgresClient from, PostgresClient to, String table, String target, Cutoff cutoff) {
         this.from = from;
         this.to = to;
-        this.coldTable = coldTable;
+        this.table = table;
+        this.target = target;
         this.cursor = new VersionCursor(cutoff);
     }
 
@@ -54,24 +56,26 @@ final class Cooling implements HistoryStore.Batches {
         EntityTables tables = new EntityTables(source.entity());
         try (Transaction transaction = from.begin(Transaction.Isolation.LATEST)) {
             Bookkeeping.fence(transaction, source);
-            StoredTable hot = StoredTable.lock(transaction, tables.actual());
-            Optional<String> batch = cursor.next(transaction, tables, tables.actual(), limit);
+            String giver = tables.qualified(PostgresHistory.table(source.entity(), table));
+            StoredTable stored = StoredTable.lock(transaction, giver);
+            Optional<String> batch = cursor.next(transaction, tables, giver, limit);
             if (batch.isEmpty()) {
                 return OptionalLong.empty();
             }
             long rows = from.equals(to)
-                    ? within(transaction, source, hot, batch.get())
-                    : across(transaction, destination, hot, batch.get());
+                    ? within(transaction, source, stored, batch.get())
+                    : across(transaction, destination, stored, batch.get());
             transaction.commit();
             cursor.removed(rows);
             return OptionalLong.of(rows);
         }
     }
 
-    private long within(Transaction transaction, Fence fence, StoredTable hot, String batch) {
-        ColdTable cold = new ColdTable(transaction, fence, coldTable, hot, compares);
-        String columns = Sql.names(hot.columns());
-        String insert = "INSERT INTO %1$s (%2$s) SELECT %2$s FROM ".formatted(cold.inlet(), columns);
+    private long within(Transaction transaction, Fence fence, StoredTable stored, String batch) {
+        Arrival arrival =
+                new Arrival(transaction, fence, PostgresHistory.table(fence.entity(), target), stored, compares);
+        String columns = Sql.names(stored.columns());
+        String insert = "INSERT INTO %1$s (%2$s) SELECT %2$s FROM ".formatted(arrival.inlet(), columns);
         Moved moved;
         if (transaction.flavour().addressesRows()) {
             String sql = """
@@ -82,35 +86,36 @@ final class Cooling implements HistoryStore.Batches {
             long taken = transaction.executeLong(insert + batch);
             moved = new Moved(transaction.executeLong("DELETE FROM " + batch), taken);
         }
-        compares = cold.settle(moved.given(), moved.taken());
+        compares = arrival.settle(moved.given(), moved.taken());
         return moved.given();
     }
 
     /** Lines pass unread and as text, because a table may have undeclared columns whose binary form is the server's own. */
-    private long across(Transaction source, Fence destination, StoredTable hot, String batch) {
+    private long across(Transaction source, Fence destination, StoredTable stored, String batch) {
         long largestRow;
         try {
-            largestRow = RowSizes.bound(source, destination.entity().shape(), hot.types(), batch);
+            largestRow = RowSizes.bound(source, destination.entity().shape(), stored.types(), batch);
         } catch (BadBatchException tooLarge) {
             throw new EngineException(
                     EngineException.Kind.REJECTED,
-                    "a version cannot be cooled to another datasource: " + tooLarge.getMessage(),
+                    "a version cannot be moved to another datasource: " + tooLarge.getMessage(),
                     tooLarge);
         }
         // Escapes can double a line, and the one before may still be held.
         try (MemoryBudget.Reservation unused = MemoryBudget.PROCESS.reserve(4 * largestRow);
-                RemoteColdTable cold = new RemoteColdTable(to, destination, coldTable, hot, compares)) {
-            String columns = Sql.names(hot.columns());
+                RemoteArrival arrival = new RemoteArrival(
+                        to, destination, PostgresHistory.table(destination.entity(), target), stored, compares)) {
+            String columns = Sql.names(stored.columns());
             boolean atOnce = source.flavour().addressesRows();
             long given = CopyReader.read(
                     source,
                     atOnce ? "DELETE FROM " + batch + " RETURNING " + columns : "SELECT " + columns + " FROM " + batch,
                     CopyFormat.TEXT,
-                    cold::write);
+                    arrival::write);
             if (!atOnce) {
                 given = source.executeLong("DELETE FROM " + batch);
             }
-            compares = cold.commit(given);
+            compares = arrival.commit(given);
             return given;
         }
     }

@@ -1,0 +1,6 @@
+package dev.datamart.crash;
+
+import dev.datamart.testing.OnServers;
+
+@OnServers
+class ColdCrashOnServersTest extends ColdCrashTest {}
