@@ -24,6 +24,7 @@ declare -A CONDA_PACKAGES=(
   [redis-server]=redis-server=8.8.0
   [shellcheck]=shellcheck=0.11.0
   [socat]=socat=1.8.1.3
+  [weed]=seaweedfs=4.18
 )
 # The servers that DATAMART_SANDBOX_POSTGRES can name, besides that of psql.
 declare -A POSTGRES_VERSIONS=([12]=12.3 [13]=13.23 [14]=14.23 [15]=15.18 [16]=16.14 [17]=17.10)

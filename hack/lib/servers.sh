@@ -5,10 +5,11 @@ kind_of() {
   case $1 in
     kube | pgbouncer | argocd) echo "$1" ;;
     operator | operator-[1-9]) echo operator ;;
+    lake) echo s3 ;;
     adp | adp-cold) echo postgres ;;
     adqm | adqm-[01]) echo clickhouse ;;
     adg | adg-[01]) echo tarantool ;;
-    *) die "unknown server '$1'; choose kube, argocd, adp, adp-cold, pgbouncer, adqm, adqm-0, adqm-1, adg, adg-0, adg-1, operator or operator-1 to -9" ;;
+    *) die "unknown server '$1'; choose kube, argocd, adp, adp-cold, pgbouncer, adqm, adqm-0, adqm-1, adg, adg-0, adg-1, lake, operator or operator-1 to -9" ;;
   esac
 }
 
@@ -45,7 +46,7 @@ halt_server() {
 run_sql() {
   local name=$1 text=$2 kind
   kind=$(kind_of "$name")
-  declare -F "${kind}_sql" >/dev/null || die "$name is not a datasource"
+  declare -F "${kind}_sql" >/dev/null || die "$name takes no SQL"
   [[ $name != adqm && $name != adg ]] || name=$name-0
   running "$name" || die "$name is not running; run: hack/sandbox start $name"
   if [[ $text == - ]]; then
@@ -59,12 +60,13 @@ down() {
   local name
   check_state_is_ours
   [[ -e $STATE_MARKER ]] || return 0
-  for name in argocd operator operator-{1..9} kube pgbouncer adqm adg; do
+  for name in argocd operator operator-{1..9} kube pgbouncer adqm adg lake; do
     halt_server kill_process "$name"
   done
   # A killed PostgreSQL would leave its shared memory segment behind.
   halt_server stop_process adp
   halt_server stop_process adp-cold
+  s3_remove_sockets
   release_ports
   remove_unprivileged_directories
   rm -rf "$STATE"

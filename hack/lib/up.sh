@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # "up" and "env": from a fresh checkout to sample tables with rows, and a shell that can look at them.
 
-DATASOURCES=(adp adp-cold adqm adg)
+DATASOURCES=(adp adp-cold adqm adg lake)
 SAMPLES_TIMEOUT_SECONDS=180
 
 up() {
@@ -66,6 +66,7 @@ spec:
   tls: {mode: Disable}
 YAML
   property "$name" database | sed 's/.*/  database: &/'
+  property "$name" bucket | sed 's/.*/  s3: {bucket: &}/'
   property "$name" cluster | sed 's/.*/  clickhouse: {cluster: &}/'
 }
 

@@ -46,6 +46,8 @@ class ArchitectureTest {
             Map.entry("engine.greenplum", CORE + " engine.postgres"),
             Map.entry("engine.clickhouse", CORE),
             Map.entry("engine.tarantool", CORE),
+            Map.entry("engine.s3", CORE + " parquet"),
+            Map.entry("parquet", "model"),
             Map.entry("replica", CORE),
             Map.entry("task", CORE + " replica"),
             Map.entry("schema", CORE + " replica task commit"),
@@ -59,7 +61,7 @@ class ArchitectureTest {
             Map.entry("job", CORE + " replica task api datasource"),
             Map.entry("namespace", FLOWS + " api"),
             Map.entry("operator", FLOWS + " api namespace datasource job"),
-            Map.entry("cli", FLOWS + " api namespace drivers datasource ingest"));
+            Map.entry("cli", FLOWS + " api namespace drivers datasource ingest parquet"));
 
     @Test
     void modulesUseOnlyWhatTheyMay() {
@@ -123,7 +125,8 @@ class ArchitectureTest {
         "picocli, cli ingest",
         "org.postgresql, engine.postgres engine.greenplum",
         "com.clickhouse, engine.clickhouse",
-        "io.tarantool, engine.tarantool"
+        "io.tarantool, engine.tarantool",
+        "software.amazon, engine.s3"
     })
     void librariesStayInTheirPackages(String library, String users) {
         noClasses()

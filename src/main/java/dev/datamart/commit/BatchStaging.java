@@ -86,9 +86,20 @@ final class BatchStaging {
 
     /** One reading of the intake feeds all the others. Returns the number of rows. */
     static long stage(TableContext context, TableReplica intake, List<TableReplica> others, Operation operation) {
-        List<Destination<Row>> destinations = others.stream()
-                .map(target -> target.destination(store -> store.staging().stage(operation.cn()))
-                        .refusing(bad -> new BadBatchException(bad.getMessage() + " (on " + target.name() + ")", bad)))
+        return stageAt(
+                context,
+                intake,
+                others.stream()
+                        .map(target ->
+                                target.<Row>destination(store -> store.staging().stage(operation.cn())))
+                        .toList(),
+                operation);
+    }
+
+    static long stageAt(TableContext context, TableReplica intake, List<Destination<Row>> ends, Operation operation) {
+        List<Destination<Row>> destinations = ends.stream()
+                .map(end ->
+                        end.refusing(bad -> new BadBatchException(bad.getMessage() + " (on " + end.name() + ")", bad)))
                 .toList();
         try (Transfer<Row> transfer = new Transfer<>("Staging on", destinations, context.progress())) {
             intake.run(store -> store.staging().readStaged(operation.cn(), transfer));

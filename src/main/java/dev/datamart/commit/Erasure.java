@@ -1,5 +1,6 @@
 package dev.datamart.commit;
 
+import dev.datamart.data.Destination;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
@@ -87,13 +88,13 @@ record Erasure(Participant participant) {
             if (holder.fence().lastErased() < operation.cn()) {
                 withoutKeys(
                         operation,
-                        () -> BatchStaging.stage(
+                        () -> BatchStaging.stageAt(
                                 participant.table().context(),
                                 participant.targets().get(0),
-                                List.of(holder),
+                                List.of(new Destination<>(holder.name(), () -> holder.erasedKeys(operation.cn()))),
                                 operation));
-                holder.run(store -> store.versions().erase(operation, false));
-                holder.run(store -> store.staging().discard(operation));
+                holder.erasing(keys -> keys.erase(operation, false));
+                holder.erasing(keys -> keys.discard(operation));
                 holder.update(state -> state.erased(operation.cn()));
             }
         }

@@ -15,7 +15,6 @@ import dev.datamart.replica.TableReplica;
 import dev.datamart.state.ErasureResult;
 import dev.datamart.state.Operation;
 import dev.datamart.state.Place;
-import dev.datamart.state.format.OperationRow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -99,7 +98,7 @@ final class ErasureTrail {
     private void findStaged(TableReplica replica, boolean hot, Set<List<Datum>> absent) {
         Function<RowValues, List<Datum>> key =
                 ErasedKeys.picker(replica.shape(), replica.shape().primaryKey());
-        replica.run(store -> store.versions().findStaged(operation, hot, row -> absent.remove(key.apply(row))));
+        replica.erasing(eraser -> eraser.findStaged(operation, hot, row -> absent.remove(key.apply(row))));
     }
 
     /** The state stays as it is, so a datasource that is listed again still shows that it has missed commits. */
@@ -110,14 +109,12 @@ final class ErasureTrail {
         }
         return withKeys(
                 holder,
-                () -> replica.run(store -> {
-                    store.versions().erase(operation, holder.hot());
+                () -> replica.erasing(eraser -> {
+                    eraser.erase(operation, holder.hot());
                     replica.unfinished().stream()
                             .filter(stale -> stale.cn() < operation.cn())
-                            .forEach(store.staging()::discard);
-                    store.log()
-                            .append(List.of(OperationRow.forgettingFailures(
-                                    holder.place().table(), operation)));
+                            .forEach(eraser::discard);
+                    eraser.forgetFailures(holder.place().table(), operation);
                 }));
     }
 
@@ -131,7 +128,7 @@ final class ErasureTrail {
         AtomicBoolean found = new AtomicBoolean();
         try {
             copy.replica()
-                    .run(store -> store.versions().scanAll(copy.hot(), row -> {
+                    .erasing(eraser -> eraser.scanAll(copy.hot(), row -> {
                         if (keys.values().contains(key.apply(row))) {
                             found.set(true);
                         }
@@ -151,13 +148,13 @@ final class ErasureTrail {
         }
         try {
             try {
-                try (Sink<Row> sink = replica.sink(store -> store.staging().stage(operation.cn()))) {
+                try (Sink<Row> sink = replica.erasedKeys(operation.cn())) {
                     deletes.get().forEach(sink::accept);
                     sink.finish();
                 }
                 work.run();
             } finally {
-                replica.run(store -> store.staging().discard(operation));
+                replica.erasing(eraser -> eraser.discard(operation));
             }
             return Optional.empty();
         } catch (BlockedException blocked) {

@@ -38,7 +38,8 @@ public record Extent(long rows, long largestRow) {
         return new Extent(rows + other.rows, Math.max(largestRow, other.largestRow));
     }
 
-    static long heapOf(RowValues row) {
+    /** Returns the row's size as {@link #largestRow} counts it. */
+    public static long heapOf(RowValues row) {
         long bytes = OVERHEAD;
         for (Datum value : row.values()) {
             bytes += OVERHEAD + (value instanceof Datum.Bytes large ? large.value().length : 0);

@@ -86,9 +86,10 @@ public final class Connector implements AutoCloseable {
         try {
             DatasourceConfig config = mapping.get();
             Driver driver = config.driver();
-            LoginSecret login = otherLogin
+            Optional<LoginSecret> login = otherLogin
                     .apply(resource)
-                    .orElse(new LoginSecret("spec.credentials.secretName", config.secretName()));
+                    .or(() -> Optional.ofNullable(config.secretName())
+                            .map(secret -> new LoginSecret("spec.credentials.secretName", secret)));
             EngineSettings settings =
                     new Secrets(secrets, resource.getMetadata().getNamespace()).settings(config, login);
             if (opened == null
@@ -103,7 +104,12 @@ public final class Connector implements AutoCloseable {
                         name, Reason.PAUSED, "the Datasource is paused; remove its annotation " + Annotations.PAUSED));
                 return new Health(forTables(name, config, backend, Map.of(), paused), paused, null);
             }
-            return probe(name, config, backend, !login.name().equals(config.secretName()));
+            return probe(
+                    name,
+                    config,
+                    backend,
+                    login.map(secret -> !secret.name().equals(config.secretName()))
+                            .orElse(role.isEmpty()));
         } catch (InvalidSpecException | EngineException invalid) {
             return withoutEngine(Problem.of(Reason.INVALID_SPEC, String.valueOf(invalid.getMessage())));
         } catch (BlockedException blocked) {

@@ -14,6 +14,7 @@ import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Turns a Datasource and its Secrets into engine settings. Secrets are read by name each time, never listed or watched. */
 final class Secrets {
@@ -36,7 +37,7 @@ final class Secrets {
     }
 
     /** Throws {@link BlockedException} for a Secret that cannot be had, and {@link KubernetesClientException} when the API server fails. */
-    EngineSettings settings(DatasourceConfig config, LoginSecret chosen) {
+    EngineSettings settings(DatasourceConfig config, Optional<LoginSecret> chosen) {
         List<Endpoint> endpoints = new ArrayList<>();
         for (String endpoint : config.endpoints()) {
             try {
@@ -46,10 +47,11 @@ final class Secrets {
                         "spec.endpoints[" + endpoints.size() + "]", String.valueOf(e.getMessage()));
             }
         }
-        Secret credentials = secret(chosen.field(), chosen.name());
-        Login login = new Login(
-                value("spec.credentials.usernameKey", credentials, config.usernameKey()),
-                value("spec.credentials.passwordKey", credentials, config.passwordKey()));
+        Login login = chosen.map(named -> secret(named.field(), named.name()))
+                .map(credentials -> new Login(
+                        value("spec.credentials.usernameKey", credentials, config.usernameKey()),
+                        value("spec.credentials.passwordKey", credentials, config.passwordKey())))
+                .orElse(Login.OF_PROCESS);
         return new EngineSettings(
                 endpoints,
                 config.database(),

@@ -3,6 +3,7 @@ package dev.datamart.drivers;
 import dev.datamart.engine.clickhouse.ClickHouseDriver;
 import dev.datamart.engine.greenplum.GreenplumDriver;
 import dev.datamart.engine.postgres.PostgresDriver;
+import dev.datamart.engine.s3.S3Driver;
 import dev.datamart.engine.tarantool.TarantoolDriver;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.spi.Driver;
@@ -12,10 +13,10 @@ import java.util.List;
 /** The one list of drivers. */
 public final class Drivers {
     public static final String NAMES =
-            "PostgreSQL, Greenplum, ClickHouse or Tarantool, or Prostore's ADP, ADB, ADQM or ADG";
+            "PostgreSQL, Greenplum, ClickHouse, Tarantool or S3, or Prostore's ADP, ADB, ADQM or ADG";
 
-    public static final List<Driver> ALL =
-            List.of(new PostgresDriver(), new GreenplumDriver(), new ClickHouseDriver(), new TarantoolDriver());
+    public static final List<Driver> ALL = List.of(
+            new PostgresDriver(), new GreenplumDriver(), new ClickHouseDriver(), new TarantoolDriver(), new S3Driver());
 
     private Drivers() {}
 

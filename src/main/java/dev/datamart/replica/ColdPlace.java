@@ -45,6 +45,11 @@ public record ColdPlace(TableReplica holder, String table) {
         return holder.source().guard(() -> cold().oldest(holder.fence().entity()));
     }
 
+    /** As {@link HistoryStore.ColdTable#tidy}. */
+    public void tidy() {
+        holder.source().run(() -> cold().tidy(holder.fence()));
+    }
+
     void read(Cutoff cutoff, Receiver<RowVersion> versions) {
         holder.source().run(() -> cold().read(holder.fence().entity(), cutoff, versions));
     }

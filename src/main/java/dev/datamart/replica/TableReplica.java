@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.datamart.data.Cutoff;
 import dev.datamart.data.Destination;
+import dev.datamart.data.Row;
 import dev.datamart.data.Sink;
 import dev.datamart.error.BlockedException;
 import dev.datamart.model.Entity;
 import dev.datamart.model.Shape;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.data.HistoryStore;
+import dev.datamart.spi.data.KeyEraser;
 import dev.datamart.spi.data.TableStore;
 import dev.datamart.spi.schema.Session;
 import dev.datamart.state.AppliedSchema;
@@ -95,6 +97,16 @@ public record TableReplica(ConnectedDatasource source, Fence fence, LeaderGuard 
 
     public void run(Consumer<TableStore> work) {
         source.run(() -> work.accept(source.engine().table(fence)));
+    }
+
+    /** As {@link #run}, for an erasure that reaches it from outside its commit. */
+    public void erasing(Consumer<KeyEraser> work) {
+        source.run(() -> work.accept(source.engine().eraser(fence)));
+    }
+
+    /** Returns a sink for the keys of such an erasure. */
+    public Sink<Row> erasedKeys(long cn) {
+        return guarded(() -> source.engine().eraser(fence).stage(cn));
     }
 
     /** This datasource as one end of a transfer. */

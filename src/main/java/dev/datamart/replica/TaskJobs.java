@@ -1,5 +1,6 @@
 package dev.datamart.replica;
 
+import dev.datamart.error.BlockedException;
 import dev.datamart.model.Entity;
 import dev.datamart.state.RowTask;
 import java.util.List;
@@ -27,6 +28,11 @@ public interface TaskJobs {
 
     /** Returns whether a task of so many versions is worth a Job. */
     boolean takes(long versions);
+
+    /** Returns whether a Job could log in to all of these datasources. */
+    default boolean reaches(Entity table, Set<String> datasources) {
+        return true;
+    }
 
     /** Returns a name that no Job has had. Throws while too many are running on the table's datasources. */
     String reserve(Entity table);

@@ -2,6 +2,8 @@ package dev.datamart.spi;
 
 import dev.datamart.spi.data.Draft;
 import dev.datamart.spi.data.HistoryStore;
+import dev.datamart.spi.data.KeyEraser;
+import dev.datamart.spi.data.ObjectStore;
 import dev.datamart.spi.data.ProxyWriter;
 import dev.datamart.spi.data.QuerySource;
 import dev.datamart.spi.data.QueryStore;
@@ -11,7 +13,7 @@ import dev.datamart.state.Fence;
 import java.util.List;
 import java.util.Optional;
 
-/** A {@link Backend} that holds tables. The roles that a DBMS may lack are optional. */
+/** A {@link Backend} that holds tables, or only cold ones. The roles that a DBMS may lack are optional. */
 public interface Engine extends Backend {
     /** Returns the dialect for the version that the last probe found, or else the newest. One version gives equal dialects. */
     Dialect dialect();
@@ -25,6 +27,15 @@ public interface Engine extends Backend {
     Draft draft(Fence fence);
 
     HistoryStore history();
+
+    default KeyEraser eraser(Fence fence) {
+        return KeyEraser.of(table(fence));
+    }
+
+    /** Returns empty for a DBMS, which holds no files. */
+    default Optional<ObjectStore> objects() {
+        return Optional.empty();
+    }
 
     /** Returns empty for a DBMS whose layout refuses a ProxyTable. */
     default Optional<ProxyWriter> proxy(Fence fence) {

@@ -6,6 +6,7 @@ import dev.datamart.data.Cutoff;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
+import dev.datamart.replica.ColdPlace;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableLocks;
 import dev.datamart.replica.TableReplica;
@@ -114,6 +115,8 @@ public final class Removals {
         try (TableLocks.Held unused = lock(context)) {
             TableReplica replica = ageable(context, datasource);
             if (TaskRunner.stored(List.of(replica)).isEmpty()) {
+                ColdPlace.candidates(replica)
+                        .forEach(name -> ColdPlace.find(context, replica, name).ifPresent(ColdPlace::tidy));
                 Horizons.settle(context, replica);
             }
         }

@@ -128,15 +128,17 @@ final class TaskRunner {
             return false;
         }
         int attempt = task.runner().attempt() + 1;
-        if (jobs.isEmpty() || !jobs.get().takes(versions.getAsLong())) {
+        Set<String> needed =
+                Set.copyOf(Stream.concat(names().stream(), others.stream()).toList());
+        if (jobs.isEmpty()
+                || !jobs.get().reaches(context.entity(), needed)
+                || !jobs.get().takes(versions.getAsLong())) {
             record(task.by(new Runner(null, attempt, true, null)));
             return true;
         }
         String job = jobs.get().reserve(context.entity());
         record(task.by(new Runner(job, attempt, false, null)));
         try {
-            Set<String> needed =
-                    Set.copyOf(Stream.concat(names().stream(), others.stream()).toList());
             jobs.get().start(job, new TaskJobs.Order(context.entity(), names(), source, needed, task.work()));
         } catch (BlockedException refused) {
             record(task.by(new Runner(null, attempt, false, null)));

@@ -18,7 +18,7 @@ class ColdCrashTest extends CrashTestBase {
     private final ColdHistory history = new ColdHistory(datasources, mart);
 
     @ParameterizedTest
-    @CsvSource({"main,cold", "adqm,cold", "adg,cold"})
+    @CsvSource({"main,cold", "adqm,cold", "adg,cold", "main,lake", "adqm,lake", "adg,lake"})
     void coolingAndRestoring(String source, String holder) {
         atEachPoint(3, point -> {
             Spec spec = cooling(sales(source), SOON, holder);
@@ -42,7 +42,7 @@ class ColdCrashTest extends CrashTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource({"main,main,cold", "main,cold,main", "adg,main,cold"})
+    @CsvSource({"main,main,cold", "main,cold,main", "adg,main,lake", "main,lake,cold"})
     void movingToAnotherPlace(String source, String from, String to) {
         atEachPoint(2, point -> {
             Spec first = cooling(sales(source), SOON, from);
@@ -62,7 +62,14 @@ class ColdCrashTest extends CrashTestBase {
 
     /** The frozen process may be about to delete what it has copied, and its successor takes that copy away again. */
     @ParameterizedTest
-    @CsvSource({"main,cold,true", "main,cold,false", "adg,cold,true", "adg,cold,false"})
+    @CsvSource({
+        "main,cold,true",
+        "main,cold,false",
+        "adg,cold,true",
+        "adg,cold,false",
+        "adg,lake,true",
+        "adg,lake,false"
+    })
     void processThatWakesAfterTheRuleWasTurnedRoundDeletesNothing(String source, String holder, boolean cools) {
         assumeFalse(datasources.areReal(), "a frozen process would keep its locks");
         atEachPoint(0, point -> {

@@ -149,10 +149,10 @@ class RetentionIT extends OperatorTestBase {
     }
 
     @Test
-    void coolingOnAnEngineThatCannotIsRefused() {
+    void coolingToAnEngineThatHasNoColdTablesIsRefused() {
         namespace.datasources("adg");
         applyTable("sales", "", "datasources: [adg]", "retention: [{datasource: adg, coolAfter: 30d}]");
         assertThat(namespace.awaitReason(namespace.table("sales"), Reason.INVALID_SPEC))
-                .contains("spec.retention[0]", "PostgreSQL and Greenplum");
+                .contains("spec.retention[0]", "set coolTo to a PostgreSQL");
     }
 }

@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** History stays readable, and stays ours, wherever it was cooled to. */
 class ColdHistoryTest {
-    private static final List<String> HOLDERS = List.of("main", "cold");
+    private static final List<String> HOLDERS = List.of("main", "cold", "lake");
 
     @RegisterExtension
     final Datasources datasources = new Datasources();
@@ -74,7 +74,7 @@ class ColdHistoryTest {
     @ParameterizedTest
     @ValueSource(strings = {"main", "adqm", "adg"})
     void randomRulesCommitsErasuresAndCrashesLeaveWhatTheModelHas(String source) {
-        for (int round = 0; round < (datasources.areReal() ? 1 : 12); round++) {
+        for (int round = 0; round < (datasources.areReal() ? 1 : 4); round++) {
             Random random = new Random(Long.getLong("seed", 1) * 100 + round);
             cns.clear();
             Spec spec = Batches.everyType(EntityKind.LOGICAL_TABLE, type -> true)

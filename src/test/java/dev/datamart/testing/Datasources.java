@@ -8,6 +8,7 @@ import dev.datamart.engine.contract.OnRows;
 import dev.datamart.engine.contract.RowsFixture;
 import dev.datamart.engine.memory.MemoryFixture;
 import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.engine.s3.Lake;
 import dev.datamart.engine.tarantool.TarantoolFixture;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +24,16 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * {@link OnServers}, and each is made or started on first use. {@code -Dservers=memory} or {@code real} decides for all tests.
  *
  * <p>The names are the sandbox's: {@code adp} and {@code adp-cold}, also as {@code main} and {@code cold}, {@code adqm} and
- * {@code adg}. In memory the first two have transactions, {@code adqm} has two nodes without, and {@code adg} one.
+ * {@code adg}. In memory the first two have transactions, {@code adqm} has two nodes without, and {@code adg} one. {@code lake} is S3.
  */
 public final class Datasources implements BeforeEachCallback, AfterEachCallback {
     private static final Map<String, String> SERVERS = Map.of(
             "main", "adp", "cold", "adp-cold", "adp", "adp", "adp-cold", "adp-cold", "adqm", "adqm", "adg", "adg");
 
+    private static final String LAKE = "lake";
+
     private final Map<String, RowsFixture> used = new ConcurrentHashMap<>();
+    private final Lake lakeInMemory = Lake.inMemory();
     private boolean real;
 
     @Override
@@ -58,7 +62,11 @@ public final class Datasources implements BeforeEachCallback, AfterEachCallback 
 
     /** Reads a cold table with the fixture's own client. */
     public List<TextVersion> coldVersions(String name, Spec spec, String table) {
-        return get(name).versions(spec, table);
+        return name.equals(LAKE) ? lake().versions(spec, table) : get(name).versions(spec, table);
+    }
+
+    public Lake lake() {
+        return real ? Lake.shared() : lakeInMemory;
     }
 
     /** Skips the rest of a test that runs in memory. */
@@ -82,7 +90,9 @@ public final class Datasources implements BeforeEachCallback, AfterEachCallback 
     public Mart mart() {
         return new Mart(
                 "test",
-                name -> SERVERS.containsKey(name) ? Optional.of(get(name).engine()) : Optional.empty());
+                name -> name.equals(LAKE)
+                        ? Optional.of(lake().engine())
+                        : SERVERS.containsKey(name) ? Optional.of(get(name).engine()) : Optional.empty());
     }
 
     /** Every datasource of the table, which is named {@code sales}, has the model's versions and no other table. */

@@ -125,6 +125,7 @@ public final class Namespace implements AutoCloseable {
                   tls: {mode: Disable}
                 """.formatted(datasource, server.type(), String.join("\", \"", server.endpoints()))
                 + (server.extras().containsKey("database") ? "  database: " + server.extra("database") + "\n" : "")
+                + (server.extras().containsKey("bucket") ? "  s3: {bucket: " + server.extra("bucket") + "}\n" : "")
                 + (server.extras().containsKey("cluster")
                         ? "  clickhouse: {cluster: " + server.extra("cluster") + ", replicated: "
                                 + server.extras().getOrDefault("replicated", "false") + "}\n"

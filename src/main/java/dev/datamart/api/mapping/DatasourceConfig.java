@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Datasource's spec, checked and with its defaults. A string that does not apply is empty.
  *
+ * @param secretName null where the process logs in with its own identity
  * @param options the given fields of the section that only its DBMS has
  */
 public record DatasourceConfig(
@@ -19,7 +20,7 @@ public record DatasourceConfig(
         String database,
         String alias,
         String prefix,
-        String secretName,
+        @Nullable String secretName,
         @Nullable String commandSecretName,
         String usernameKey,
         String passwordKey,

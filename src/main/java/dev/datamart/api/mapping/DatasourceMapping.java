@@ -4,6 +4,7 @@ import dev.datamart.api.spec.AccessSpec;
 import dev.datamart.api.spec.ClickHouseSpec;
 import dev.datamart.api.spec.CredentialsSpec;
 import dev.datamart.api.spec.DatasourceSpec;
+import dev.datamart.api.spec.S3Spec;
 import dev.datamart.api.spec.TarantoolSpec;
 import dev.datamart.api.spec.TlsMode;
 import dev.datamart.api.spec.TlsSpec;
@@ -30,10 +31,13 @@ public final class DatasourceMapping {
         String defaultAlias = Syntax.fromResourceName(Field.NAME.resourceName(name));
         Driver driver = Field.SPEC.child("type").parsed(spec.type(), Limits.WORD, Drivers::named);
         Field login = Field.SPEC.child("credentials");
-        CredentialsSpec credentials = login.required(spec.credentials());
+        login.check(spec.credentials() != null || isS3(driver), DatasourceSpec.NEEDS_CREDENTIALS);
+        CredentialsSpec credentials =
+                Objects.requireNonNullElse(spec.credentials(), new CredentialsSpec(null, null, null, null));
         TlsSpec tls = Objects.requireNonNullElse(spec.tls(), new TlsSpec(null, null, null));
         Map<String, String> options = new HashMap<>(clickhouse(driver, spec));
         options.putAll(tarantool(driver, spec.tarantool()));
+        options.putAll(s3(driver, spec));
         return new DatasourceConfig(
                 driver,
                 endpoints(spec),
@@ -42,7 +46,7 @@ public final class DatasourceMapping {
                         .child("alias")
                         .name(Objects.requireNonNullElse(spec.alias(), defaultAlias), Syntax.ALIAS)),
                 prefix(driver, spec.prefix()),
-                login.child("secretName").resourceName(credentials.secretName()),
+                spec.credentials() == null ? null : login.child("secretName").resourceName(credentials.secretName()),
                 credentials.commandSecretName() == null
                         ? null
                         : login.child("commandSecretName").resourceName(credentials.commandSecretName()),
@@ -86,7 +90,7 @@ public final class DatasourceMapping {
 
     private static String prefix(Driver driver, @Nullable String prefix) {
         Field field = Field.SPEC.child("prefix");
-        field.check(prefix == null || !driver.hasDatabases(), DatasourceSpec.NO_PREFIX);
+        field.check(prefix == null || !(driver.hasDatabases() || isS3(driver)), DatasourceSpec.NO_PREFIX);
         return prefix == null ? "" : Syntax.fold(field.name(prefix, Syntax.SCHEMA));
     }
 
@@ -118,6 +122,28 @@ public final class DatasourceMapping {
         }
         int buckets = field.child("bucketCount").number(own.bucketCount(), 1, Limits.BUCKETS, TarantoolSpec.BUCKETS);
         return Map.of("bucketCount", Integer.toString(buckets));
+    }
+
+    private static boolean isS3(Driver driver) {
+        return driver.label().equals("S3");
+    }
+
+    private static Map<String, String> s3(Driver driver, DatasourceSpec spec) {
+        Field field = Field.SPEC.child("s3");
+        S3Spec own = spec.s3();
+        field.check((own != null) == isS3(driver), DatasourceSpec.S3_SECTION);
+        Map<String, String> options = new HashMap<>();
+        if (own != null) {
+            Field.SPEC.child("endpoints").check(endpoints(spec).size() == 1, DatasourceSpec.ONE_ENDPOINT);
+            options.put("bucket", field.child("bucket").name(own.bucket(), Syntax.KEY));
+            if (own.prefix() != null) {
+                options.put("prefix", field.child("prefix").name(own.prefix(), Syntax.DIRECTORY));
+            }
+            if (own.region() != null) {
+                options.put("region", field.child("region").name(own.region(), Syntax.KEY));
+            }
+        }
+        return options;
     }
 
     private static TlsMode tlsMode(TlsSpec tls) {

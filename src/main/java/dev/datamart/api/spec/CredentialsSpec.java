@@ -15,7 +15,8 @@ public record CredentialsSpec(
         @Required
         @Size(max = Limits.RESOURCE_NAME)
         @Pattern(Syntax.RESOURCE_NAME_FORM)
-        @JsonPropertyDescription("The Secret, in this namespace, that holds the user name and password.")
+        @JsonPropertyDescription(
+                "The Secret, in this namespace, that holds the user name and password; for S3, the access key id and the secret key.")
         @Nullable
         String secretName,
 

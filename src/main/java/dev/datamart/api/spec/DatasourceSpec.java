@@ -17,10 +17,10 @@ import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How to reach one database. */
+/** How to reach one database, or one bucket. */
 @ApiObject
 @ValidationRule(
-        value = "self.type.lowerAscii() in ['postgresql', 'greenplum', 'clickhouse', 'tarantool', 'adp',"
+        value = "self.type.lowerAscii() in ['postgresql', 'greenplum', 'clickhouse', 'tarantool', 's3', 'adp',"
                 + " 'adb', 'adqm', 'adg']",
         fieldPath = ".type",
         message = "unknown type: use " + Drivers.NAMES)
@@ -29,11 +29,11 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".database",
         message = DatasourceSpec.NEEDS_DATABASE)
 @ValidationRule(
-        value = "!has(self.database) || !(self.type.lowerAscii() in ['clickhouse', 'tarantool', 'adqm', 'adg'])",
+        value = "!has(self.database) || !(self.type.lowerAscii() in ['clickhouse', 'tarantool', 's3', 'adqm', 'adg'])",
         fieldPath = ".database",
         message = DatasourceSpec.NO_DATABASE)
 @ValidationRule(
-        value = "!has(self.prefix) || !(" + DatasourceSpec.HAS_DATABASES + ")",
+        value = "!has(self.prefix) || !(" + DatasourceSpec.HAS_DATABASES + " || " + DatasourceSpec.IS_S3 + ")",
         fieldPath = ".prefix",
         message = DatasourceSpec.NO_PREFIX)
 @ValidationRule(
@@ -44,6 +44,23 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.tarantool) || self.type.lowerAscii() in ['tarantool', 'adg']",
         fieldPath = ".tarantool",
         message = DatasourceSpec.NO_TARANTOOL)
+@ValidationRule(
+        value = "has(self.s3) == (" + DatasourceSpec.IS_S3 + ")",
+        fieldPath = ".s3",
+        message = DatasourceSpec.S3_SECTION)
+@ValidationRule(
+        value = "has(self.credentials) || " + DatasourceSpec.IS_S3,
+        fieldPath = ".credentials",
+        message = DatasourceSpec.NEEDS_CREDENTIALS)
+@ValidationRule(
+        value = "size(self.endpoints) == 1 || !(" + DatasourceSpec.IS_S3 + ")",
+        fieldPath = ".endpoints",
+        message = DatasourceSpec.ONE_ENDPOINT)
+@ValidationRule(
+        value =
+                "!has(self.s3) || !has(oldSelf.s3) || (self.s3.bucket == oldSelf.s3.bucket && (has(self.s3.prefix) ? self.s3.prefix : '') == (has(oldSelf.s3.prefix) ? oldSelf.s3.prefix : ''))",
+        fieldPath = ".s3",
+        message = Rules.IMMUTABLE)
 @ValidationRule(
         value = "size(self.endpoints) == 1 || !(" + DatasourceSpec.IS_CLICKHOUSE
                 + ") || (has(self.clickhouse) && has(self.clickhouse.cluster))",
@@ -86,8 +103,8 @@ public record DatasourceSpec(
         @Items(maxLength = Limits.ENDPOINT, pattern = Syntax.ENDPOINT_FORM, unique = true)
         @JsonPropertyDescription(
                 "The servers, as host or host:port. PostgreSQL and Greenplum: the writable one is used."
-                        + " ClickHouse: every node, by its HTTP port. Tarantool: every instance. Default port: the"
-                        + " DBMS's usual one.")
+                        + " ClickHouse: every node, by its HTTP port. Tarantool: every instance. S3: one. Default port: the"
+                        + " DBMS's usual one; for S3, 443.")
         @Nullable
         List<String> endpoints,
 
@@ -116,9 +133,9 @@ public record DatasourceSpec(
         @Nullable
         String prefix,
 
-        @Required
         @JsonPropertyDescription(
-                "The login. The Secret is read again on each health check, so a new password needs no restart.")
+                "The login. The Secret is read again on each health check, so a new password needs no restart. Required except"
+                        + " for S3, which without it uses the pod's own identity.")
         @Nullable
         CredentialsSpec credentials,
 
@@ -132,6 +149,9 @@ public record DatasourceSpec(
 
         @JsonPropertyDescription("Settings for Tarantool only. Default: those of vshard.") @Nullable
         TarantoolSpec tarantool,
+
+        @JsonPropertyDescription("The bucket. Required for S3, and only for it.") @Nullable
+        S3Spec s3,
 
         @JsonPropertyDescription(
                 "Roles that get access to every table here. Only grants that the operator made are ever revoked.")
@@ -160,9 +180,13 @@ public record DatasourceSpec(
     public static final String NO_PREFIX = "is only for ClickHouse and Tarantool: remove it";
     public static final String NO_CLICKHOUSE = "is only for ClickHouse: remove it";
     public static final String NO_TARANTOOL = "is only for Tarantool: remove it";
+    public static final String S3_SECTION = "is required for S3, and only for it: name the bucket, or remove it";
+    public static final String NEEDS_CREDENTIALS = "is required: name the Secret with the login";
+    public static final String ONE_ENDPOINT = "S3 takes one endpoint: remove the others";
     public static final String NEEDS_CLUSTER =
             "several ClickHouse nodes need a cluster: set spec.clickhouse.cluster, or list one node";
 
     static final String HAS_DATABASES = "self.type.lowerAscii() in ['postgresql', 'greenplum', 'adp', 'adb']";
+    static final String IS_S3 = "self.type.lowerAscii() == 's3'";
     static final String IS_CLICKHOUSE = "self.type.lowerAscii() in ['clickhouse', 'adqm']";
 }

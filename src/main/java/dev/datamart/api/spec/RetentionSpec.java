@@ -45,7 +45,7 @@ public record RetentionSpec(
         @Size(max = Limits.RESOURCE_NAME)
         @Pattern(Syntax.RESOURCE_NAME_FORM)
         @JsonPropertyDescription(
-                "The PostgreSQL or Greenplum Datasource that holds the cold table. Another one gets the versions that are cold already. Default: the rule's own datasource.")
+                "The PostgreSQL, Greenplum or S3 Datasource that holds the cold table. Another one gets the versions that are cold already. Default: the rule's own datasource.")
         @Nullable
         String coolTo,
 

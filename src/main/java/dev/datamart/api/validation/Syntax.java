@@ -21,6 +21,8 @@ public enum Syntax {
             Syntax.KEEPER_PATH_FORM,
             Limits.RESOURCE_NAME,
             "write a path such as /clickhouse/tables/{shard}, without a / at the end"),
+    DIRECTORY(
+            Syntax.DIRECTORY_FORM, Limits.RESOURCE_NAME, "write a path such as marts/prod, without a / at either end"),
     SERVER_NAME(
             Syntax.SERVER_NAME_FORM,
             Limits.SERVER_NAME,
@@ -33,6 +35,7 @@ public enum Syntax {
     public static final String RESOURCE_NAME_FORM = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
     public static final String KEY_FORM = "^[A-Za-z0-9_.-]+$";
     public static final String KEEPER_PATH_FORM = "^(/[A-Za-z0-9_.{}-]+)+$";
+    public static final String DIRECTORY_FORM = "^[A-Za-z0-9_][A-Za-z0-9_.=-]*(/[A-Za-z0-9_][A-Za-z0-9_.=-]*)*$";
     public static final String SERVER_NAME_FORM = "^[^\\x00-\\x1f\\x7f]+$";
     public static final String ENDPOINT_FORM = "^([A-Za-z0-9_.-]+|\\[[0-9A-Fa-f:.]+\\])"
             + "(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?$";

@@ -61,6 +61,13 @@ public record KubernetesJobs(
         return versions >= settings.jobMinRows().orElse(100_000L);
     }
 
+    /** A Job runs in its table's namespace, and so cannot have the operator's own identity. */
+    @Override
+    public boolean reaches(Entity table, Set<String> names) {
+        return names.stream()
+                .allMatch(name -> datasources.spec(table.id().namespace(), name).credentials() != null);
+    }
+
     @Override
     public String reserve(Entity table) {
         long running = labelled(table.id(), DATASOURCES, datasourcesOf(table)).stream()

@@ -276,7 +276,7 @@ final class CatalogScan {
                 throw new InvalidSpecException(
                         field,
                         destination.name()
-                                + " cannot hold cooled history; set coolTo to a PostgreSQL or Greenplum Datasource");
+                                + " cannot hold cooled history; set coolTo to a PostgreSQL, Greenplum or S3 Datasource");
             }
             if (receives) {
                 String alias = context.sources().get(rule.datasource()).alias();

@@ -51,9 +51,9 @@ final class Losses {
         missingColumns(plan)
                 .filter(column -> holdsData(plan, column.table()) && hasRows(plan, column.table()))
                 .forEach(losses::add);
-        if (plan.nodeState().placement().hot()) {
-            losses.addAll(plan.nodeState().catalog().losses());
-        }
+        plan.nodeState().catalog().losses().stream()
+                .filter(loss -> plan.nodeState().placement().hot() || isCold(loss))
+                .forEach(losses::add);
         found.put(plan.nodeState().member().identity(), losses);
     }
 

@@ -74,5 +74,8 @@ public interface HistoryStore {
         OptionalLong oldest(Entity entity);
 
         Inlet inlet();
+
+        /** Where a batch is more than one transaction: removes the spare copies that a crash has left. No task may be at work. */
+        default void tidy(Fence fence) {}
     }
 }
