@@ -95,7 +95,7 @@ spec:
                     type: "boolean"
                 type: "object"
               credentials:
-                description: "The login. The Secret is read again on each health check, so a new password needs no restart."
+                description: "The login. The Secret is read again on each health check, so a new password needs no restart. Required except for S3, which without it uses the pod's own identity."
                 properties:
                   commandSecretName:
                     description: "The Secret with which the datamart command logs in, under the same keys, unless --secret names another. Default: secretName."
@@ -108,7 +108,7 @@ spec:
                     pattern: "^[A-Za-z0-9_.-]+$"
                     type: "string"
                   secretName:
-                    description: "The Secret, in this namespace, that holds the user name and password."
+                    description: "The Secret, in this namespace, that holds the user name and password; for S3, the access key id and the secret key."
                     maxLength: 253
                     pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                     type: "string"
@@ -126,7 +126,7 @@ spec:
                 pattern: "^[^\\x00-\\x1f\\x7f]+$"
                 type: "string"
               endpoints:
-                description: "The servers, as host or host:port. PostgreSQL and Greenplum: the writable one is used. ClickHouse: every node, by its HTTP port. Tarantool: every instance. Default port: the DBMS's usual one."
+                description: "The servers, as host or host:port. PostgreSQL and Greenplum: the writable one is used. ClickHouse: every node, by its HTTP port. Tarantool: every instance. S3: one. Default port: the DBMS's usual one; for S3, 443."
                 items:
                   maxLength: 260
                   pattern: "^([A-Za-z0-9_.-]+|\\[[0-9A-Fa-f:.]+\\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?$"
@@ -149,6 +149,60 @@ spec:
                 maxLength: 128
                 pattern: "^[A-Za-z](_?[A-Za-z0-9])*$"
                 type: "string"
+              retention:
+                description: "The retention rule of each LogicalTable and MaterializedView here that has none of its own for this Datasource. Default: none."
+                properties:
+                  coolAfter:
+                    description: "As in a table's rule. Default: never."
+                    maxLength: 64
+                    type: "string"
+                  coolTo:
+                    description: "As in a table's rule. Default: this Datasource."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    type: "string"
+                  deleteAfter:
+                    description: "As in a table's rule. Default: never."
+                    maxLength: 64
+                    type: "string"
+                  schedule:
+                    description: "As in a table's rule. Default: every hour."
+                    maxLength: 256
+                    type: "string"
+                type: "object"
+                x-kubernetes-validations:
+                - message: "the rule does nothing: set coolAfter, deleteAfter or both"
+                  rule: "has(self.coolAfter) || has(self.deleteAfter)"
+                - fieldPath: ".coolTo"
+                  message: "has no effect without coolAfter: set that, or remove coolTo"
+                  rule: "has(self.coolAfter) || !has(self.coolTo)"
+                - fieldPath: ".coolAfter"
+                  message: "write an age such as 12h, 90d, 2w, 1y or PT15M; m is refused, as it reads like months"
+                  rule: "!has(self.coolAfter) || self.coolAfter.matches('^([0-9]+(ms|s|h|d|w|y)|P([0-9]+Y)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?)$')"
+                - fieldPath: ".deleteAfter"
+                  message: "write an age such as 12h, 90d, 2w, 1y or PT15M; m is refused, as it reads like months"
+                  rule: "!has(self.deleteAfter) || self.deleteAfter.matches('^([0-9]+(ms|s|h|d|w|y)|P([0-9]+Y)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?)$')"
+              s3:
+                description: "The bucket. Required for S3, and only for it."
+                properties:
+                  bucket:
+                    description: "The existing bucket. Immutable."
+                    maxLength: 253
+                    pattern: "^[A-Za-z0-9_.-]+$"
+                    type: "string"
+                  prefix:
+                    description: "The directory in the bucket that all files are under, such as marts/prod. Immutable. Default: none."
+                    maxLength: 253
+                    pattern: "^[A-Za-z0-9_][A-Za-z0-9_.=-]*(/[A-Za-z0-9_][A-Za-z0-9_.=-]*)*$"
+                    type: "string"
+                  region:
+                    description: "The bucket's region, for which requests are signed. Default: us-east-1."
+                    maxLength: 253
+                    pattern: "^[A-Za-z0-9_.-]+$"
+                    type: "string"
+                required:
+                - "bucket"
+                type: "object"
               tarantool:
                 description: "Settings for Tarantool only. Default: those of vshard."
                 properties:
@@ -187,33 +241,44 @@ spec:
                   message: "mode Disable sends no certificate: use another mode, or remove clientSecretName"
                   rule: "!has(self.clientSecretName) || !has(self.mode) || self.mode != 'Disable'"
               type:
-                description: "PostgreSQL, Greenplum, ClickHouse or Tarantool, or Prostore's ADP, ADB, ADQM or ADG, in any case. Immutable."
+                description: "PostgreSQL, Greenplum, ClickHouse, Tarantool or S3, or Prostore's ADP, ADB, ADQM or ADG, in any case. Immutable."
                 maxLength: 64
                 type: "string"
             required:
-            - "credentials"
             - "endpoints"
             - "type"
             type: "object"
             x-kubernetes-validations:
             - fieldPath: ".type"
-              message: "unknown type: use PostgreSQL, Greenplum, ClickHouse or Tarantool, or Prostore's ADP, ADB, ADQM or ADG"
-              rule: "self.type.lowerAscii() in ['postgresql', 'greenplum', 'clickhouse', 'tarantool', 'adp', 'adb', 'adqm', 'adg']"
+              message: "unknown type: use PostgreSQL, Greenplum, ClickHouse, Tarantool or S3, or Prostore's ADP, ADB, ADQM or ADG"
+              rule: "self.type.lowerAscii() in ['postgresql', 'greenplum', 'clickhouse', 'tarantool', 's3', 'adp', 'adb', 'adqm', 'adg']"
             - fieldPath: ".database"
               message: "is required for PostgreSQL and Greenplum: name the database to connect to"
               rule: "has(self.database) || !(self.type.lowerAscii() in ['postgresql', 'greenplum', 'adp', 'adb'])"
             - fieldPath: ".database"
               message: "is only for PostgreSQL and Greenplum: remove it, or use prefix"
-              rule: "!has(self.database) || !(self.type.lowerAscii() in ['clickhouse', 'tarantool', 'adqm', 'adg'])"
+              rule: "!has(self.database) || !(self.type.lowerAscii() in ['clickhouse', 'tarantool', 's3', 'adqm', 'adg'])"
             - fieldPath: ".prefix"
               message: "is only for ClickHouse and Tarantool: remove it"
-              rule: "!has(self.prefix) || !(self.type.lowerAscii() in ['postgresql', 'greenplum', 'adp', 'adb'])"
+              rule: "!has(self.prefix) || !(self.type.lowerAscii() in ['postgresql', 'greenplum', 'adp', 'adb'] || self.type.lowerAscii() == 's3')"
             - fieldPath: ".clickhouse"
               message: "is only for ClickHouse: remove it"
               rule: "!has(self.clickhouse) || self.type.lowerAscii() in ['clickhouse', 'adqm']"
             - fieldPath: ".tarantool"
               message: "is only for Tarantool: remove it"
               rule: "!has(self.tarantool) || self.type.lowerAscii() in ['tarantool', 'adg']"
+            - fieldPath: ".s3"
+              message: "is required for S3, and only for it: name the bucket, or remove it"
+              rule: "has(self.s3) == (self.type.lowerAscii() == 's3')"
+            - fieldPath: ".credentials"
+              message: "is required: name the Secret with the login"
+              rule: "has(self.credentials) || self.type.lowerAscii() == 's3'"
+            - fieldPath: ".endpoints"
+              message: "S3 takes one endpoint: remove the others"
+              rule: "size(self.endpoints) == 1 || !(self.type.lowerAscii() == 's3')"
+            - fieldPath: ".s3"
+              message: "is immutable, and cannot be set or removed later: put it back as it was, or create another resource"
+              rule: "!has(self.s3) || !has(oldSelf.s3) || (self.s3.bucket == oldSelf.s3.bucket && (has(self.s3.prefix) ? self.s3.prefix : '') == (has(oldSelf.s3.prefix) ? oldSelf.s3.prefix : ''))"
             - fieldPath: ".endpoints"
               message: "several ClickHouse nodes need a cluster: set spec.clickhouse.cluster, or list one node"
               rule: "size(self.endpoints) == 1 || !(self.type.lowerAscii() in ['clickhouse', 'adqm']) || (has(self.clickhouse) && has(self.clickhouse.cluster))"

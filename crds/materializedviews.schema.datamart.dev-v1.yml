@@ -359,7 +359,7 @@ spec:
                       maxLength: 64
                       type: "string"
                     coolTo:
-                      description: "The PostgreSQL or Greenplum Datasource that holds the cold table. Another one gets the versions that are cold already. Default: the rule's own datasource."
+                      description: "The PostgreSQL, Greenplum or S3 Datasource that holds the cold table. Another one gets the versions that are cold already. Default: the rule's own datasource."
                       maxLength: 253
                       pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                       type: "string"

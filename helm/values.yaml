@@ -67,6 +67,8 @@ podSecurityContext:
   runAsUser: 65532
   runAsGroup: 65532
   seccompProfile: {type: RuntimeDefault}
+# Such as the role of a cloud that an S3 Datasource without credentials uses.
+serviceAccountAnnotations: {}
 podAnnotations: {}
 podLabels: {}
 nodeSelector: {}

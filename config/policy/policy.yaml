@@ -53,6 +53,14 @@ spec:
         ].filter(name, name != '').map(name,
           {'verb': 'get', 'resource': 'secrets', 'name': name, 'why': 'to create or change a Datasource that names this Secret'})
 
+    # A Datasource without a Secret has the operator's own identity, and chooses the server that sees its token.
+    - name: forIdentity
+      expression: >-
+        variables.resource != 'datasources' || !variables.edited
+        || (has(variables.spec.credentials) && (variables.created || has(variables.oldSpec.credentials))) ? [] :
+        [{'verb': 'use-identity', 'resource': 'datasources', 'name': string(object.metadata.name),
+          'why': 'to create or change a Datasource without credentials'}]
+
     - name: forWrite
       expression: >-
         variables.resource != 'writeoperations' ? [] :
@@ -98,7 +106,8 @@ spec:
 
     - name: named
       expression: >-
-        variables.forSecrets + variables.forWrite + variables.forView + variables.forCopy + variables.forClaim + variables.forName
+        variables.forSecrets + variables.forIdentity + variables.forWrite + variables.forView + variables.forCopy
+        + variables.forClaim + variables.forName
     # Only a WriteOperation can need more than there are checks.
     - name: needs
       expression: >-

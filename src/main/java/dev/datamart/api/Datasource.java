@@ -4,11 +4,13 @@ import com.fasterxml.jackson.annotation.JsonClassDescription;
 import dev.datamart.api.mapping.DatasourceConfig;
 import dev.datamart.api.mapping.DatasourceMapping;
 import dev.datamart.api.mapping.Field;
+import dev.datamart.api.mapping.RetentionMapping;
 import dev.datamart.api.spec.DatasourceSpec;
 import dev.datamart.api.status.DatasourceStatus;
 import dev.datamart.api.validation.ApiObject;
 import dev.datamart.api.validation.Rules;
 import dev.datamart.model.InvalidSpecException;
+import dev.datamart.model.RetentionRule;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
@@ -16,6 +18,7 @@ import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.Optional;
 
 /** A database that entities can be placed on. */
 @ApiObject
@@ -39,5 +42,15 @@ public final class Datasource extends CustomResource<DatasourceSpec, DatasourceS
     public DatasourceConfig toConfig() {
         return DatasourceMapping.toConfig(
                 getMetadata() == null ? null : getMetadata().getName(), Field.SPEC.required(getSpec()));
+    }
+
+    /** Returns the retention rule that it gives to its tables. Never throws: a Datasource with an invalid one lets no table use it. */
+    public Optional<RetentionRule> defaultRule() {
+        try {
+            return RetentionMapping.toDefaultRule(
+                    getMetadata().getName(), getSpec().retention());
+        } catch (InvalidSpecException invalid) {
+            return Optional.empty();
+        }
     }
 }

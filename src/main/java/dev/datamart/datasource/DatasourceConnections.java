@@ -2,6 +2,7 @@ package dev.datamart.datasource;
 
 import dev.datamart.api.Datasource;
 import dev.datamart.error.BlockedException;
+import dev.datamart.model.RetentionRule;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.DatasourceLookup;
 import java.util.ArrayList;
@@ -35,6 +36,16 @@ public final class DatasourceConnections implements DatasourceLookup, AutoClosea
     @Override
     public ConnectedDatasource get(String name) {
         return checked.computeIfAbsent(name, this::check).require(name);
+    }
+
+    @Override
+    public Optional<RetentionRule> defaultRule(String name) {
+        try {
+            return declared.apply(name).flatMap(Datasource::defaultRule);
+        } catch (BlockedException untrusted) {
+            // Asking for the datasource itself reports that.
+            return Optional.empty();
+        }
     }
 
     /** Connects before it is needed. One that is not healthy yet is checked again then. */

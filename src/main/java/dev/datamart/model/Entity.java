@@ -2,6 +2,7 @@ package dev.datamart.model;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +74,21 @@ public record Entity(
         return retention.stream()
                 .filter(rule -> rule.datasource().equals(datasource))
                 .findFirst();
+    }
+
+    /** Returns it with the default rule of each datasource for which it has none, if the operator keeps its history. */
+    public Entity withDefaultRules(Function<String, Optional<RetentionRule>> defaults) {
+        if (!kind().keepsHistory() || policy.management() != Policy.Management.FULL) {
+            return this;
+        }
+        List<RetentionRule> rules = Stream.concat(
+                        retention.stream(),
+                        datasources.stream()
+                                .filter(name -> ruleFor(name).isEmpty())
+                                .flatMap(name -> defaults.apply(name).stream()))
+                .toList();
+        return new Entity(
+                id, schema, table, shape, datasources, access, policy, rules, keepDeleted, query, optionalDatasources);
     }
 
     public Entity withShape(Shape other) {

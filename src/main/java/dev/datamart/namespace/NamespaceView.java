@@ -42,7 +42,7 @@ public record NamespaceView(
                 .sorted(Comparator.comparing(ViewUse::view))
                 .toList();
         return new TableContext(
-                        entity,
+                        entity.withDefaultRules(datasources::defaultRule),
                         Statuses.requests(resource, table.status()),
                         table.lastSeen(),
                         datasources,

@@ -172,6 +172,27 @@ class RightsIT extends InstallTestBase {
         user.patch("datasources/db", "metadata: {annotations: {schema.datamart.dev/paused: 'true'}}");
     }
 
+    /** Each is paused, so that the operator never looks for an identity. */
+    @Test
+    void operatorsIdentityIsLentOnlyByWhoMayUseIt() {
+        User user = user("user").may("create,patch", "datasources").may("get", "secrets/mine");
+        String lake = """
+                kind: Datasource
+                metadata: {name: %s, annotations: {schema.datamart.dev/paused: 'true'}}
+                spec: {type: S3, endpoints: ['127.0.0.1:1'], s3: {bucket: b}, %s}
+                """;
+        String head = "apiVersion: schema.datamart.dev/v1alpha1\n";
+
+        assertNeeds("use-identity", "datasources/bare", () -> user.create(head + lake.formatted("bare", "")));
+        user.create(head + lake.formatted("keyed", "credentials: {secretName: mine}"));
+        assertNeeds(
+                "use-identity",
+                "datasources/keyed",
+                () -> user.patch("datasources/keyed", "spec: {credentials: null}"));
+
+        user.may("use-identity", "datasources/bare").create(head + lake.formatted("bare", ""));
+    }
+
     @Test
     void viewReadsOnlyWhatItsAuthorMay() {
         namespace.datasources("adp");

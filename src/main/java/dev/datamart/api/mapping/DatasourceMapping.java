@@ -38,6 +38,7 @@ public final class DatasourceMapping {
         Map<String, String> options = new HashMap<>(clickhouse(driver, spec));
         options.putAll(tarantool(driver, spec.tarantool()));
         options.putAll(s3(driver, spec));
+        RetentionMapping.toDefaultRule(Field.NAME.resourceName(name), spec.retention());
         return new DatasourceConfig(
                 driver,
                 endpoints(spec),

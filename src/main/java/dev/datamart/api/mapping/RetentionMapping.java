@@ -1,5 +1,6 @@
 package dev.datamart.api.mapping;
 
+import dev.datamart.api.spec.DefaultRetentionSpec;
 import dev.datamart.api.spec.RetentionSpec;
 import dev.datamart.api.validation.Durations;
 import dev.datamart.api.validation.Limits;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Checks retention rules and fills in their defaults. */
@@ -24,6 +26,20 @@ public final class RetentionMapping {
         List<RetentionRule> rules = field.list(specs, Limits.DATASOURCES, (at, spec) -> toRule(at, spec, datasources));
         field.distinct(rules, ".datasource", RetentionRule::datasource);
         return rules;
+    }
+
+    /** Returns the rule that a Datasource gives to its tables. */
+    public static Optional<RetentionRule> toDefaultRule(String datasource, @Nullable DefaultRetentionSpec spec) {
+        return Optional.ofNullable(spec)
+                .map(given -> new RetentionSpec(
+                        datasource,
+                        given.coolAfter(),
+                        given.coolTo(),
+                        given.deleteAfter(),
+                        given.schedule(),
+                        null,
+                        null))
+                .map(rule -> toRule(Field.SPEC.child("retention"), rule, List.of(datasource)));
     }
 
     private static RetentionRule toRule(Field field, RetentionSpec spec, List<String> datasources) {

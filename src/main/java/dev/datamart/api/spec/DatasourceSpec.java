@@ -158,6 +158,11 @@ public record DatasourceSpec(
         @Nullable
         AccessSpec access,
 
+        @JsonPropertyDescription(
+                "The retention rule of each LogicalTable and MaterializedView here that has none of its own for this Datasource. Default: none.")
+        @Nullable
+        DefaultRetentionSpec retention,
+
         @Size(max = Limits.WORD)
         @JsonPropertyDescription(
                 "How long a statement waits for a lock before it gives way and is tried later, from 1ms"

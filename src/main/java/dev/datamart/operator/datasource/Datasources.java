@@ -5,6 +5,7 @@ import dev.datamart.datasource.Health;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
+import dev.datamart.model.RetentionRule;
 import dev.datamart.replica.ConnectedDatasource;
 import dev.datamart.replica.DatasourceLookup;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -67,6 +68,12 @@ public final class Datasources {
             @Override
             public boolean exists(String name) {
                 return find(namespace, name).isPresent();
+            }
+
+            @Override
+            public Optional<RetentionRule> defaultRule(String name) {
+                return find(namespace, name)
+                        .flatMap(datasource -> datasource.writer().resource().defaultRule());
             }
 
             @Override

@@ -11,6 +11,7 @@ import dev.datamart.api.validation.Lists;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.EntityKind;
+import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
 import dev.datamart.model.RetentionRule;
 import dev.datamart.operator.runtime.Metrics;
@@ -18,6 +19,7 @@ import dev.datamart.operator.table.ManagedTable;
 import dev.datamart.operator.table.TableFollower;
 import dev.datamart.operator.table.TableReconciled;
 import dev.datamart.operator.table.Tables;
+import dev.datamart.replica.DatasourceLookup;
 import dev.datamart.replica.TableContext;
 import dev.datamart.retention.RetentionCounts;
 import dev.datamart.retention.RetentionRun;
@@ -219,8 +221,12 @@ abstract class RetentionReconciler<R extends EntityResource<?>> extends TableFol
     }
 
     /** Whether the table has a rule, or had one and still says so in its status. */
-    private static boolean hasWork(ManagedTable table) {
+    private boolean hasWork(ManagedTable table) {
+        DatasourceLookup datasources = tables.namespace(table.id().namespace()).datasources();
         return !Lists.present(table.resource().getSpec().retention()).isEmpty()
+                || (table.resource().policy().management() == Policy.Management.FULL
+                        && Lists.present(table.resource().getSpec().datasources()).stream()
+                                .anyMatch(name -> datasources.defaultRule(name).isPresent()))
                 || table.status().condition(RetentionReport.CONDITION).isPresent();
     }
 }
