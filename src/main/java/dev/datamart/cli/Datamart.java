@@ -1,5 +1,6 @@
 package dev.datamart.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.cli.cluster.ClientPreload;
@@ -8,6 +9,7 @@ import dev.datamart.cli.command.ApproveCommand;
 import dev.datamart.cli.command.ChangesCommand;
 import dev.datamart.cli.command.CheckCommand;
 import dev.datamart.cli.command.EraseCommand;
+import dev.datamart.cli.command.ExportCommand;
 import dev.datamart.cli.command.ImportCommand;
 import dev.datamart.cli.command.LoadCommand;
 import dev.datamart.cli.command.LogCommand;
@@ -33,12 +35,13 @@ import picocli.CommandLine.ParameterException;
 /** The entry point, and the one place where a failure becomes a message and an exit status. */
 @Command(
         name = "datamart",
-        description = "Plans, approves, imports, loads and checks the tables that datamart-operator manages.",
+        description = "Plans, approves, imports, loads, exports and checks the tables that datamart-operator manages.",
         subcommands = {
             PlanCommand.class,
             ApproveCommand.class,
             ImportCommand.class,
             LoadCommand.class,
+            ExportCommand.class,
             LogCommand.class,
             ChangesCommand.class,
             RevertCommand.class,
@@ -52,6 +55,7 @@ import picocli.CommandLine.ParameterException;
             "  datamart approve logicaltable/trips",
             "  datamart import --datasource adp --schema bikes",
             "  datamart load trips trips.csv",
+            "  datamart export trips trips.parquet",
             "  datamart log trips",
             "  datamart check trips",
             "%nExit status: 0 success, 1 error, 2 differences found."

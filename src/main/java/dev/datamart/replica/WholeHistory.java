@@ -9,6 +9,7 @@ import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.data.Transfer;
 import dev.datamart.data.VersionSet;
+import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
@@ -109,13 +110,15 @@ public record WholeHistory(TableContext context, TableReplica replica) {
             before.readElsewhere(cutoff, name -> first.equals(Optional.of(name)), unseen);
             // Only a DBMS with SQL reads a snapshot.
             boolean once = attempt == 0
-                    && ColdPlace.candidates(before.replica).isEmpty()
+                    && before.hasAlone(cutoff)
                     && replica.source().engine().querySource().isPresent();
             (once ? parts : unseen)
                     .read(versions ->
                             before.replica.run(store -> store.versions().scan(cutoff, versions)));
             WholeHistory after = reread();
-            if (once && ColdPlace.candidates(after.replica).isEmpty()) {
+            if (once
+                    && (ColdPlace.candidates(after.replica).isEmpty()
+                            || after.replica.fence().historyFrom() <= cutoff.from())) {
                 return;
             }
             if (once) {
@@ -160,6 +163,15 @@ public record WholeHistory(TableContext context, TableReplica replica) {
         TableReplica now = context.replicaForTask(replica.name());
         requireAlike(now);
         return new WholeHistory(context, now);
+    }
+
+    /** Returns whether no other datasource has versions within the cutoff, and none is likely to get any during a reading. */
+    private boolean hasAlone(Cutoff cutoff) {
+        return ColdPlace.candidates(replica).isEmpty()
+                || cutoff.from()
+                        >= Math.max(
+                                Math.max(1, replica.fence().historyFrom()),
+                                replica.fence().lastCn());
     }
 
     private Optional<RowTask.Removal> movingCold() {

@@ -12,6 +12,7 @@ import dev.datamart.cli.manifest.Manifests;
 import dev.datamart.cli.manifest.ResourceJson;
 import dev.datamart.model.Entity;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -28,16 +29,17 @@ public record Run(int status, String out, String err) {
     }
 
     public static Run of(byte[] stdin, boolean onTerminal, String... args) {
-        StringWriter out = new StringWriter();
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
         StringWriter err = new StringWriter();
         Terminal terminal = new Terminal(
                 new ByteArrayInputStream(stdin),
-                new PrintWriter(out),
+                new PrintWriter(out, false, UTF_8),
+                out,
                 new PrintWriter(err),
                 onTerminal,
                 onTerminal,
                 onTerminal ? Ansi.ON : Ansi.OFF);
-        return new Run(Datamart.run(terminal, args), out.toString(), err.toString());
+        return new Run(Datamart.run(terminal, args), out.toString(UTF_8), err.toString());
     }
 
     /** Runs a program that writes little to standard error. */

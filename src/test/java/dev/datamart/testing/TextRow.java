@@ -12,7 +12,7 @@ public record TextRow(List<String> values, boolean deletes) {
         return new Row(typed(shape, values), deletes);
     }
 
-    static List<Datum> typed(Shape shape, List<String> values) {
+    public static List<Datum> typed(Shape shape, List<String> values) {
         return IntStream.range(0, values.size())
                 .mapToObj(i -> values.get(i) == null
                         ? null

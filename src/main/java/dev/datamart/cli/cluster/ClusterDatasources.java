@@ -69,7 +69,7 @@ public final class ClusterDatasources implements AutoCloseable {
     }
 
     /** Lists the Datasources. Returns none without the right to list or without the CRDs, since a command must work with {@code get} alone. */
-    private List<Datasource> all() {
+    List<Datasource> all() {
         try {
             return client.resources(Datasource.class)
                     .inNamespace(namespace)
@@ -113,7 +113,7 @@ public final class ClusterDatasources implements AutoCloseable {
     private ObjectNode route(DatasourceSpec spec) {
         return client.getKubernetesSerialization()
                 .convertValue(spec, ObjectNode.class)
-                .remove(List.of("access", "lockTimeout", "maxConnections"));
+                .remove(List.of("access", "retention", "lockTimeout", "maxConnections"));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.datamart.cli.command;
 import dev.datamart.cli.cluster.ClusterTable;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Exit;
+import dev.datamart.cli.output.RowFormat;
 import dev.datamart.commit.TableHistory;
 import dev.datamart.model.Shape;
 import picocli.CommandLine.Command;
@@ -22,12 +23,6 @@ import picocli.CommandLine.Parameters;
         })
 public final class ChangesCommand extends Subcommand {
 
-    /** The formats, which {@code datamart load} reads back. */
-    enum Format {
-        CSV,
-        JSONL
-    }
-
     @Parameters(paramLabel = "TABLE", description = "NAME or KIND/NAME of the resource.")
     String target = "";
 
@@ -37,8 +32,8 @@ public final class ChangesCommand extends Subcommand {
     @Option(names = "--to", paramLabel = "CN", description = "End with this commit. Default: the last.")
     long to = Long.MAX_VALUE;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "csv (default) or jsonl.")
-    Format format = Format.CSV;
+    @Option(names = "--format", paramLabel = "FORMAT", description = "csv (default), jsonl, parquet or spreadsheet.")
+    RowFormat format = RowFormat.CSV;
 
     @Override
     public Integer call() {
@@ -48,7 +43,7 @@ public final class ChangesCommand extends Subcommand {
         try (ClusterTable table = new ClusterTable(datamart.cluster, target)) {
             TableHistory history = table.history();
             Shape shape = history.shape();
-            ChangePrinter printer = new ChangePrinter(shape, format, datamart.terminal.out());
+            ChangePrinter printer = new ChangePrinter(shape, format, datamart.terminal.bytes());
             history.feed(shape, from, to, printer::print);
             printer.finish();
         }

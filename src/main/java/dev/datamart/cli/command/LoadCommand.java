@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.datamart.api.Annotations;
 import dev.datamart.api.EntityResource;
 import dev.datamart.cli.cluster.ClusterTable;
+import dev.datamart.cli.cluster.S3Location;
 import dev.datamart.cli.command.LoadArgument.Mode;
 import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Deadline;
@@ -25,6 +26,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -63,6 +65,7 @@ public final class LoadCommand extends Subcommand {
             description = {
                 "TABLE is NAME or KIND/NAME of the resource.",
                 "FILE is CSV, TSV or JSON Lines, plain or gzip; Parquet, or a directory of it; - is standard input.",
+                "It may be an s3:// address.",
                 "With --from, @FILE is a query.",
                 "MODE is merge, replace, patch or delete, in place of the option."
             })
@@ -116,13 +119,7 @@ public final class LoadCommand extends Subcommand {
             // A file that is missing is reported also where there is no cluster.
             for (LoadArgument argument : arguments) {
                 if (!extracts.isQuery(argument)) {
-                    files.put(
-                            argument,
-                            RowSource.open(
-                                    requireNonNull(argument.file()),
-                                    datamart.terminal,
-                                    options,
-                                    guards.expectedRows != null));
+                    files.put(argument, open(requireNonNull(argument.file())));
                 }
             }
             List<LoadReport> reports = load(arguments, files, rejects, deadline, progress);
@@ -141,6 +138,12 @@ public final class LoadCommand extends Subcommand {
             files.values().forEach(RowSource::close);
         }
         return Exit.SUCCESS;
+    }
+
+    private RowSource open(String file) {
+        Function<String, RowSource> local =
+                name -> RowSource.open(name, datamart.terminal, options, guards.expectedRows != null);
+        return S3Location.isOne(file) ? new S3Source(datamart.cluster, file, local) : local.apply(file);
     }
 
     private Mode defaultMode() {

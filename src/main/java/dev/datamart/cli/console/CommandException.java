@@ -54,12 +54,17 @@ public final class CommandException extends RuntimeException {
         return new CommandException(file + ":" + line + ": " + problem, cause);
     }
 
-    public static CommandException unreadable(String file, Exception cause) {
-        String why = cause instanceof NoSuchFileException
+    /** Says why a file cannot be used. */
+    public static String why(Exception cause) {
+        return cause instanceof NoSuchFileException
                 ? "no such file or directory"
                 : cause instanceof AccessDeniedException
                         ? "permission denied"
                         : requireNonNullElse(cause.getMessage(), "it ends too early");
+    }
+
+    public static CommandException unreadable(String file, Exception cause) {
+        String why = why(cause);
         return new CommandException("cannot read " + file + ": " + why, cause)
                 .reportedAs("cannot read " + file + (cause instanceof FileSystemException ? ": " + why : ""));
     }

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.Console;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
@@ -15,16 +18,24 @@ import picocli.CommandLine.Help.Ansi;
 /**
  * Where a command reads and writes.
  *
+ * @param bytes standard output too, for rows
  * @param interactive whether standard input and output are a terminal, so that a question can be asked
  * @param errIsTerminal whether standard error is a terminal
  */
 public record Terminal(
-        InputStream in, PrintWriter out, PrintWriter err, boolean interactive, boolean errIsTerminal, Ansi ansi) {
+        InputStream in,
+        PrintWriter out,
+        OutputStream bytes,
+        PrintWriter err,
+        boolean interactive,
+        boolean errIsTerminal,
+        Ansi ansi) {
     /** Always UTF-8: under the C locale of a build server, Java would print other letters as question marks. */
     public static Terminal ofProcess() {
         return new Terminal(
                 System.in,
                 new PrintWriter(new OutputStreamWriter(System.out, UTF_8)),
+                new FileOutputStream(FileDescriptor.out),
                 new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
                 isTerminal(System.console()),
                 // Java cannot tell, so bin/datamart does.

@@ -1,25 +1,31 @@
 package dev.datamart.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.datamart.cli.command.ChangesCommand.Format;
 import dev.datamart.cli.console.Input;
+import dev.datamart.cli.output.RowFormat;
+import dev.datamart.cli.output.WholeFile;
 import dev.datamart.data.RowChange;
+import dev.datamart.data.Sink;
 import dev.datamart.ingest.FileOptions;
 import dev.datamart.model.type.ArrayText;
 import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
+import dev.datamart.parquet.ParquetInput;
 import dev.datamart.testing.Spec;
+import dev.datamart.testing.TextRow;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +35,8 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -73,10 +81,10 @@ class ChangePrinterTest {
 
     private final Random random = new Random(30);
 
-    private static List<List<String>> loaded(Spec spec, Format format, RowChange.Kind kind, List<List<String>> rows)
+    private static List<List<String>> loaded(Spec spec, RowFormat format, RowChange.Kind kind, List<List<String>> rows)
             throws IOException {
-        StringWriter out = new StringWriter();
-        ChangePrinter printer = new ChangePrinter(spec.shape(), format, new PrintWriter(out));
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ChangePrinter printer = new ChangePrinter(spec.shape(), format, out);
         for (List<String> row : rows) {
             List<Datum> values = new ArrayList<>();
             spec.shape().columns().forEach(column -> {
@@ -86,13 +94,13 @@ class ChangePrinterTest {
             printer.print(new RowChange(values, 7, kind));
         }
         printer.finish();
-        Input pipe = Input.open("-", new ByteArrayInputStream(out.toString().getBytes(UTF_8)));
+        Input pipe = Input.open("-", new ByteArrayInputStream(out.toByteArray()));
         return Sources.rows(new TextSource(pipe, new FileOptions(), false), spec, new FileOptions());
     }
 
     @ParameterizedTest
-    @EnumSource
-    void everyTypeLoadsBackEqual(Format format) throws IOException {
+    @EnumSource(names = {"CSV", "JSONL"})
+    void everyTypeLoadsBackEqual(RowFormat format) throws IOException {
         for (String name : Stream.concat(TYPES.stream(), Stream.of("JSON")).toList()) {
             // The second column's name differs from one of the feed's own only by an underscore.
             Spec spec = Spec.logical("id BIGINT", "change " + name);
@@ -107,8 +115,8 @@ class ChangePrinterTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void longestAndDeepestValuesLoadBack(Format format) throws IOException {
+    @EnumSource(names = {"CSV", "JSONL"})
+    void longestAndDeepestValuesLoadBack(RowFormat format) throws IOException {
         Spec spec = Spec.logical("id BIGINT", "photo BYTES", "doc JSON");
         List<List<String>> rows = List.of(List.of(
                 "1", Values.ofBytes(new byte[16 << 20]), "[".repeat(1000) + "9".repeat(131_072) + "]".repeat(1000)));
@@ -118,11 +126,61 @@ class ChangePrinterTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void rowThatWasDeletedOrReplacedIsNeverLoadedAsALiveOne(Format format) {
+    @EnumSource(names = {"CSV", "JSONL"})
+    void rowThatWasDeletedOrReplacedIsNeverLoadedAsALiveOne(RowFormat format) {
         for (RowChange.Kind kind : List.of(RowChange.Kind.DELETE, RowChange.Kind.UPDATE_PREIMAGE)) {
             assertThatThrownBy(() -> loaded(Spec.logical("id BIGINT"), format, kind, List.of(List.of("1"))))
                     .hasMessageContaining("_change is '" + kind.label() + "'");
+        }
+    }
+
+    @Test
+    void everyTypeLoadsBackEqualFromParquet(@TempDir Path directory) throws IOException {
+        for (String name : Stream.concat(TYPES.stream(), Stream.of("JSON")).toList()) {
+            Spec spec = Spec.logical("id BIGINT", "value " + name);
+            List<List<String>> rows = IntStream.range(0, 300)
+                    .mapToObj(id -> Arrays.asList(Integer.toString(id), valueOrNull(LogicalType.parse(name))))
+                    .toList();
+            Path file = directory.resolve("rows.parquet");
+            WholeFile.write(file, out -> {
+                Sink<List<Datum>> sink = RowFormat.PARQUET.open(spec.shape().columns(), out);
+                rows.forEach(row -> sink.accept(TextRow.typed(spec.shape(), row)));
+                sink.finish();
+            });
+            List<List<Datum>> own = new ArrayList<>();
+            try (FileChannel channel = FileChannel.open(file)) {
+                ParquetInput.read(channel, spec.shape().columns(), own::add);
+            }
+
+            assertThat(Sources.rows(new ParquetSource(file, new FileOptions()), spec, new FileOptions()))
+                    .as(name)
+                    .containsExactlyElementsOf(rows);
+            assertThat(own)
+                    .as(name)
+                    .isEqualTo(rows.stream()
+                            .map(row -> TextRow.typed(spec.shape(), row))
+                            .toList());
+        }
+    }
+
+    @Test
+    void noCellOfASpreadsheetBeginsAFormulaUnderAnySeparator() {
+        List<String> pieces =
+                List.of("=", "+", "-", "@", "＝", " ", "\t", "\r", "\n", "\"", ";", ",", "'", "a", "😀", "\u00A0");
+        Spec spec = Spec.logical("id BIGINT", "note VARCHAR");
+        for (int i = 0; i < 3000; i++) {
+            String text = random.ints(1 + random.nextInt(6), 0, pieces.size())
+                    .mapToObj(pieces::get)
+                    .collect(joining());
+            ByteArrayOutputStream out = new ByteArrayOutputStream();
+            Sink<List<Datum>> sink = RowFormat.SPREADSHEET.open(spec.shape().columns(), out);
+            sink.accept(TextRow.typed(spec.shape(), List.of("-1", text)));
+            sink.finish();
+
+            String line = out.toString(UTF_8).substring("\uFEFFid,note\n-1,".length());
+            assertThat(line).as(text).doesNotContainPattern("(^|[;\t\r\n])[\\s\"\u00A0]*[-=+@＝]");
+            assertThat(line.replaceAll("['\"]", "")).isEqualTo(text.replaceAll("['\"]", "") + "\n");
+            assertThat(line.startsWith("\"") || !text.contains(",")).as(text).isTrue();
         }
     }
 

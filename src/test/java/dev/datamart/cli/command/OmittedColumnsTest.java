@@ -20,6 +20,7 @@ import dev.datamart.state.Operation;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
 import java.io.ByteArrayInputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.List;
@@ -143,8 +144,14 @@ class OmittedColumnsTest {
 
     static void load(Mart mart, Spec spec, String file) {
         PrintWriter silent = new PrintWriter(Writer.nullWriter());
-        Terminal terminal =
-                new Terminal(new ByteArrayInputStream(file.getBytes(UTF_8)), silent, silent, false, false, Ansi.OFF);
+        Terminal terminal = new Terminal(
+                new ByteArrayInputStream(file.getBytes(UTF_8)),
+                silent,
+                OutputStream.nullOutputStream(),
+                silent,
+                false,
+                false,
+                Ansi.OFF);
         try (Input input = Input.open("-", terminal.in());
                 Progress progress = new Progress(terminal)) {
             Loader loader = new Loader(
