@@ -3,7 +3,10 @@ package dev.datamart.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.datamart.data.RowVersion;
+import dev.datamart.engine.s3.Lake;
 import dev.datamart.model.RetentionRule;
+import dev.datamart.spi.data.ObjectStore;
+import dev.datamart.testing.DuckDb;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Spec;
 import java.io.IOException;
@@ -17,6 +20,8 @@ class CoolBench {
 
     private final Spec base = Sales.spec();
     private int closed;
+    private long bytesOnS3;
+    private long bytesInTable;
 
     private Spec cooling(String to) {
         return base.retention(new RetentionRule("main", Duration.ofDays(1), to, null, "0 * * * *", 50_000, null));
@@ -46,6 +51,13 @@ class CoolBench {
                     () -> measure(seed, "cold", this::retain),
                     "psql COPY | psql COPY, then DELETE",
                     () -> measure(seed, "cold", this::pipe));
+            bench.compare(
+                    "cool " + rows + " to S3",
+                    () -> toS3(seed),
+                    "psql COPY to a file, then DELETE",
+                    () -> toFile(seed));
+            System.out.printf(
+                    "size of %d versions: %d bytes on S3, and %d in the cold table%n", closed, bytesOnS3, bytesInTable);
         }
     }
 
@@ -70,6 +82,39 @@ class CoolBench {
         hot.sql(base.schema(), "DELETE FROM $S.sales_actual WHERE " + OLD);
     }
 
+    private double toS3(Scratch seed) {
+        Lake lake = Lake.shared();
+        try (Scratch hot = seed.copy()) {
+            Mart mart = new Mart("test", Map.of("main", hot.engine(), "lake", lake.engine()));
+            Spec spec = cooling("lake");
+            mart.ready(spec);
+            double seconds =
+                    Bench.seconds(() -> assertThat(mart.retain(spec).cooled()).isEqualTo(closed));
+            assertThat(lake.read(
+                            base.schema(),
+                            "sales_history_main",
+                            glob -> DuckDb.query("SELECT count(DISTINCT id) FROM '" + glob + "'")))
+                    .containsExactly(List.of("" + closed));
+            List<ObjectStore.Entry> objects = lake.store().list(base.schema() + "/");
+            bytesOnS3 = objects.stream().mapToLong(ObjectStore.Entry::bytes).sum();
+            objects.forEach(object -> lake.store().purge(object.key()));
+            return seconds;
+        }
+    }
+
+    private double toFile(Scratch seed) {
+        try (Scratch hot = seed.copy()) {
+            ProcessBuilder copy = psql(
+                    hot,
+                    "\\copy (SELECT * FROM $S.sales_actual WHERE " + OLD + ") TO '" + Programs.file("cold.tsv", "")
+                            + "'");
+            return Bench.seconds(() -> {
+                Programs.run(copy);
+                hot.sql(base.schema(), "DELETE FROM $S.sales_actual WHERE " + OLD);
+            });
+        }
+    }
+
     private ProcessBuilder psql(Scratch database, String sql) {
         return database.psql("-c", sql.replace("$S", base.schema()));
     }
@@ -84,6 +129,12 @@ class CoolBench {
             assertThat((to.equals("main") ? hot : cold).count(base.schema(), "sales_history_main"))
                     .isEqualTo(closed);
             assertThat(hot.count(base.schema(), "sales_actual")).isEqualTo(closed * 3 / 2);
+            bytesInTable = (to.equals("main") ? hot : cold)
+                    .engine()
+                    .nodes()
+                    .get(0)
+                    .size(base.schema(), "", List.of("sales_history_main"))
+                    .bytes();
             return seconds;
         }
     }

@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 /** Kills and restarts one server after another, each at least once, in an order that the seed gives. */
 final class Faults implements Runnable {
     private static final List<String> VICTIMS =
-            List.of("operator", "kube", "adp", "adp-cold", "adqm-0", "adqm-1", "adg-0");
+            List.of("operator", "kube", "adp", "adp-cold", "adqm-0", "adqm-1", "adg-0", "lake");
 
     /** Between two rounds, for the work that needs every server. */
     private static final Duration CALM = Duration.ofSeconds(20);

@@ -61,6 +61,7 @@ class SoakIT {
     private final Writer stockWriter = new Writer(namespace, stock, SEED + 2, new StockListing());
     private final JoinedTables joined = new JoinedTables(namespace);
     private final ChangingTable changing = new ChangingTable(namespace, SEED + 4);
+    private final CoolingTable cooling = new CoolingTable(namespace, SEED + 5);
     private final Random random = new Random(SEED + 3);
     private String stockDatasources = "[adg, adp]";
     private Runnable declareAgain = () -> {};
@@ -72,7 +73,9 @@ class SoakIT {
 
     @Test
     void faultsLoseNothingAndLeaveNothing() throws Exception {
-        namespace.datasources("adp", "adp-cold", "adqm", "adg");
+        namespace.datasources("adp", "adp-cold", "adqm", "adg", "lake");
+        cooling.restore();
+        cooling.changeOnce();
         declare(NOTE, "");
         joined.declare();
         joined.writeOnce();
@@ -91,7 +94,7 @@ class SoakIT {
         int logged = RunningOperator.log().length();
 
         Faults faults = new Faults(SEED, LENGTH);
-        ExecutorService threads = Executors.newFixedThreadPool(7, Threads.named("soak"));
+        ExecutorService threads = Executors.newFixedThreadPool(8, Threads.named("soak"));
         CompletableFuture<Void> striking = CompletableFuture.runAsync(faults, threads);
         List<CompletableFuture<Void>> work = new ArrayList<>(List.of(striking));
         for (Runnable step : List.<Runnable>of(
@@ -100,6 +103,7 @@ class SoakIT {
                 joined::writeOnce,
                 joined::readOnce,
                 changing::changeOnce,
+                cooling::changeOnce,
                 this::edit)) {
             work.add(CompletableFuture.runAsync(
                     () -> {
@@ -119,13 +123,14 @@ class SoakIT {
                 .pollInterval(Duration.ofSeconds(2))
                 .until(Footprint::now, now -> now.isNear(start));
         System.out.printf(
-                "soak: %d kills, %d operations, upset by %s and %s; %s; %s; from %s to %s%n",
+                "soak: %d kills, %d operations, upset by %s and %s; %s; %s; %s; from %s to %s%n",
                 faults.killed().size(),
                 salesWriter.operations() + stockWriter.operations(),
                 salesWriter.upsets(),
                 stockWriter.upsets(),
                 joined,
                 changing,
+                cooling,
                 start,
                 end);
         assertThat(RunningOperator.log().substring(logged))
@@ -142,7 +147,6 @@ class SoakIT {
         LockSupport.parkNanos(Duration.ofMillis(random.nextInt(10_000)).toNanos());
     }
 
-    /** Only stock loses a datasource: a new fill of sales could not bring back the versions that were cooled. */
     private final class StockListing implements Writer.Listing {
         @Override
         public void unlist() {
@@ -185,12 +189,13 @@ class SoakIT {
     }
 
     private void settle() {
+        cooling.restore();
         namespace.awaitReason(namespace.table("sales"), Reason.CONVERGED);
         namespace.awaitReason(namespace.resource(SnapshotTable.class, "stock"), Reason.CONVERGED);
         for (String view : List.of("big", "total")) {
             namespace.awaitReason(namespace.resource(MaterializedView.class, view), Reason.CONVERGED);
         }
-        for (String name : List.of("adp", "adp-cold", "adqm", "adg")) {
+        for (String name : List.of("adp", "adp-cold", "adqm", "adg", "lake")) {
             namespace.awaitReason(namespace.resource(Datasource.class, name), Reason.CONVERGED);
         }
         // ClickHouse replays what it missed more slowly than PostgreSQL alone took it.
@@ -201,6 +206,7 @@ class SoakIT {
                     assertRows();
                     joined.assertWhole();
                     changing.assertWhole();
+                    cooling.assertWhole();
                     assertThat(Stream.of(adp, cold, adqm, adg).flatMap(server -> server.tables(schema).stream()))
                             .noneMatch(table -> table.matches("_.*|.*_buffer.*|.*_staging_.*"));
                     for (PostgresFixture server : List.of(adp, cold)) {
