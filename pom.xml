@@ -20,7 +20,8 @@
     <quarkus.version>3.33.2</quarkus.version>
     <surefire.version>3.5.4</surefire.version>
     <tests.jvm>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</tests.jvm>
-    <tests.logging>-Djava.util.logging.manager=org.jboss.logmanager.LogManager</tests.logging>
+    <!-- Until Quarkus starts, which in a test is never, it has every level on. Parquet then logs each value. -->
+    <tests.logging>-Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dlogging.initial-configurator.min-level=900</tests.logging>
     <!-- Much of a test is waiting for a server, so two run side by side, each fork with servers of its own. -->
     <tests.forks>2</tests.forks>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -XepOpt:NullAway:OnlyNullMarked=true</errorprone>

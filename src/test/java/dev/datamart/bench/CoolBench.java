@@ -51,11 +51,23 @@ class CoolBench {
                     () -> measure(seed, "cold", this::retain),
                     "psql COPY | psql COPY, then DELETE",
                     () -> measure(seed, "cold", this::pipe));
+        }
+    }
+
+    @AtEachSize
+    void coolingToS3AgainstAFile(Bench bench) {
+        closed = bench.size(2_000_000);
+        try (Scratch seed = Scratch.empty("adp")) {
+            new Mart(seed.engine()).ready(cooling("main"));
+            Sales.fillWithHistory(seed, base.schema(), closed);
+            seed.settle();
+            String rows = closed + " of " + closed * 5 / 2 + " rows";
             bench.compare(
                     "cool " + rows + " to S3",
                     () -> toS3(seed),
                     "psql COPY to a file, then DELETE",
                     () -> toFile(seed));
+            measure(seed, "main", this::retain);
             System.out.printf(
                     "size of %d versions: %d bytes on S3, and %d in the cold table%n", closed, bytesOnS3, bytesInTable);
         }

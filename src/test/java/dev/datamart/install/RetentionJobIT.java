@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.datamart.api.Annotations;
 import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.engine.s3.Lake;
+import dev.datamart.testing.DuckDb;
 import dev.datamart.testing.Namespace;
 import dev.datamart.testing.NeedsPods;
 import dev.datamart.testing.NeedsSandbox;
@@ -106,6 +108,22 @@ class RetentionJobIT extends OwnOperatorsTestBase {
         assertThat(cold.lines(schema, "TABLE $S.sales_history_adp")).containsExactlyInAnyOrderElementsOf(versions);
         assertThat(count(adp, "$S.sales_actual")).isZero();
         assertThat(jobs()).isEmpty();
+    }
+
+    @Test
+    @NeedsSandbox
+    void jobCoolsToS3() throws IOException {
+        tableWithHistory("5m");
+        namespace.datasources("lake");
+
+        namespace.patch(
+                namespace.table(TABLE),
+                "{\"spec\": {\"retention\": [{\"datasource\": \"adp\", \"coolAfter\": \"1d\", \"coolTo\": \"lake\"}]}}");
+
+        assertThat(Kubelet.log(run(awaitJob(null)))).endsWith("100 versions are done\n");
+        awaitRetention("Completed", "100 versions cooled");
+        assertThat(Lake.shared().read(schema, "sales_history_adp", glob -> DuckDb.query("FROM '" + glob + "'")))
+                .hasSize(100);
     }
 
     @Test

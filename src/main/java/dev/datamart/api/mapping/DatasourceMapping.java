@@ -38,7 +38,13 @@ public final class DatasourceMapping {
         Map<String, String> options = new HashMap<>(clickhouse(driver, spec));
         options.putAll(tarantool(driver, spec.tarantool()));
         options.putAll(s3(driver, spec));
-        RetentionMapping.toDefaultRule(Field.NAME.resourceName(name), spec.retention());
+        RetentionMapping.toDefaultRule(Field.NAME.resourceName(name), spec.retention())
+                .ifPresent(rule -> Field.SPEC
+                        .child("retention")
+                        .child("coolTo")
+                        .check(
+                                !rule.cools() || !rule.coolTo().equals(rule.datasource()) || driver.hasDatabases(),
+                                DatasourceSpec.NEEDS_COOL_TO));
         return new DatasourceConfig(
                 driver,
                 endpoints(spec),

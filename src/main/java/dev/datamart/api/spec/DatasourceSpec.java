@@ -70,6 +70,11 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.lockTimeout) || self.lockTimeout.matches('" + Durations.FORM + "')",
         fieldPath = ".lockTimeout",
         message = Durations.FIX)
+@ValidationRule(
+        value = "!has(self.retention) || !has(self.retention.coolAfter) || has(self.retention.coolTo) || "
+                + DatasourceSpec.HAS_DATABASES,
+        fieldPath = ".retention.coolTo",
+        message = DatasourceSpec.NEEDS_COOL_TO)
 @ValidationRule(value = "self.type == oldSelf.type", fieldPath = ".type", message = Rules.IMMUTABLE)
 @ValidationRule(
         value = "has(self.database) ? has(oldSelf.database) && self.database == oldSelf.database :"
@@ -187,6 +192,8 @@ public record DatasourceSpec(
     public static final String NO_TARANTOOL = "is only for Tarantool: remove it";
     public static final String S3_SECTION = "is required for S3, and only for it: name the bucket, or remove it";
     public static final String NEEDS_CREDENTIALS = "is required: name the Secret with the login";
+    public static final String NEEDS_COOL_TO =
+            "is required, since this DBMS has no cold tables: name a PostgreSQL, Greenplum or S3 Datasource";
     public static final String ONE_ENDPOINT = "S3 takes one endpoint: remove the others";
     public static final String NEEDS_CLUSTER =
             "several ClickHouse nodes need a cluster: set spec.clickhouse.cluster, or list one node";

@@ -45,7 +45,7 @@ record OfflineDdl(String type, String start, List<Part> parts) {
                 List.of(new Endpoint("127.0.0.1", driver.defaultPort())),
                 "offline",
                 prefix,
-                new Login("offline", ""),
+                new Login("offline", "offline"),
                 Tls.PLAIN,
                 Duration.ofSeconds(1),
                 2,

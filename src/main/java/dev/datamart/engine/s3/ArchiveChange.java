@@ -1,7 +1,6 @@
 package dev.datamart.engine.s3;
 
 import dev.datamart.data.RowVersion;
-import dev.datamart.error.EngineException;
 import dev.datamart.state.TableState;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,9 +11,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * deleted last. So a crash leaves files too many, and never too few, and the next change deletes those.
  */
 final class ArchiveChange implements AutoCloseable {
-    private static final Pattern OWN_NAME = Pattern.compile("(\\d{10})-[0-9a-f]{16}\\.parquet");
 
     private final Manifest manifest;
     private final String table;
@@ -90,7 +87,7 @@ final class ArchiveChange implements AutoCloseable {
     }
 
     boolean findsSpareFiles() {
-        return !names(segments).containsAll(ownFiles());
+        return !names(archive).containsAll(manifest.ownFiles(table, archive.generation()));
     }
 
     /**
@@ -101,12 +98,15 @@ final class ArchiveChange implements AutoCloseable {
         endFile();
         // The listing comes before the write. Whoever stored one of these files had read an earlier manifest, and can
         // no longer commit.
-        List<String> found = ownFiles();
-        manifest.with(table, new Archive(archive.generation() + 1, archive.layouts(), segments))
-                .write();
+        List<String> found = manifest.ownFiles(table, archive.generation());
+        Archive next = new Archive(archive.generation() + 1, archive.layouts(), segments);
+        manifest.with(table, next).write();
         committed = true;
-        purgeUnlisted(found, segments);
-        return archive.generation() + 1;
+        if (!segments.isEmpty()) {
+            manifest.store().replace(manifest.key(table, marker(next)), Optional.empty(), "");
+        }
+        purgeAllBut(names(next), found);
+        return next.generation();
     }
 
     /** Without a commit it deletes its files, unless a write of the manifest whose answer was lost may still list them. */
@@ -119,11 +119,11 @@ final class ArchiveChange implements AutoCloseable {
             try {
                 Manifest now = manifest.reread();
                 if (!now.tag().equals(manifest.tag())) {
-                    purgeUnlisted(
-                            uploaded,
+                    purgeAllBut(
                             Optional.ofNullable(now.archives().get(table))
-                                    .map(Archive::segments)
-                                    .orElse(List.of()));
+                                    .map(ArchiveChange::names)
+                                    .orElse(Set.of()),
+                            uploaded);
                 }
             } catch (RuntimeException unreachable) {
                 // The next change deletes them.
@@ -145,34 +145,20 @@ final class ArchiveChange implements AutoCloseable {
         }
     }
 
-    /** Throws for a file that a later manifest must have listed, since it may hold the only copy of its versions. */
-    private List<String> ownFiles() {
-        String directory = manifest.key(table, "");
-        List<String> names = new ArrayList<>();
-        for (String key : manifest.store().keysEverUsed(directory)) {
-            Matcher name = OWN_NAME.matcher(key.substring(directory.length()));
-            if (name.matches()) {
-                if (Long.parseLong(name.group(1)) > archive.generation()) {
-                    throw manifest.reread().tag().equals(manifest.tag())
-                            ? new EngineException(
-                                    EngineException.Kind.REJECTED,
-                                    manifest.store().url(directory) + " has files that are newer than its manifest in "
-                                            + manifest.store().url(Manifest.directory(manifest.schema()))
-                                            + "; restore the latest manifest, or move those files away")
-                            : TableState.changedMeanwhile();
-                }
-                names.add(name.group());
-            }
-        }
-        return names;
+    /**
+     * Returns the name of the empty object that shows how far the files have come. Without it, the files of the last change would look like
+     * those of a crash to a manifest that someone has put back by one version.
+     */
+    private static String marker(Archive archive) {
+        return String.format(Locale.ROOT, "_%010d.committed", archive.generation());
     }
 
-    private static Set<String> names(List<Segment> listed) {
-        return listed.stream().map(Segment::name).collect(Collectors.toSet());
+    private static Set<String> names(Archive archive) {
+        return Stream.concat(archive.segments().stream().map(Segment::name), Stream.of(marker(archive)))
+                .collect(Collectors.toSet());
     }
 
-    private void purgeUnlisted(List<String> names, List<Segment> listed) {
-        Set<String> kept = names(listed);
+    private void purgeAllBut(Set<String> kept, List<String> names) {
         names.stream()
                 .filter(name -> !kept.contains(name))
                 .forEach(name -> manifest.store().purge(manifest.key(table, name)));

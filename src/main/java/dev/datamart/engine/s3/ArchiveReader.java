@@ -4,6 +4,7 @@ import dev.datamart.data.Cutoff;
 import dev.datamart.data.Extent;
 import dev.datamart.data.RowVersion;
 import dev.datamart.model.Shape;
+import dev.datamart.spi.data.ObjectStore;
 import java.util.HashSet;
 import java.util.LongSummaryStatistics;
 import java.util.OptionalLong;
@@ -22,6 +23,12 @@ record ArchiveReader(Manifest manifest, String table) {
 
     /** Streams the versions within a cutoff, in the columns of a shape. If a file is replaced meanwhile, some may come twice. */
     void read(Shape shape, Cutoff cutoff, Consumer<RowVersion> versions) {
+        manifest.requireCurrent(
+                table,
+                archive().generation(),
+                manifest.store().list(manifest.key(table, "_")).stream()
+                        .map(ObjectStore.Entry::key)
+                        .toList());
         Set<Segment> done = new HashSet<>();
         repeating(now -> {
             UnaryOperator<RowVersion> ordered = Archive.reordering(now.archive().shape(), shape);

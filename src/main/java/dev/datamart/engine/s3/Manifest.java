@@ -10,11 +10,14 @@ import dev.datamart.state.Fence;
 import dev.datamart.state.TableState;
 import dev.datamart.state.format.ShapeText;
 import dev.datamart.state.format.TableStateRow;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The one object that has an entity's state and lists the files of its cold tables. It is replaced only if it is still as it was read,
@@ -31,6 +34,7 @@ record Manifest(
         SortedMap<String, Archive> archives) {
     static final String SUFFIX = ".json";
 
+    private static final Pattern OWN_NAME = Pattern.compile("_?(\\d{10})(-[0-9a-f]{16}\\.parquet|\\.committed)");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** @param revision makes each text differ from all before it, and so its tag too */
@@ -97,6 +101,34 @@ record Manifest(
     /** Returns the key of a file of a cold table, or with an empty name that of its directory. */
     String key(String archive, String file) {
         return schema + "/" + archive + "/" + file;
+    }
+
+    /** Lists what changes have stored in a cold table's directory. Throws if that has come beyond this generation. */
+    List<String> ownFiles(String archive, long generation) {
+        return requireCurrent(archive, generation, store.keysEverUsed(key(archive, "")));
+    }
+
+    /**
+     * Takes keys in a cold table's directory, and returns the names of those that are ours. Throws for one that only a later manifest can
+     * know, since this one would pass over its versions, or have them deleted.
+     */
+    List<String> requireCurrent(String archive, long generation, List<String> keys) {
+        String directory = key(archive, "");
+        List<String> names = new ArrayList<>();
+        for (String key : keys) {
+            Matcher name = OWN_NAME.matcher(key.substring(directory.length()));
+            if (name.matches()) {
+                if (Long.parseLong(name.group(1)) > generation && reread().tag.equals(tag)) {
+                    throw new EngineException(
+                            EngineException.Kind.FENCED,
+                            store.url(directory) + " has files that are newer than its manifest "
+                                    + store.url(directory(schema) + table + SUFFIX)
+                                    + "; restore the latest one, or move those files away");
+                }
+                names.add(name.group());
+            }
+        }
+        return names;
     }
 
     Manifest with(TableState next) {

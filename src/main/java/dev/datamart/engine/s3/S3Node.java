@@ -80,6 +80,10 @@ record S3Node(Server server, ObjectStore store) implements Node {
     /** Finds the files that are missing or have another size. One that was replaced while they were listed is no loss. */
     private List<Loss> losses(Manifest manifest, String table) {
         Set<ObjectStore.Entry> present = Set.copyOf(store.list(manifest.key(table, "")));
+        manifest.requireCurrent(
+                table,
+                manifest.archive(table).generation(),
+                present.stream().map(ObjectStore.Entry::key).toList());
         List<Segment> lost = new ArrayList<>(manifest.archive(table).segments());
         lost.removeIf(segment ->
                 present.contains(new ObjectStore.Entry(manifest.key(table, segment.name()), segment.bytes())));

@@ -24,11 +24,13 @@ import dev.datamart.testing.Spec;
 import dev.datamart.testing.TextRow;
 import dev.datamart.testing.TextVersion;
 import dev.datamart.testing.VersionModel;
+import dev.datamart.view.ViewSchema;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -177,7 +179,7 @@ class ColdFilesTest {
             model.erase("1");
             history.assertCooled(spec, model, "lake");
             assertThat(lake().store().list(spec.schema() + "/"))
-                    .hasSize(2)
+                    .hasSize(3)
                     .noneMatch(object -> new String(lake().get(object.key()), UTF_8).contains("MARK"));
 
             mart.crashesAt(point, () -> mart.delete(spec));
@@ -239,6 +241,55 @@ class ColdFilesTest {
         assertThat(mart.converge(spec, new Requests(List.of(), null, "lake")).message())
                 .contains("newer than its manifest");
         assertThat(lake().files(spec.schema(), TABLE)).isEqualTo(files);
+    }
+
+    @Test
+    void manifestThatIsPutBackByOneChangeDeletesNoFile() {
+        Spec spec = sales("id BIGINT", "name VARCHAR");
+        mart.ready(spec);
+        Stream.of("1|a", "1|b").forEach(rows -> mart.write(spec, Operation.Mode.MERGE, upserts(rows)));
+        String manifest = spec.schema() + "/_datamart/sales.json";
+        AtomicReference<byte[]> earlier = new AtomicReference<>();
+        mart.interruptions().after("lake", "open", () -> earlier.set(lake().get(manifest)));
+        history.retain(spec);
+
+        lake().put(manifest, earlier.get());
+
+        assertThat(Mart.expect(Reason.CONFLICT, mart.converge(spec))
+                        .message())
+                .contains("newer than its manifest");
+        assertThatThrownBy(() -> history.retain(spec)).hasMessageContaining("newer than its manifest");
+        assertThatThrownBy(() -> history.changes(spec, 0, Long.MAX_VALUE))
+                .hasMessageContaining("newer than its manifest");
+        assertThat(history.cold(spec, "lake")).hasSize(1);
+    }
+
+    @Test
+    void viewFollowsAnErasureIntoItsOwnColdFiles() {
+        ViewSchema views = new ViewSchema(mart);
+        Spec table = views.table("sales", Spec.logical("id BIGINT", "name VARCHAR"));
+        Spec view = views.table(
+                "copied",
+                cooling(
+                        views.view(
+                                "copied", "SELECT id, name FROM sales", List.of("main"), "id BIGINT", "name VARCHAR"),
+                        SOON,
+                        "lake"));
+        for (String rows : List.of("1|MARK;2|a", "1|MARK2;2|b")) {
+            mart.write(table, Operation.Mode.MERGE, upserts(rows));
+            views.sync(view);
+        }
+        history.retain(view);
+        assertThat(lake().versions(view, "copied_history_main"))
+                .anyMatch(version -> version.values().contains("MARK"));
+
+        long cn = mart.write(table, Operation.Mode.ERASE, List.of(new TextRow(Arrays.asList("1", null), true)))
+                .cn();
+        views.sync(view);
+
+        assertThat(views.remnants(table, cn)).isEmpty();
+        assertThat(lake().versions(view, "copied_history_main"))
+                .noneMatch(version -> version.values().contains("1"));
     }
 
     @Test

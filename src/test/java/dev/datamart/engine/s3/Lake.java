@@ -65,6 +65,7 @@ public record Lake(Engine engine) {
     public List<String> files(String schema, String table) {
         return store().list(schema + "/" + table + "/").stream()
                 .map(ObjectStore.Entry::key)
+                .filter(key -> key.endsWith(".parquet"))
                 .toList();
     }
 

@@ -142,7 +142,7 @@ class S3BucketTest {
                     .extracting(TextVersion::values)
                     .containsExactly(List.of("2", "a"));
             assertThat(client.listObjectVersions(
-                                    list -> list.bucket(name).prefix(spec.schema() + "/sales_history_main/"))
+                                    list -> list.bucket(name).prefix(spec.schema() + "/sales_history_main/0"))
                             .versions())
                     .hasSize(1);
         }

@@ -3,6 +3,7 @@ package dev.datamart.engine.postgres.data;
 import static java.util.Objects.requireNonNull;
 
 import dev.datamart.data.Block;
+import dev.datamart.data.Extent;
 import dev.datamart.data.Receiver;
 import dev.datamart.data.Row;
 import dev.datamart.data.RowValues;
@@ -120,10 +121,22 @@ public final class CopyRows<T extends RowValues> {
         read(transaction, query, "", rows);
     }
 
+    /** As {@link #read(Transaction, String, Receiver)}, for a query whose extent is known. */
+    public void read(Transaction transaction, String query, Extent extent, Receiver<T> rows) {
+        rows.expect(extent);
+        stream(transaction, exact(query), rows);
+    }
+
     /** Takes clauses that order the query, which is named {@code q}. The measuring does without them. */
     void read(Transaction transaction, String query, String order, Receiver<T> rows) {
         Map<String, String> types = new LinkedHashMap<>();
         columns().forEach(column -> types.put(column.name(), CopyBinary.type(column)));
+        String exact = exact(query);
+        rows.expect(RowSizes.measure(transaction, shape, types, "(" + exact + ") m"));
+        stream(transaction, exact + order, rows);
+    }
+
+    private String exact(String query) {
         String list = EntityTables.each(
                 columns(),
                 ", ",
@@ -132,10 +145,12 @@ public final class CopyRows<T extends RowValues> {
                                 ValueSql.logical(column, Sql.name(column.name())),
                                 CopyBinary.type(column),
                                 Sql.name(column.name())));
-        String exact = "SELECT " + list + " FROM (" + query + ") q";
-        rows.expect(RowSizes.measure(transaction, shape, types, "(" + exact + ") m"));
+        return "SELECT " + list + " FROM (" + query + ") q";
+    }
+
+    private void stream(Transaction transaction, String query, Receiver<T> rows) {
         AtomicBoolean first = new AtomicBoolean(true);
-        CopyReader.read(transaction, exact + order, CopyFormat.BINARY, message -> {
+        CopyReader.read(transaction, query, CopyFormat.BINARY, message -> {
             // A message has one whole row, or the trailer. The first starts with the header.
             ByteBuffer in = ByteBuffer.wrap(message).position(first.getAndSet(false) ? CopyBinary.HEADER.length : 0);
             while (in.remaining() > CopyBinary.TRAILER.length) {

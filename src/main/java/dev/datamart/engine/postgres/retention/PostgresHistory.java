@@ -1,6 +1,7 @@
 package dev.datamart.engine.postgres.retention;
 
 import dev.datamart.data.Cutoff;
+import dev.datamart.data.Extent;
 import dev.datamart.data.Receiver;
 import dev.datamart.data.RowVersion;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
@@ -10,6 +11,7 @@ import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.CopyRows;
 import dev.datamart.engine.postgres.data.EntityTables;
+import dev.datamart.engine.postgres.data.RowSizes;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.Entity;
 import dev.datamart.model.physical.TableNames;
@@ -45,7 +47,7 @@ public record PostgresHistory(PostgresClient connections) implements HistoryStor
                     return OptionalLong.empty();
                 }
                 AtomicLong deleted = new AtomicLong(-1);
-                keeper.keep(versions -> deleted.set(take(transaction, tables, table, batch.get(), versions)));
+                keeper.keep(versions -> deleted.set(take(transaction, tables, table, batch.get(), limit, versions)));
                 long rows = deleted.get() >= 0 ? deleted.get() : transaction.executeLong("DELETE FROM " + batch.get());
                 transaction.commit();
                 cursor.removed(rows);
@@ -68,9 +70,15 @@ public record PostgresHistory(PostgresClient connections) implements HistoryStor
 
     /** Streams a batch and deletes it, which counts only once the transaction commits. The keeper is still at work meanwhile. */
     private static long take(
-            Transaction transaction, EntityTables tables, String table, String batch, Receiver<RowVersion> versions) {
+            Transaction transaction,
+            EntityTables tables,
+            String table,
+            String batch,
+            int limit,
+            Receiver<RowVersion> versions) {
         List<String> declared = tables.versionColumns();
-        StoredTable.lock(transaction, tables.qualified(table)).columns().stream()
+        StoredTable stored = StoredTable.lock(transaction, tables.qualified(table));
+        stored.columns().stream()
                 .filter(column -> !declared.contains(column))
                 .findFirst()
                 .ifPresent(column -> {
@@ -81,7 +89,11 @@ public record PostgresHistory(PostgresClient connections) implements HistoryStor
                 });
         LongAdder given = new LongAdder();
         CopyRows.versions(tables.shape())
-                .read(transaction, "SELECT " + Sql.names(declared) + " FROM " + batch, versions.counted(given));
+                .read(
+                        transaction,
+                        "SELECT " + Sql.names(declared) + " FROM " + batch,
+                        new Extent(limit, RowSizes.bound(transaction, tables.shape(), stored.types(), batch)),
+                        versions.counted(given));
         long deleted = transaction.executeLong("DELETE FROM " + batch);
         if (deleted != given.sum()) {
             throw new EngineException(
