@@ -1,6 +1,5 @@
 package dev.datamart.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.datamart.cli.cluster.ClientPreload;

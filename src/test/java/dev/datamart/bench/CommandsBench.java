@@ -63,7 +63,11 @@ class CommandsBench {
         Orders few = new Orders(source, 10, false);
         String table = create(few, ALL_THREE);
         for (String[] first : new String[][] {
-            {"load", table, few.csv(0).toString()}, {"log", table}, {"check", table}, {"export", table}, {"changes", table, "--from", "0"}
+            {"load", table, few.csv(0).toString()},
+            {"log", table},
+            {"check", table},
+            {"export", table},
+            {"changes", table, "--from", "0"}
         }) {
             datamart(first);
             stage.await(() -> new File(CACHE).list((directory, name) -> name.endsWith(".new")).length == 0);
@@ -166,7 +170,8 @@ class CommandsBench {
             note("replace" + of, datamart("load", table, file, "--replace", "--max-deleted", "100%"), second);
             assertThat(byHand).allMatch(hand -> hand.count(schema, table) == workload.rows);
             if (workload.datasources.equals(List.of("adp"))) {
-                String copy = "\\copy (TABLE %s.%s) TO '%s' CSV HEADER".formatted(schema, table, Programs.file("copy.csv", ""));
+                String copy = "\\copy (TABLE %s.%s) TO '%s' CSV HEADER"
+                        .formatted(schema, table, Programs.file("copy.csv", ""));
                 note("export" + of, datamart("export", table), Programs.seconds(stage.database.psql("-c", copy)));
                 note("fill a new datasource" + of, fill(table), copyByHand(orders, schema, table));
             }

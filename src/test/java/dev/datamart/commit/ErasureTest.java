@@ -132,7 +132,7 @@ class ErasureTest {
                                 .filter(person -> person % 2 == 0)
                                 .toArray()))
                 .forEach(write);
-        // The rule is gone and its cold table stays; the other datasources are filled.
+        // The rule is gone and its cold table stays; the other datasources are filled, also with the cooled versions.
         Spec table = views.table("people", people.on(hot.toArray(String[]::new)));
         assertThat(mart.write(
                                 table,
@@ -177,7 +177,13 @@ class ErasureTest {
                     .forEach(versions ->
                             versions.removeIf(version -> version.values().get(0).equals(key)));
             for (String name : hot) {
-                assertThat(fixtures.get(name).versions(table)).as(name).containsExactlyInAnyOrderElementsOf(own);
+                assertThat(fixtures.get(name).versions(table))
+                        .as(name)
+                        .containsExactlyInAnyOrderElementsOf(
+                                name.equals("main")
+                                        ? own
+                                        : Stream.concat(own.stream(), cooled.stream())
+                                                .toList());
             }
             assertThat(cold.versions(table, "people_history_main")).containsExactlyInAnyOrderElementsOf(cooled);
             assertThat(adp.versions(derived.get(0))).containsExactlyInAnyOrderElementsOf(copied);

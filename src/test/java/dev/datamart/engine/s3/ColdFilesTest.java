@@ -255,9 +255,7 @@ class ColdFilesTest {
 
         lake().put(manifest, earlier.get());
 
-        assertThat(Mart.expect(Reason.CONFLICT, mart.converge(spec))
-                        .message())
-                .contains("newer than its manifest");
+        assertThat(Mart.expect(Reason.CONFLICT, mart.converge(spec)).message()).contains("newer than its manifest");
         assertThatThrownBy(() -> history.retain(spec)).hasMessageContaining("newer than its manifest");
         assertThatThrownBy(() -> history.changes(spec, 0, Long.MAX_VALUE))
                 .hasMessageContaining("newer than its manifest");
