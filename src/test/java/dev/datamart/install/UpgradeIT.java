@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.datamart.api.Datasource;
 import dev.datamart.api.EntityResource;
 import dev.datamart.api.EntityResources;
+import dev.datamart.cli.Run;
+import dev.datamart.data.RowVersion;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Namespace;
 import dev.datamart.testing.NeedsSandbox;
@@ -54,6 +56,7 @@ class UpgradeIT extends UpgradeTestBase {
         cool(Path.of("."), 5);
         commitTheOpenOperation();
         approveTheHeldPlan();
+        bringBackWhatTheReleaseCooled();
         assertThat(RunningOperator.log(operator)).doesNotContain("ERROR");
     }
 
@@ -74,6 +77,7 @@ class UpgradeIT extends UpgradeTestBase {
                 .containsExactly("3 7");
         eraseWithoutLosingTheHistoryOfOthers();
         approveTheHeldPlan();
+        bringBackWhatTheReleaseCooled();
         repairTheDriftOnlyWithAnEdit();
         assertThat(RunningOperator.log(operator)).doesNotContain("ERROR");
     }
@@ -125,6 +129,38 @@ class UpgradeIT extends UpgradeTestBase {
                         sandbox.sql("adqm", "SELECT * FROM upgrade.plain_adqm"),
                         sandbox.sql("adg", "unpack(box.space.upgrade__plain_adg:get(1):totable(), 1, 2)")))
                 .containsOnly("1\tplain");
+    }
+
+    private void bringBackWhatTheReleaseCooled() throws IOException {
+        String cn = "" + (RowVersion.FIRST_TIMED_CN + 2);
+        assertThat(Run.of(
+                                "",
+                                "export",
+                                "cooled",
+                                "--cn",
+                                cn,
+                                "--kubeconfig",
+                                sandbox.kubeconfig().toString(),
+                                "-n",
+                                namespace.name())
+                        .expect(0)
+                        .out()
+                        .lines())
+                .contains("2", "3")
+                .doesNotContain("1");
+
+        namespace.patch(
+                namespace.table("cooled"),
+                "{\"spec\": {\"retention\": [{\"datasource\": \"adp\", \"coolAfter\": \"100y\", \"coolTo\": \"adp-cold\"}]}}");
+        assertThat(namespace.awaitReason(namespace.table("cooled"), Reason.AWAITING_APPROVAL))
+                .contains("would move 5 versions");
+        approve("cooled");
+        assertThat(Kubelet.log(Kubelet.start(awaitJob(), Path.of(".")))).contains("5 versions are done");
+
+        namespace.awaitCondition(namespace.table("cooled"), "Retention", "Completed", "5 were brought back");
+        assertThat(adp.lines(SCHEMA, "SELECT id FROM $S.cooled_as_of_cn(" + cn + ")"))
+                .contains("2", "3");
+        assertThat(count(cold, "upgrade.cooled_history_adp")).isZero();
     }
 
     private void commitTheOpenOperation() {
