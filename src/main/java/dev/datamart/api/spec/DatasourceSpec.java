@@ -20,8 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** How to reach one database, or one bucket. */
 @ApiObject
 @ValidationRule(
-        value = "self.type.lowerAscii() in ['postgresql', 'greenplum', 'clickhouse', 'tarantool', 's3', 'adp',"
-                + " 'adb', 'adqm', 'adg']",
+        value = DatasourceSpec.IS_DBMS + " || " + DatasourceSpec.IS_S3,
         fieldPath = ".type",
         message = "unknown type: use " + Drivers.NAMES)
 @ValidationRule(
@@ -29,11 +28,11 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".database",
         message = DatasourceSpec.NEEDS_DATABASE)
 @ValidationRule(
-        value = "!has(self.database) || !(self.type.lowerAscii() in ['clickhouse', 'tarantool', 's3', 'adqm', 'adg'])",
+        value = "!has(self.database) || !(self.type.lowerAscii() in ['clickhouse', 'tarantool', 'adqm', 'adg'])",
         fieldPath = ".database",
         message = DatasourceSpec.NO_DATABASE)
 @ValidationRule(
-        value = "!has(self.prefix) || !(" + DatasourceSpec.HAS_DATABASES + " || " + DatasourceSpec.IS_S3 + ")",
+        value = "!has(self.prefix) || !(" + DatasourceSpec.HAS_DATABASES + ")",
         fieldPath = ".prefix",
         message = DatasourceSpec.NO_PREFIX)
 @ValidationRule(
@@ -45,22 +44,26 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".tarantool",
         message = DatasourceSpec.NO_TARANTOOL)
 @ValidationRule(
-        value = "has(self.s3) == (" + DatasourceSpec.IS_S3 + ")",
+        value = "has(self.s3) || " + DatasourceSpec.IS_DBMS,
         fieldPath = ".s3",
         message = DatasourceSpec.S3_SECTION)
 @ValidationRule(
-        value = "has(self.credentials) || " + DatasourceSpec.IS_S3,
+        value = "!has(self.s3) || " + DatasourceSpec.IS_S3,
+        fieldPath = ".s3",
+        message = DatasourceSpec.S3_SECTION)
+@ValidationRule(
+        value = "!has(self.s3) || !has(self.database)",
+        fieldPath = ".database",
+        message = DatasourceSpec.NO_DATABASE)
+@ValidationRule(value = "!has(self.s3) || !has(self.prefix)", fieldPath = ".prefix", message = DatasourceSpec.NO_PREFIX)
+@ValidationRule(
+        value = "has(self.s3) || has(self.credentials)",
         fieldPath = ".credentials",
         message = DatasourceSpec.NEEDS_CREDENTIALS)
 @ValidationRule(
-        value = "size(self.endpoints) == 1 || !(" + DatasourceSpec.IS_S3 + ")",
+        value = "!has(self.s3) || size(self.endpoints) == 1",
         fieldPath = ".endpoints",
         message = DatasourceSpec.ONE_ENDPOINT)
-@ValidationRule(
-        value =
-                "!has(self.s3) || !has(oldSelf.s3) || (self.s3.bucket == oldSelf.s3.bucket && (has(self.s3.prefix) ? self.s3.prefix : '') == (has(oldSelf.s3.prefix) ? oldSelf.s3.prefix : ''))",
-        fieldPath = ".s3",
-        message = Rules.IMMUTABLE)
 @ValidationRule(
         value = "size(self.endpoints) == 1 || !(" + DatasourceSpec.IS_CLICKHOUSE
                 + ") || (has(self.clickhouse) && has(self.clickhouse.cluster))",
@@ -199,6 +202,8 @@ public record DatasourceSpec(
             "several ClickHouse nodes need a cluster: set spec.clickhouse.cluster, or list one node";
 
     static final String HAS_DATABASES = "self.type.lowerAscii() in ['postgresql', 'greenplum', 'adp', 'adb']";
+    static final String IS_DBMS =
+            "self.type.lowerAscii() in ['postgresql', 'greenplum', 'clickhouse', 'tarantool', 'adp', 'adb', 'adqm', 'adg']";
     static final String IS_S3 = "self.type.lowerAscii() == 's3'";
     static final String IS_CLICKHOUSE = "self.type.lowerAscii() in ['clickhouse', 'adqm']";
 }
