@@ -14,6 +14,8 @@ import java.util.stream.Stream;
  * that it does not know is seen too, and counts as a break when it changes.
  */
 final class CrdCompatibility {
+    private static final Pattern IMMUTABLE_RULE = Pattern.compile(
+            "has\\(self\\.(\\w+)\\) == has\\(oldSelf\\.\\1\\) && \\(!has\\(self\\.\\1\\) \\|\\| self\\.\\1 == oldSelf\\.\\1\\)");
     private static final Pattern GUARDED_RULE = Pattern.compile("!has\\(self\\.(\\w+)\\) \\|\\| (?!.* \\? ).*");
 
     private static final Pattern WAIVED_RULE = Pattern.compile("has\\(self\\.(\\w+)\\) \\|\\| (.*)");
@@ -145,9 +147,10 @@ final class CrdCompatibility {
         return rule.equals(released) || (rule.startsWith(released + " || ") && !rule.contains(" ? "));
     }
 
-    /** No released resource has the new field, so {@code !has(self.field) || ...} holds for all of them. */
+    /** No released resource has the new field, so {@code !has(self.field) || ...} holds for all of them, and so does its being immutable. */
     private static boolean concernsOnlyANewField(String rule, JsonNode was, JsonNode is) {
-        Matcher guard = GUARDED_RULE.matcher(rule);
+        Matcher fixed = IMMUTABLE_RULE.matcher(rule);
+        Matcher guard = fixed.matches() ? fixed : GUARDED_RULE.matcher(rule);
         return guard.matches()
                 && !was.path("properties").has(guard.group(1))
                 && !is.path("properties").path(guard.group(1)).has("default");
