@@ -86,7 +86,7 @@ class ClickHouseWritesTest implements OnRows {
         cluster.insert(spec, SchemaCases.rows("1|a"));
         String query = cluster.everywhere(
                         spec.schema(),
-                        "SELECT replaceRegexpOne(as_select, ' - throwIf.*Ready..', '') FROM system.tables WHERE database = '$S' AND name = 'sales'")
+                        "SELECT replaceRegexpOne(as_select, '[(](multiIf.*?) - throwIf.*try again..', '\\\\1') FROM system.tables WHERE database = '$S' AND name = 'sales'")
                 .get(0);
         assertThat(query).doesNotContain("throwIf");
         cluster.everywhere(
