@@ -8,7 +8,6 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.time.DateTimeException;
-import java.time.LocalDate;
 import java.util.Arrays;
 
 /** A value of a row in transit, in one of four binary forms. Its column's {@link LogicalType} says what it means. */
@@ -147,8 +146,7 @@ public sealed interface Datum {
     }
 
     private static boolean isInCalendar(long day) {
-        return day >= LocalDate.of(1, 1, 1).toEpochDay()
-                && day <= LocalDate.of(9999, 12, 31).toEpochDay();
+        return day >= Values.FIRST_DAY && day <= Values.LAST_DAY;
     }
 
     /** Makes no copy of the text, which may be large. */

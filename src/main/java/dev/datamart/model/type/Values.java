@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class Values {
     public static final long MICROS_PER_DAY = 86_400_000_000L;
 
+    static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+    static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
     private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,3})?");
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     /** More than any double has when it is written out. The time to parse a number grows with the square of its length. */
