@@ -36,9 +36,7 @@ public final class VersionSet {
     private final int[] sizes = new int[SHARDS];
 
     public VersionSet(Shape shape) {
-        this.key = shape.primaryKey().stream()
-                .mapToInt(shape.columnNames()::indexOf)
-                .toArray();
+        this.key = RowsByKey.positions(shape);
         new SecureRandom().nextBytes(salt);
         Arrays.setAll(shards, unused -> LongBuffer.allocate(2 * FIRST_SLOTS));
     }

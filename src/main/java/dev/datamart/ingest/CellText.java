@@ -18,7 +18,6 @@ final class CellText {
     private static final Pattern CLICKHOUSE_ARRAY = Pattern.compile("\\[(?:NULL,)*+'");
 
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0tnrbfv'\\\\])");
-    private static final int LONGEST_NULL_WORD = 4;
     private static final String ESCAPED = "0tnrbfv'\\";
     private static final String MEANT = "\0\t\n\r\b\f\13'\\";
 
@@ -51,7 +50,7 @@ final class CellText {
             return Optional.empty();
         }
         if (nullText == null
-                && text.length() <= LONGEST_NULL_WORD
+                && text.length() <= RowFile.LONGEST_NULL_WORD
                 && RowFile.NULL_WORDS.contains(text)
                 && !(type.kind() == LogicalType.Kind.JSON && text.equals("null"))) {
             if (isText) {

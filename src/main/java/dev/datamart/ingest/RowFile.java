@@ -21,6 +21,10 @@ public final class RowFile implements Closeable {
     /** What may mean NULL in delimited text unless it is in quotes. */
     public static final Set<String> NULL_WORDS = Set.of("\\N", "NULL", "null");
 
+    /** A longer text need not be looked up among them. */
+    public static final int LONGEST_NULL_WORD =
+            NULL_WORDS.stream().mapToInt(String::length).max().orElseThrow();
+
     /** The most characters in one value. It holds the largest row that the operator takes, spelt in hexadecimal. */
     static final int MAX_VALUE = 36_000_000;
 

@@ -1,5 +1,6 @@
 package dev.datamart.cli.console;
 
+import dev.datamart.support.TemporaryFiles;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,7 +10,6 @@ import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
@@ -75,11 +75,7 @@ public final class Input implements AutoCloseable {
     /** Copies a pipe to a temporary file, which has no name from the start and so cannot be left behind. */
     public void store() throws IOException {
         if (isPipe()) {
-            FileChannel copy = FileChannel.open(
-                    Files.createTempFile("datamart-load", null),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+            FileChannel copy = TemporaryFiles.open();
             stored = copy;
             stream.transferTo(Channels.newOutputStream(copy));
         }

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** CSV with a header. NULL is an empty cell, so text that could pass for NULL is put in quotes. */
 final class CsvLines extends Lines {
-    private static final int LONGEST_NULL_WORD = 4;
     private static final String FORMULA_STARTS = "=+-@＝＋－＠";
     private static final String CELL_ENDS = ";\t\r\n";
 
@@ -69,7 +68,7 @@ final class CsvLines extends Lines {
         }
         return text.length == 0
                 || text[0] == '#'
-                || (text.length <= LONGEST_NULL_WORD && RowFile.NULL_WORDS.contains(new String(text, UTF_8)));
+                || (text.length <= RowFile.LONGEST_NULL_WORD && RowFile.NULL_WORDS.contains(new String(text, UTF_8)));
     }
 
     /**

@@ -162,6 +162,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
         resource.erasedTables().forEach(table -> targets.recoverFlows(targets.forWriting(table)));
         List<Writes.Opened> opened = writes.openAll(request);
         long cn = opened.get(0).operation().cn();
+        List<Terms> terms = WriteRequests.terms(resource);
         List<Staging> staging = new ArrayList<>();
         for (Writes.Opened each : opened) {
             TableHistory history = new TableHistory(contexts.get(staging.size()));
@@ -169,9 +170,7 @@ final class WriteOperationReconciler extends ResourceReconciler<WriteOperation, 
                     each.operation().intake(),
                     each.loadTable(),
                     resource.valuesChecked() ? ShapeText.of(each.shape()) : null,
-                    Optional.ofNullable(WriteRequests.terms(resource)
-                                    .get(staging.size())
-                                    .cursor())
+                    Optional.ofNullable(terms.get(staging.size()).cursor())
                             .map(asked -> history.cursor(asked.name(), cn).value())
                             .orElse(null)));
         }
