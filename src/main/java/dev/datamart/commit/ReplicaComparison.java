@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 
 import dev.datamart.data.Checksum;
 import dev.datamart.data.Cutoff;
+import dev.datamart.data.VersionSums;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
@@ -13,7 +14,6 @@ import dev.datamart.model.Reason;
 import dev.datamart.replica.TableContext;
 import dev.datamart.replica.TableReplica;
 import dev.datamart.replica.TableSnapshot;
-import dev.datamart.replica.VersionSums;
 import dev.datamart.replica.WholeHistory;
 import dev.datamart.state.Operation;
 import dev.datamart.state.TableState;

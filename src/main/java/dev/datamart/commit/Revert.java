@@ -9,15 +9,15 @@ import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.model.Shape;
 import dev.datamart.replica.TableReplica;
+import dev.datamart.spi.data.StagingArea.Reversal;
 import dev.datamart.state.Cursor;
 import dev.datamart.state.Operation;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /**
@@ -35,6 +35,14 @@ public record Revert(TableHistory history, long cn) {
 
     /** Checks again, and fills the load table of an open operation. Returns the number of rows. */
     public long load(TableReplica intake, long operationCn) {
+        // Only a later commit can stand in the way, and only the rows of an intake that has them all can stay in it.
+        if (intake.fence().lastCn() == cn && TableHistory.reaches(intake, cn - 1)) {
+            Operation.Counts logged = commit().counts();
+            Optional<Reversal> loaded = intake.get(store -> store.staging().loadReversal(operationCn, cn));
+            if (loaded.isPresent()) {
+                return counted(loaded.get(), logged).loaded();
+            }
+        }
         try (Sink<Row> sink = intake.sink(store -> store.staging().load(operationCn))) {
             long rows = read(intake.shape(), sink::accept).loaded();
             sink.finish();
@@ -51,7 +59,7 @@ public record Revert(TableHistory history, long cn) {
         });
     }
 
-    private Operation.Counts read(Shape shape, Consumer<Row> rows) {
+    private Operation commit() {
         Operation commit = history.commit(cn).orElseThrow(() -> history.refusal("has no commit " + cn + " in its log"));
         if (commit.erases()) {
             throw history.refusal("cannot get back what commit " + cn + " erased");
@@ -60,31 +68,36 @@ public record Revert(TableHistory history, long cn) {
             throw history.refusal(
                     "got its history from commit " + cn + ", which cannot be undone; make the table anew");
         }
-        Operation.Counts logged = commit.counts();
-        Map<RowChange.Kind, Long> found = new EnumMap<>(RowChange.Kind.class);
+        return commit;
+    }
+
+    private Operation.Counts read(Shape shape, Consumer<Row> rows) {
+        Operation.Counts logged = commit().counts();
+        LongAdder opened = new LongAdder();
+        LongAdder closed = new LongAdder();
+        LongAdder added = new LongAdder();
         try (RowsByKey keys = new RowsByKey(shape)) {
             history.changes(shape, cn - 1, cn, change -> {
-                found.merge(change.kind(), 1L, Long::sum);
+                (change.kind().isOld() ? closed : opened).increment();
+                added.add(change.kind() == RowChange.Kind.INSERT ? 1 : 0);
                 if (change.kind() != RowChange.Kind.UPDATE_POSTIMAGE) {
                     Row key = Row.deleting(shape, change.values());
                     keys.add(key, cn, 0);
                     rows.accept(change.kind().isOld() ? new Row(change.values(), false) : key);
                 }
             });
-            Operation.Counts counts = counted(found, logged);
+            Operation.Counts counts = counted(new Reversal(opened.sum(), closed.sum(), added.sum()), logged);
             refuseLaterChanges(shape, keys);
             return counts;
         }
     }
 
-    private Operation.Counts counted(Map<RowChange.Kind, Long> found, Operation.Counts logged) {
-        long inserted = found.getOrDefault(RowChange.Kind.INSERT, 0L);
-        long updated = found.getOrDefault(RowChange.Kind.UPDATE_PREIMAGE, 0L);
-        long deleted = found.getOrDefault(RowChange.Kind.DELETE, 0L);
-        if (inserted + updated != logged.upserted() || deleted != logged.deleted()) {
+    private Operation.Counts counted(Reversal found, Operation.Counts logged) {
+        long updated = found.opened() - found.added();
+        if (found.opened() != logged.upserted() || found.closed() - updated != logged.deleted()) {
             throw history.refusal("no longer has all the versions that commit " + cn + " opened and closed");
         }
-        return new Operation.Counts(inserted + updated + deleted, updated + deleted, inserted);
+        return new Operation.Counts(found.closed() + found.added(), found.closed(), found.added());
     }
 
     /** Takes the commit's own keys. They are sorted only if there are later changes to hold them against. */

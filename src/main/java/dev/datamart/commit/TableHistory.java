@@ -266,7 +266,8 @@ public record TableHistory(TableContext context) {
                                 .orElse(Long.MAX_VALUE));
     }
 
-    private static boolean reaches(TableReplica replica, long after) {
+    /** Returns whether the replica's own tables have every version from a cn on. */
+    static boolean reaches(TableReplica replica, long after) {
         return replica.fence().historyFrom() == 0 || replica.fence().historyFrom() <= after;
     }
 

@@ -30,20 +30,13 @@ public final class RowsByKey implements AutoCloseable {
 
     /** Takes rows that start with the columns of the shape. */
     public RowsByKey(Shape shape) {
-        this(positions(shape), DiskSort.RUN_BYTES);
+        this(shape.keyPositions(), DiskSort.RUN_BYTES);
     }
 
     /** Takes the positions of the key's values, and how much memory to use. */
     public RowsByKey(int[] key, long memoryBytes) {
         this.key = key.clone();
         this.sort = new DiskSort(memoryBytes);
-    }
-
-    /** Returns where a row has the values of its key, in the key's order. */
-    public static int[] positions(Shape shape) {
-        return shape.primaryKey().stream()
-                .mapToInt(shape.columnNames()::indexOf)
-                .toArray();
     }
 
     /** A record is the length of its key, the key, the numbers, and the row. */

@@ -36,7 +36,7 @@ public final class VersionSet {
     private final int[] sizes = new int[SHARDS];
 
     public VersionSet(Shape shape) {
-        this.key = RowsByKey.positions(shape);
+        this.key = shape.keyPositions();
         new SecureRandom().nextBytes(salt);
         Arrays.setAll(shards, unused -> LongBuffer.allocate(2 * FIRST_SLOTS));
     }

@@ -44,7 +44,7 @@ public sealed interface Repeats extends AutoCloseable {
 
         public Passing(Shape shape, Consumer<Row> target) {
             this.shape = shape;
-            this.key = RowsByKey.positions(shape);
+            this.key = shape.keyPositions();
             this.target = target;
             this.keys = new RowsByKey(IntStream.range(0, key.length).toArray(), RUN_BYTES);
             this.noting = key.length > 0;
@@ -97,7 +97,7 @@ public sealed interface Repeats extends AutoCloseable {
         private final RowsByKey rows;
 
         public KeepingLast(Shape shape, Consumer<Row> target) {
-            this.key = RowsByKey.positions(shape);
+            this.key = shape.keyPositions();
             this.target = target;
             this.rows = new RowsByKey(shape);
         }

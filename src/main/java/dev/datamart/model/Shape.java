@@ -80,6 +80,11 @@ public record Shape(
         return primaryKey.stream().map(name -> column(name).orElseThrow()).toList();
     }
 
+    /** Returns where a row has the values of its key, in the key's order. */
+    public int[] keyPositions() {
+        return primaryKey.stream().mapToInt(columnNames()::indexOf).toArray();
+    }
+
     public List<String> columnNames() {
         return columns.stream().map(Column::name).toList();
     }

@@ -9,6 +9,7 @@ import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.data.Transfer;
 import dev.datamart.data.VersionSet;
+import dev.datamart.data.VersionSums;
 import dev.datamart.error.BadBatchException;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
@@ -137,7 +138,7 @@ public record WholeHistory(TableContext context, TableReplica replica) {
     public VersionSums sums(long from) {
         long horizon = replica.fence().historyFrom();
         if (horizon == 0 || horizon <= from) {
-            VersionSums sums = replica.get(store -> VersionSums.of(store.versions(), replica.shape(), from));
+            VersionSums sums = replica.get(store -> store.versions().sums(replica.shape(), from));
             WholeHistory after = reread();
             return after.replica.fence().historyFrom() > horizon ? after.sums(from) : sums;
         }

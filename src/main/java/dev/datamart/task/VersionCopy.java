@@ -7,12 +7,12 @@ import dev.datamart.data.Receiver;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.data.Transfer;
+import dev.datamart.data.VersionSums;
 import dev.datamart.error.BlockedException;
 import dev.datamart.error.Problem;
 import dev.datamart.model.Reason;
 import dev.datamart.model.Shape;
 import dev.datamart.replica.TableReplica;
-import dev.datamart.replica.VersionSums;
 import dev.datamart.spi.data.Draft;
 import dev.datamart.spi.data.TableStore;
 import dev.datamart.spi.data.VersionStore;
@@ -148,7 +148,7 @@ final class VersionCopy {
         VersionSums expected = source.sums(closedFrom);
         return runner.replicas().stream()
                 .allMatch(replica -> expected.equals(replica.source()
-                        .guard(() -> VersionSums.of(target(replica, runner.task()), replica.shape(), closedFrom))));
+                        .guard(() -> target(replica, runner.task()).sums(replica.shape(), closedFrom))));
     }
 
     private boolean hasSourceMoved() {

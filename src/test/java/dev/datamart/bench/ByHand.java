@@ -14,8 +14,17 @@ sealed interface ByHand {
     /** Writes all changes of our table to a file. */
     double changes(String schema, String table);
 
+    /** Writes the current rows of our table to a file. */
+    double export(String schema, String table);
+
     /** Hashes every version of our table. */
     double hash(String schema, String table);
+
+    /** Gives the decimal of the hand-made table more places. */
+    double retype();
+
+    /** Deletes the first keys from that table. */
+    double erase(int keys);
 
     long count(String schema, String table);
 
@@ -48,9 +57,25 @@ sealed interface ByHand {
         }
 
         @Override
+        public double export(String schema, String table) {
+            return psql(
+                    "\\copy (TABLE %s.%s) TO '%s' CSV HEADER".formatted(schema, table, Programs.file("rows.csv", "")));
+        }
+
+        @Override
         public double hash(String schema, String table) {
             return psql("SELECT sum(('x' || left(md5(a::text), 16))::bit(64)::bigint) FROM %s.%s_actual a"
                     .formatted(schema, table));
+        }
+
+        @Override
+        public double retype() {
+            return psql("ALTER TABLE bulk ALTER amount TYPE numeric(20,4)");
+        }
+
+        @Override
+        public double erase(int keys) {
+            return psql("DELETE FROM bulk WHERE id <= " + keys);
         }
 
         @Override
@@ -97,9 +122,32 @@ sealed interface ByHand {
         }
 
         @Override
+        public double export(String schema, String table) {
+            return Programs.seconds(Programs.clickHouse(
+                    "SELECT * FROM %s.%s FORMAT CSVWithNames".formatted(schema, table),
+                    "--output",
+                    Programs.file("rows.csv", "").toString()));
+        }
+
+        @Override
         public double hash(String schema, String table) {
             return Programs.seconds(Programs.clickHouse(
                     "SELECT sum(halfMD5(toString(tuple(*)))) FROM %s.%s_actual FINAL".formatted(schema, table)));
+        }
+
+        @Override
+        public double retype() {
+            return mutate("MODIFY COLUMN amount Decimal(20,4)");
+        }
+
+        @Override
+        public double erase(int keys) {
+            return mutate("DELETE WHERE id <= " + keys);
+        }
+
+        private static double mutate(String action) {
+            return Programs.seconds(
+                    Programs.clickHouse("ALTER TABLE bulk " + action + " SETTINGS mutations_sync = 1", "--data", ""));
         }
 
         @Override
@@ -128,20 +176,46 @@ sealed interface ByHand {
 
         @Override
         public double changes(String schema, String table) {
+            return writeOut(schema + "__" + table, "'actual', 'history'");
+        }
+
+        @Override
+        public double export(String schema, String table) {
+            return writeOut(schema + "__" + table, "'actual'");
+        }
+
+        private static double writeOut(String table, String parts) {
             return eachVersion(
-                    schema,
                     table,
-                    "local file = io.open([[" + Programs.file("changes.csv", "") + "]], 'w')",
+                    parts,
+                    "local file = io.open([[" + Programs.file("rows.csv", "") + "]], 'w')",
                     "file:write(require('json').encode(tuple), '\\n')");
         }
 
         @Override
         public double hash(String schema, String table) {
             return eachVersion(
-                    schema,
-                    table,
+                    schema + "__" + table,
+                    "'actual', 'history'",
                     "local md5, pack = require('digest').md5, require('msgpack').encode",
                     "md5(pack(tuple))");
+        }
+
+        @Override
+        public double retype() {
+            return lua("""
+                    local space, rescale = box.space.bulk, require('decimal').rescale
+                    box.begin()
+                    for _, tuple in space:pairs() do
+                        space:replace(tuple:update({{'=', 5, rescale(tuple[5], 4)}}))
+                        if tuple[1] % 1000 == 0 then box.commit() box.begin() end
+                    end
+                    box.commit()""");
+        }
+
+        @Override
+        public double erase(int keys) {
+            return lua("box.atomic(function() for id = 1, " + keys + " do box.space.bulk:delete(id) end end)");
         }
 
         @Override
@@ -166,17 +240,17 @@ sealed interface ByHand {
                     box.commit()""".formatted(orders.firstId(edition), orders.lastId(edition), orders.each(Orders.Field::lua)));
         }
 
-        private static double eachVersion(String schema, String table, String before, String statement) {
+        private static double eachVersion(String table, String parts, String before, String statement) {
             return lua("""
                     %s
                     local seen = 0
-                    for _, part in ipairs({'actual', 'history'}) do
-                        for _, tuple in box.space['%s__%s_' .. part]:pairs() do
+                    for _, part in ipairs({%s}) do
+                        for _, tuple in box.space['%s_' .. part]:pairs() do
                             %s
                             seen = seen + 1
                             if seen %% 10000 == 0 then require('fiber').yield() end
                         end
-                    end""".formatted(before, schema, table, statement));
+                    end""".formatted(before, parts, table, statement));
         }
 
         private static double lua(String code) {

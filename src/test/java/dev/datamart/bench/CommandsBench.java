@@ -7,6 +7,8 @@ import dev.datamart.api.LogicalTable;
 import dev.datamart.bench.Orders.Format;
 import dev.datamart.model.Reason;
 import dev.datamart.testing.Sandbox;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -32,6 +34,11 @@ class CommandsBench {
     private record Result(Times ours, Times baseline) {
         double ratio() {
             return ours.median() / baseline.median();
+        }
+
+        String line(String work) {
+            return String.format(
+                    Locale.ROOT, "| %s | %.2f s | %.2f s | %.1f |", work, ours.median(), baseline.median(), ratio());
         }
     }
 
@@ -83,13 +90,7 @@ class CommandsBench {
                                 ? entry.getValue().baseline.median()
                                         - entry.getValue().ours.median()
                                 : -100 * entry.getValue().ratio()))
-                .forEach(entry -> System.out.printf(
-                        Locale.ROOT,
-                        "| %s | %.2f s | %.2f s | %.1f |%n",
-                        entry.getKey(),
-                        entry.getValue().ours.median(),
-                        entry.getValue().baseline.median(),
-                        entry.getValue().ratio()));
+                .forEach(entry -> System.out.println(entry.getValue().line(entry.getKey())));
         stage.close();
         source.close();
     }
@@ -135,6 +136,28 @@ class CommandsBench {
         }
     }
 
+    @Test
+    void smallCommits() {
+        if (!ONLY.matcher("small commits").find()) {
+            return;
+        }
+        Orders three = new Orders(source, 3, false);
+        String everywhere = create(three, ALL_THREE);
+        String alone = create(three, List.of("adp"));
+        Path manifest = Programs.file("one.yaml", new Fleet("one", 1, 1, "adp").manifest(0));
+        for (int round = 0; round < 3 * Bench.ROUNDS; round++) {
+            String row = Programs.file("row.csv", "id,note\n" + (10 + round) + ",new\n")
+                    .toString();
+            note("one row to three DBMS, against one", datamart("load", everywhere, row), datamart("load", alone, row));
+            note(
+                    "three rows, against plan --offline",
+                    datamart("load", alone, three.csv(round % 2).toString()),
+                    datamart("plan", "--offline", "--type", "postgresql", "-f", manifest.toString()));
+        }
+        drop(everywhere);
+        drop(alone);
+    }
+
     private static void run(Workload workload) {
         Orders orders = new Orders(source, workload.rows, workload.wide);
         List<ByHand> byHand =
@@ -160,6 +183,7 @@ class CommandsBench {
                     datamart("changes", table, "--from", "0"),
                     byHand.get(0).changes(schema, table));
             note("check" + of, datamart("check", table), inTurn.applyAsDouble(hand -> hand.hash(schema, table)));
+            note("export" + of, datamart("export", table), byHand.get(0).export(schema, table));
             String cn = Programs.run(command("log", table, "--limit", "1"))
                     .lines()
                     .toList()
@@ -169,15 +193,28 @@ class CommandsBench {
             assertThat(byHand).allMatch(hand -> hand.count(schema, table) == workload.rows);
             note("replace" + of, datamart("load", table, file, "--replace", "--max-deleted", "100%"), second);
             assertThat(byHand).allMatch(hand -> hand.count(schema, table) == workload.rows);
+            int erased = Math.min(1000, workload.rows / 2);
+            Path keys = Programs.file(
+                    "keys.csv",
+                    IntStream.rangeClosed(1, erased).mapToObj(id -> id + "\n").collect(joining("", "id\n", "")));
+            note(
+                    "erase" + of,
+                    datamart("erase", table, keys.toString(), "--yes"),
+                    inTurn.applyAsDouble(hand -> hand.erase(erased)));
             if (workload.datasources.equals(List.of("adp"))) {
-                String copy = "\\copy (TABLE %s.%s) TO '%s' CSV HEADER"
-                        .formatted(schema, table, Programs.file("copy.csv", ""));
-                note("export" + of, datamart("export", table), Programs.seconds(stage.database.psql("-c", copy)));
                 note("fill a new datasource" + of, fill(table), copyByHand(orders, schema, table));
             }
         }
-        byHand.forEach(ByHand::drop);
         drop(table);
+        byHand.forEach(ByHand::drop);
+        if (workload.format == Format.CSV && !workload.wide && byHand.size() == 1) {
+            String fresh = create(orders, workload.datasources);
+            datamart("load", fresh, orders.csv(0).toString());
+            byHand.get(0).firstLoad(orders);
+            note("new type" + of, retype(fresh), byHand.get(0).retype());
+            drop(fresh);
+            byHand.get(0).drop();
+        }
     }
 
     private static ByHand byHand(String datasource) {
@@ -191,12 +228,27 @@ class CommandsBench {
     private static double fill(String table) {
         return Bench.seconds(() -> {
             stage.namespace.patch(stage.namespace.table(table), "{\"spec\": {\"datasources\": [\"adp\", \"source\"]}}");
-            stage.await(() -> {
-                LogicalTable now = stage.namespace.table(table).require();
-                return now.getStatus().conditions().stream()
-                        .anyMatch(condition -> condition.reason().equals(Reason.CONVERGED.label())
-                                && now.getMetadata().getGeneration().equals(condition.observedGeneration()));
-            });
+            awaitReason(table, Reason.CONVERGED);
+        });
+    }
+
+    /** Rewrites every version. The time runs from the approval. */
+    private static double retype(String table) {
+        stage.namespace.table(table).patch(PatchContext.of(PatchType.JSON), """
+                [{"op": "replace", "path": "/spec/columns/4/type", "value": "DECIMAL(20,4)"}]""");
+        awaitReason(table, Reason.AWAITING_APPROVAL);
+        return Bench.seconds(() -> {
+            datamart("approve", table, "--yes");
+            awaitReason(table, Reason.CONVERGED);
+        });
+    }
+
+    private static void awaitReason(String table, Reason reason) {
+        stage.await(() -> {
+            LogicalTable now = stage.namespace.table(table).require();
+            return now.getStatus().conditions().stream()
+                    .anyMatch(condition -> condition.reason().equals(reason.label())
+                            && now.getMetadata().getGeneration().equals(condition.observedGeneration()));
         });
     }
 
@@ -218,7 +270,7 @@ class CommandsBench {
         stage.namespace.apply("""
                 kind: LogicalTable
                 metadata: {name: %s}
-                spec: {schema: $S, columns: [%s], primaryKey: [id], datasources: %s, deletionPolicy: Delete}
+                spec: {schema: $S, columns: [%s], primaryKey: [id], datasources: %s, allowErase: true, deletionPolicy: Delete}
                 """.formatted(
                         name,
                         orders.each(field -> "{name: %s, type: '%s'}".formatted(field.name(), field.type())),
@@ -236,6 +288,7 @@ class CommandsBench {
         Result result = RESULTS.computeIfAbsent(work, first -> new Result(new Times(), new Times()));
         result.ours.add(ours);
         result.baseline.add(baseline);
+        System.err.println(result.line(work + ", so far"));
     }
 
     /** Its output goes to a file, as that of the baselines does. */

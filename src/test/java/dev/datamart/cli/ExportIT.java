@@ -153,6 +153,29 @@ class ExportIT {
     }
 
     @Test
+    void lastChangeOfAKeyCountsInAFileFromS3() {
+        namespace.apply("""
+            kind: LogicalTable
+            metadata: {name: journal}
+            spec:
+              schema: $S
+              columns: [{name: step, type: INT32}, {name: op, type: TEXT}, {name: id, type: BIGINT}, {name: note, type: TEXT}]
+              primaryKey: [step]
+              datasources: [adp]
+            """);
+        namespace.awaitReason(namespace.table("journal"), Reason.CONVERGED);
+        datamart("step,op,id,note\n1,insert,7,first\n2,update,7,second\n", "load journal -")
+                .expect(0);
+        String file = "s3://marts/" + schema + "-out/changes.csv";
+        datamart("", "export journal " + file).expect(0);
+
+        datamart("", "load orders " + file + " --op-column op --ignore-extra-columns")
+                .expect(0);
+
+        assertThat(datamart("", "export orders").expect(0).out()).isEqualTo("id,note\n7,second\n");
+    }
+
+    @Test
     void exportsToS3LoadBackAsFilesAndAsADirectory() {
         load("1,a\n2,b\n3,c\n");
         ready("copy", "datasources: [adp]");

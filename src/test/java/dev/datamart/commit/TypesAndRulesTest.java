@@ -116,6 +116,7 @@ class TypesAndRulesTest {
             String id = "1" + intake.hashCode();
             commit(spec, intake, Operation.Mode.MERGE, List.of(row(id, samples.values())));
         }
+        assertRevertedThroughAnyIntake(spec, rows);
         assertEqualEverywhere(spec, 3 + fixtures.size());
     }
 
@@ -203,6 +204,9 @@ class TypesAndRulesTest {
         assertThat(PostgresFixture.of("adp").lines(spec.schema(), "SELECT id FROM $S.sales_history_" + cooled))
                 .hasSize(fixtures.size() + 1)
                 .contains(TWO);
+
+        assertRevertedThroughAnyIntake(spec, rows);
+        assertEqualEverywhere(spec, 1);
     }
 
     @Test
@@ -424,6 +428,27 @@ class TypesAndRulesTest {
         mart.ready(spec);
         mart.assertQuiet(spec);
         return spec;
+    }
+
+    /** Takes current rows, which each intake must get back from its own history as they were. */
+    private void assertRevertedThroughAnyIntake(Spec spec, List<TextRow> rows) {
+        List<List<String>> before = fixtures.get("adp").rows(spec);
+        for (String intake : fixtures.keySet()) {
+            long emptied = commit(
+                            spec,
+                            intake,
+                            Operation.Mode.MERGE,
+                            rows.stream()
+                                    .map(row -> new TextRow(row.values(), true))
+                                    .toList())
+                    .cn();
+            long undoing = load(spec, intake, Operation.Mode.MERGE, List.of()).cn();
+            new Revert(mart.history(spec), emptied).load(mart.replica(spec, intake), undoing);
+            assertThat(mart.writes(spec).commit(undoing, null).phase())
+                    .as(intake)
+                    .isEqualTo(Operation.Phase.COMMITTED);
+            assertThat(fixtures.get("adp").rows(spec)).as(intake).containsExactlyInAnyOrderElementsOf(before);
+        }
     }
 
     private void assertNoChangeThroughAnyIntake(Spec spec, List<TextRow> rows) {

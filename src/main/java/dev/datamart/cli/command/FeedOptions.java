@@ -144,10 +144,7 @@ final class FeedOptions {
     /** A text file of changes has them in the order in which they happened, so its last word on a key counts. */
     boolean keepsLast(Mode mode, RowSource source) {
         return onDuplicate != null
-                || (mode == Mode.MERGE
-                        && opColumn != null
-                        && source instanceof TextSource
-                        && new OpColumn(opColumn).isInOrder());
+                || (mode == Mode.MERGE && opColumn != null && source.isInOrder() && new OpColumn(opColumn).isInOrder());
     }
 
     /** A Replace would take the key of a rejected row for one that is gone. */

@@ -303,10 +303,10 @@ final class PendingWrite implements AutoCloseable {
         }
     }
 
-    /** A tenth of the wait so far: a short one is seen to end at once, and a long one costs a request a second. */
+    /** A fiftieth of the wait so far: its end is seen at once, and a long one costs a request a second. */
     private static void pause(Instant began) {
         long waited = Duration.between(began, Instant.now()).toMillis();
-        Deadline.pause(Duration.ofMillis(Math.max(20, Math.min(1000, waited / 10))));
+        Deadline.pause(Duration.ofMillis(Math.max(20, Math.min(1000, waited / 50))));
     }
 
     private static String describe(WriteOperationStatus status) {

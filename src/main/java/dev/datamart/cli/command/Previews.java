@@ -58,6 +58,7 @@ final class Previews implements AutoCloseable {
     private final boolean trustsDatasources;
     private final Function<String, Optional<String>> secrets;
     private final Map<List<String>, List<DeclaredTable>> listed = new HashMap<>();
+    private final Map<String, List<Entity>> unapplied = new HashMap<>();
     private final Map<String, ClusterDatasources> sources = new HashMap<>();
     private final Map<List<String>, EntityId> wanted = new HashMap<>();
 
@@ -83,7 +84,9 @@ final class Previews implements AutoCloseable {
                         client, namespace, secrets, name -> manifests.datasource(namespace, name), trustsDatasources));
         NamespaceView namespace = new NamespaceView(
                 kind -> afterApplying(kind, id.namespace()).stream(),
-                declaredIn(id.namespace()).map(Manifests.Declared::entity).toList(),
+                unapplied.computeIfAbsent(
+                        id.namespace(),
+                        name -> declaredIn(name).map(Manifests.Declared::entity).toList()),
                 known.connections(),
                 Worker.alone(known.installation(entity.placedOn()).orElse(NO_INSTALLATION)));
         TableContext context = namespace.context(table, resource, entity);

@@ -76,6 +76,11 @@ interface RowSource extends AutoCloseable {
         return true;
     }
 
+    /** Whether its rows come in the order in which they were written, as the lines of a text do. */
+    default boolean isInOrder() {
+        return false;
+    }
+
     /** Makes a pipe readable again and again. */
     default void store() throws IOException {}
 

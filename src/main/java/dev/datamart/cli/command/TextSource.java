@@ -76,6 +76,11 @@ final class TextSource implements RowSource {
     }
 
     @Override
+    public boolean isInOrder() {
+        return true;
+    }
+
+    @Override
     public void store() throws IOException {
         input.store();
     }

@@ -5,6 +5,7 @@ import dev.datamart.data.Row;
 import dev.datamart.data.Sink;
 import dev.datamart.model.type.Datum;
 import dev.datamart.state.Operation;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -32,6 +33,17 @@ public interface StagingArea {
 
     /** Fills an open load table as a writer would: with no lock or fence, and failing once the table is sealed. */
     Sink<Row> load(long cn);
+
+    /** How many versions a commit opened and closed, and how many of the opened ones were of new keys. */
+    record Reversal(long opened, long closed, long added) {}
+
+    /**
+     * Fills an open load table inside the DBMS with what undoes an earlier commit: the versions that it closed, and deletes of the keys that
+     * it added. It reads what {@link VersionStore#scan} would. Returns empty, and has loaded nothing, if the rows must pass through {@link #load}.
+     */
+    default Optional<Reversal> loadReversal(long cn, long reverted) {
+        return Optional.empty();
+    }
 
     /** The columns of the load table that have a default. Only these may be {@link Datum.Omitted} in a load. */
     Set<String> filledColumns(long cn);

@@ -8,7 +8,9 @@ import dev.datamart.data.RowChange;
 import dev.datamart.data.RowValues;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
+import dev.datamart.data.VersionSums;
 import dev.datamart.model.RowScope;
+import dev.datamart.model.Shape;
 import dev.datamart.state.Fence;
 import dev.datamart.state.Operation;
 import java.util.List;
@@ -129,9 +131,11 @@ public interface VersionStore {
     /** Counts those in a scope. Given an index or partitions, the cost follows the scope. */
     long currentRows(RowScope scope);
 
-    /** Of the current versions, computed in the database. Only for a {@link Checksum#isPortable portable} shape. */
-    Checksum current();
-
-    /** Of the closed versions with {@code sys_to >= from} that {@link #scan} would give, likewise. */
-    Checksum closed(long from);
+    /**
+     * Sums up the current versions, and the closed ones with {@code sys_to >= from} that {@link #scan} would give. A DBMS may do that
+     * itself for a {@link Checksum#isPortable portable} shape. Throws {@link BadBatchException} for a stored value that cannot be read.
+     */
+    default VersionSums sums(Shape shape, long from) {
+        return VersionSums.of(this::scan, shape, from);
+    }
 }

@@ -17,6 +17,7 @@ import dev.datamart.data.Row;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.data.Transfer;
+import dev.datamart.data.VersionSums;
 import dev.datamart.error.BlockedException;
 import dev.datamart.model.Column;
 import dev.datamart.model.EntityKind;
@@ -422,8 +423,9 @@ public interface WriteContract extends OnRows {
                 .filter(filter)
                 .map(version -> Checksum.of(spec.shape(), version))
                 .reduce(Checksum.EMPTY, Checksum::plus);
-        assertThat(store.versions().current()).isEqualTo(expected.apply(RowVersion::isCurrent));
-        assertThat(store.versions().closed(from))
+        VersionSums sums = store.versions().sums(spec.shape(), from);
+        assertThat(sums.current()).isEqualTo(expected.apply(RowVersion::isCurrent));
+        assertThat(sums.closed())
                 .isEqualTo(expected.apply(version -> !version.isCurrent() && version.to() >= from))
                 .isNotEqualTo(Checksum.EMPTY);
 

@@ -1,6 +1,5 @@
 package dev.datamart.engine.memory;
 
-import dev.datamart.data.Checksum;
 import dev.datamart.data.CnRange;
 import dev.datamart.data.Extent;
 import dev.datamart.data.Receiver;
@@ -24,7 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -163,16 +161,6 @@ record MemoryVersions(Tables tables, String table) implements VersionStore {
                 .count();
     }
 
-    @Override
-    public Checksum current() {
-        return sum(StoredRow::isCurrent);
-    }
-
-    @Override
-    public Checksum closed(long from) {
-        return sum(row -> !row.isCurrent() && row.to() >= from);
-    }
-
     /** Removes the versions of a table without history that the commits up to this one have closed. */
     static Statement purging(Tables own, long cn) {
         Shape shape = own.shape();
@@ -230,11 +218,5 @@ record MemoryVersions(Tables tables, String table) implements VersionStore {
                                 Stream.of(table),
                                 table.equals(tables.actual()) ? tables.fence().ownColdTable().stream() : Stream.empty())
                         .flatMap(name -> schema.rows(name).stream()));
-    }
-
-    private Checksum sum(Predicate<StoredRow> filter) {
-        return all().filter(filter)
-                .map(row -> Checksum.of(tables.shape(), row.version(tables.shape())))
-                .reduce(Checksum.EMPTY, Checksum::plus);
     }
 }

@@ -368,7 +368,8 @@ class ShardedTest {
         assertThat(mart.write(spec, Operation.Mode.MERGE, all("b")).message())
                 .contains("id=0", "in bucket 3000", "copyFrom");
         assertThat(mart.replica(spec, "adg")
-                        .get(store -> store.versions().current())
+                        .get(store -> store.versions().sums(spec.shape(), 0))
+                        .current()
                         .rows())
                 .isEqualTo(IDS);
 

@@ -4,6 +4,7 @@ import static dev.datamart.state.Operation.Mode.CHANGES;
 import static dev.datamart.state.Operation.Mode.MERGE;
 import static dev.datamart.state.Operation.Mode.REPLACE;
 import static dev.datamart.testing.Batches.upserts;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -41,6 +42,7 @@ import dev.datamart.testing.TextVersion;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -49,8 +51,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is particular to Tarantool in moving rows. */
 class TarantoolWriteTest {
@@ -92,6 +97,27 @@ class TarantoolWriteTest {
         }
         assertThat(server.history(spec)).isEmpty();
         assertThat(server.rows(spec)).hasSize(MANY);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void feedOfSeveralPagesIsWholeAlsoIfItsIndexIsMadeAgainMeanwhile(boolean rebuilds) {
+        Spec spec = Spec.logical("id BIGINT", "name VARCHAR");
+        mart.ready(spec);
+        mart.write(spec, MERGE, rows(0, MANY, "x".repeat(1000)));
+        List<Long> ids = new ArrayList<>();
+
+        mart.history(spec).changes(spec.shape(), 0, Long.MAX_VALUE, change -> {
+            if (rebuilds && ids.isEmpty()) {
+                server.lua("""
+                        local space = box.space[...]
+                        space.index.x_sys_from:drop()
+                        space:create_index('x_sys_from', {unique = false, parts = {'sys_from'}})""", TarantoolFixture.space(spec));
+            }
+            ids.add(requireNonNull(change.values().get(0)).asLong());
+        });
+
+        assertThat(ids).isEqualTo(LongStream.range(0, MANY).boxed().toList());
     }
 
     @Test
@@ -291,6 +317,7 @@ class TarantoolWriteTest {
         assertThat(server.engine()
                         .table(mart.replica(spec, "main").fence())
                         .versions()
+                        .sums(spec.shape(), 0)
                         .current())
                 .isEqualTo(
                         Checksum.of(spec.shape(), server.versions(spec).get(0).typed(spec.shape())));
@@ -414,7 +441,13 @@ class TarantoolWriteTest {
         await().atMost(Duration.ofMinutes(1)).until(server::replicaHasAll);
 
         Fence both = new Fence(one.entity(), one.alias(), one.access(), states);
-        assertThat(server.engine().table(both).versions().current().rows()).isEqualTo(1);
+        assertThat(server.engine()
+                        .table(both)
+                        .versions()
+                        .sums(one.entity().shape(), 0)
+                        .current()
+                        .rows())
+                .isEqualTo(1);
     }
 
     private Engine open(String prefix, int buckets) {

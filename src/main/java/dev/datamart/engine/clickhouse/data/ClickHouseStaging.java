@@ -7,6 +7,7 @@ import dev.datamart.spi.data.StagingArea;
 import dev.datamart.state.Fence;
 import dev.datamart.state.Operation;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** An operation's tables on every node. */
@@ -25,6 +26,11 @@ public record ClickHouseStaging(Shards shards, Fence fence) implements StagingAr
     @Override
     public Sink<Row> load(long cn) {
         return new LoadTable(shards, cn).sink();
+    }
+
+    @Override
+    public Optional<Reversal> loadReversal(long cn, long reverted) {
+        return Optional.of(new LoadTable(shards, cn).reverse(reverted));
     }
 
     @Override

@@ -11,12 +11,14 @@ import dev.datamart.data.RowChange;
 import dev.datamart.data.RowValues;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
+import dev.datamart.data.VersionSums;
 import dev.datamart.engine.clickhouse.catalog.Bookkeeping;
 import dev.datamart.engine.clickhouse.client.Sql;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseHelpers;
 import dev.datamart.engine.clickhouse.ddl.ClickHouseTypes;
 import dev.datamart.engine.clickhouse.snapshot.Snapshots;
 import dev.datamart.model.RowScope;
+import dev.datamart.model.Shape;
 import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
@@ -200,16 +202,16 @@ public record ClickHouseVersions(Shards shards, Fence fence, Snapshots snapshots
     }
 
     @Override
-    public Checksum current() {
-        return Checksums.of(caughtUp(), Shards.OPEN, List.of(SystemColumns.SYS_FROM));
-    }
-
-    @Override
-    public Checksum closed(long from) {
-        return Checksums.of(
-                caughtUp(),
-                "NOT " + Shards.OPEN + " AND sys_to >= " + from,
-                List.of(SystemColumns.SYS_FROM, SystemColumns.SYS_TO, SystemColumns.SYS_OP));
+    public VersionSums sums(Shape shape, long from) {
+        if (!Checksum.isPortable(shape)) {
+            return VersionStore.super.sums(shape, from);
+        }
+        return new VersionSums(
+                Checksums.of(caughtUp(), Shards.OPEN, List.of(SystemColumns.SYS_FROM)),
+                Checksums.of(
+                        shards,
+                        "NOT " + Shards.OPEN + " AND sys_to >= " + from,
+                        List.of(SystemColumns.SYS_FROM, SystemColumns.SYS_TO, SystemColumns.SYS_OP)));
     }
 
     private Shards caughtUp() {

@@ -152,15 +152,19 @@ final class LoadColumns {
                 value = "arrayMap(%s -> %s, [%s])[1]".formatted(Sql.name(used.name()), value, stored(used));
             }
         }
-        value = "CAST(%s, 'Nullable(%s)')".formatted(value, ClickHouseTypes.stored(column.type()));
+        return Defaults.expression(ofStored(column, value));
+    }
+
+    /** The inverse of {@link #stored}, for an expression that has the stored type or a native one. */
+    static String ofStored(Column column, String expression) {
+        String value = "CAST(%s, 'Nullable(%s)')".formatted(expression, ClickHouseTypes.stored(column.type()));
         String instant = "fromUnixTimestamp64Micro(%s, 'UTC')";
-        return Defaults.expression(
-                switch (column.type().kind()) {
-                    case DATE -> instant.formatted(value + " * " + DAY);
-                    case TIMESTAMP, TIMESTAMPTZ -> instant.formatted(value);
-                    case TIME -> "substring(toString(" + instant.formatted(value) + "), 12)";
-                    default -> value;
-                });
+        return switch (column.type().kind()) {
+            case DATE -> instant.formatted(value + " * " + DAY);
+            case TIMESTAMP, TIMESTAMPTZ -> instant.formatted(value);
+            case TIME -> "substring(toString(" + instant.formatted(value) + "), 12)";
+            default -> value;
+        };
     }
 
     private static @Nullable String defaultOf(Column column) {

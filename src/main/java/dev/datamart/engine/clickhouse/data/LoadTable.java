@@ -1,5 +1,7 @@
 package dev.datamart.engine.clickhouse.data;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.datamart.data.Row;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.clickhouse.Topology;
@@ -11,6 +13,7 @@ import dev.datamart.error.EngineException;
 import dev.datamart.model.Column;
 import dev.datamart.model.physical.PhysicalColumn;
 import dev.datamart.spi.data.StagingArea.LoadTypes;
+import dev.datamart.spi.data.StagingArea.Reversal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -62,6 +65,36 @@ final class LoadTable {
                 shards,
                 LoadColumns.of(shards, shards.shape().columns(), LoadTypes.DECLARED, Map.of()),
                 block -> shards.first().insert(shards.local(front), block));
+    }
+
+    /** Loads what undoes a commit. Like any writer, it needs no fence. */
+    Reversal reverse(long reverted) {
+        shards.catchUp(shards.actual());
+        String versions = shards.all(shards.actual()) + " FINAL WHERE ";
+        String opened = versions + "sys_from = " + reverted;
+        String closed = versions + "sys_to = " + (reverted - 1);
+        String added = "%1$s AND (%2$s) GLOBAL NOT IN (SELECT %2$s FROM %3$s)".formatted(opened, shards.key(), closed);
+        insert(shards.shape().columns(), 0, closed);
+        insert(shards.shape().keyColumns(), 1, added);
+        // A writer may not read the load table. The commit holds its rows against these counts.
+        List<String> counts =
+                shards.firstRow("SELECT (SELECT count() FROM %s), (SELECT count() FROM %s), (SELECT count() FROM %s)"
+                        .formatted(opened, closed, added));
+        return new Reversal(
+                Long.parseLong(counts.get(0)), Long.parseLong(counts.get(1)), Long.parseLong(counts.get(2)));
+    }
+
+    private void insert(List<Column> columns, int op, String from) {
+        shards.first()
+                .execute("INSERT INTO %s (%s, sys_op) SELECT %s, %d FROM %s"
+                        .formatted(
+                                shards.local(front),
+                                Sql.names(columns.stream().map(Column::name).toList()),
+                                columns.stream()
+                                        .map(column -> LoadColumns.ofStored(column, Sql.name(column.name())))
+                                        .collect(joining(", ")),
+                                op,
+                                from));
     }
 
     /**

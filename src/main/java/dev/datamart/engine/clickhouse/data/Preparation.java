@@ -173,10 +173,10 @@ final class Preparation {
         }
     }
 
-    /** 128 bits of a row's declared values, in which NULL is a value too and zero has no sign. */
+    /** 128 bits of a row's declared values, in which NULL is a value too and zero has no sign. One text is hashed in a third of the time of several values. */
     private String fingerprint() {
         return shape.columns().stream()
-                .map(column -> "isNull(%1$s), ifNull(%1$s, defaultValueOfTypeName('%2$s'))%3$s"
+                .map(column -> "CAST(%1$s%3$s, 'Nullable(%2$s)')"
                         .formatted(
                                 Sql.name(column.name()),
                                 ClickHouseTypes.stored(column.type()),
@@ -184,7 +184,7 @@ final class Preparation {
                                     case FLOAT, DOUBLE -> " + 0";
                                     default -> "";
                                 }))
-                .collect(joining(", ", "reinterpretAsUInt128(sipHash128(", "))"));
+                .collect(joining(", ", "reinterpretAsUInt128(sipHash128(formatRow('RowBinary', ", ")))"));
     }
 
     private boolean isKey(Column column) {

@@ -1,7 +1,9 @@
 package dev.datamart.engine.postgres.data;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import dev.datamart.engine.postgres.client.PlannerSettings;
 import dev.datamart.engine.postgres.client.Sql;
 import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables.Batch;
@@ -13,8 +15,11 @@ import dev.datamart.model.Column;
 import dev.datamart.model.Digest;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.spi.data.StagingArea.LoadTypes;
+import dev.datamart.spi.data.StagingArea.Reversal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * The table that an operation's writer fills. The server rounds or cuts a value to fit its column without a word, so a
@@ -47,6 +52,45 @@ record LoadTable(Transaction transaction, EntityTables tables, long cn) {
                             Sql.name(constraint),
                             type);
         }));
+    }
+
+    /**
+     * Loads what undoes a commit from the tables that hold the versions, in one statement and so from one snapshot. Returns empty if they have
+     * other types than this table, since a cast might round their values.
+     */
+    Optional<Reversal> reverse(List<String> versionTables, long reverted) {
+        String load = tables.of(Batch.LOAD, cn);
+        if (transaction.finds("""
+                SELECT 1 FROM pg_attribute l JOIN pg_attribute v USING (attname)
+                WHERE l.attrelid = %s::regclass AND v.attrelid = ANY (ARRAY[%s]::regclass[]) AND NOT l.attisdropped
+                  AND (l.atttypid, l.atttypmod) <> (v.atttypid, v.atttypmod)""".formatted(Sql.literal(load), Sql.literals(versionTables)))) {
+            return Optional.empty();
+        }
+        String columns = Sql.names(tables.shape().columnNames());
+        UnaryOperator<String> versions = condition -> versionTables.stream()
+                .map(table -> "SELECT %s FROM %s WHERE %s".formatted(columns, table, condition))
+                .collect(joining(" UNION ALL ", "(", ")"));
+        String opened = versions.apply("sys_from = " + reverted);
+        String closed = versions.apply("sys_to = " + (reverted - 1));
+        transaction.execute(PlannerSettings.BY_READING);
+        long rows = transaction.executeLong("""
+                INSERT INTO %1$s (%2$s, sys_op) SELECT *, 0 FROM %3$s a
+                UNION ALL SELECT %4$s, 1 FROM %5$s s WHERE NOT EXISTS (SELECT 1 FROM %3$s a WHERE %6$s)""".formatted(
+                        load,
+                        columns,
+                        closed,
+                        EntityTables.each(
+                                tables.shape().columns(),
+                                ", ",
+                                column -> tables.isKey(column) ? Sql.name(column.name()) : "NULL"),
+                        opened,
+                        tables.sameKey()));
+        return transaction
+                .queryLong(
+                        "SELECT (SELECT count(*) FROM %s s), count(*) FROM %s WHERE sys_op = 1".formatted(opened, load),
+                        row -> new Reversal(row.getLong(1), rows - row.getLong(2), row.getLong(2)))
+                .stream()
+                .findFirst();
     }
 
     /**

@@ -16,6 +16,8 @@ import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.data.StagingArea;
 import dev.datamart.state.Fence;
 import dev.datamart.state.Operation;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -55,6 +57,18 @@ public record PostgresStaging(PostgresClient connections, Fence fence, EntityTab
                 transaction -> transaction.execute(
                         "SET LOCAL tcp_keepalives_idle = 20; SET LOCAL tcp_keepalives_interval = 5; SET LOCAL tcp_keepalives_count = 4"),
                 transaction -> {});
+    }
+
+    @Override
+    public Optional<Reversal> loadReversal(long cn, long reverted) {
+        List<String> versions = Stream.concat(
+                        Stream.of(tables.actual()), fence.ownColdTable().map(tables::qualified).stream())
+                .toList();
+        try (Transaction transaction = connections.begin(Transaction.Isolation.LATEST)) {
+            Optional<Reversal> loaded = new LoadTable(transaction, tables, cn).reverse(versions, reverted);
+            transaction.commit();
+            return loaded;
+        }
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.datamart.data.RowChange;
 import dev.datamart.data.RowValues;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
+import dev.datamart.data.VersionSums;
 import dev.datamart.engine.postgres.catalog.Bookkeeping;
 import dev.datamart.engine.postgres.catalog.OlderSnapshots;
 import dev.datamart.engine.postgres.client.PostgresClient;
@@ -19,6 +20,7 @@ import dev.datamart.engine.postgres.ddl.ChangeFeed;
 import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.RowScope;
+import dev.datamart.model.Shape;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.spi.data.StagedBatch;
 import dev.datamart.spi.data.VersionStore;
@@ -260,15 +262,13 @@ public record PostgresVersions(PostgresClient connections, Fence fence, EntityTa
     }
 
     @Override
-    public Checksum current() {
-        return connections.read(
-                transaction -> Checksums.of(transaction, tables.shape(), versions("sys_to IS NULL"), false));
-    }
-
-    @Override
-    public Checksum closed(long from) {
-        return connections.read(
-                transaction -> Checksums.of(transaction, tables.shape(), versions("sys_to >= " + from), true));
+    public VersionSums sums(Shape shape, long from) {
+        if (!Checksum.isPortable(shape)) {
+            return VersionStore.super.sums(shape, from);
+        }
+        return connections.read(transaction -> new VersionSums(
+                Checksums.of(transaction, tables.shape(), versions("sys_to IS NULL"), false),
+                Checksums.of(transaction, tables.shape(), versions("sys_to >= " + from), true)));
     }
 
     /** A draft stands alone, without the cold table. */

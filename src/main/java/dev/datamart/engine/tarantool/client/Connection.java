@@ -39,6 +39,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -186,7 +187,7 @@ public final class Connection implements AutoCloseable {
 
     boolean answers() {
         try {
-            eval("return true", List.of(), List.of(), EngineSettings.READ_TIMEOUT);
+            eval("return true".getBytes(StandardCharsets.UTF_8), List.of(), List.of(), EngineSettings.READ_TIMEOUT);
             return true;
         } catch (EngineException failure) {
             return false;
@@ -198,11 +199,12 @@ public final class Connection implements AutoCloseable {
         var unused = channel.close();
     }
 
-    private ArrayValue eval(String lua, List<String> arguments, List<ByteBuffer> tuples, Duration timeout) {
+    private ArrayValue eval(byte[] lua, List<String> arguments, List<ByteBuffer> tuples, Duration timeout) {
         TarantoolRequest request;
         ByteBuf packet;
         try {
-            request = new TarantoolEvalRequest.Builder().withExpression(lua).build(MAPPER);
+            // The driver's request only gives the call its number.
+            request = new TarantoolEvalRequest.Builder().withExpression("").build(MAPPER);
             packet = packet(request.getHeader().getSync(), lua, arguments, tuples);
         } catch (TarantoolProtocolException | IOException e) {
             throw new IllegalStateException("the request has its expression, and is written to memory", e);
@@ -224,13 +226,16 @@ public final class Connection implements AutoCloseable {
     }
 
     /** The driver's encoder would copy the tuples three times. They go as a string, which every version gives Lua as one. */
-    private static ByteBuf packet(long sync, String lua, List<String> arguments, List<ByteBuffer> tuples)
+    private static ByteBuf packet(long sync, byte[] lua, List<String> arguments, List<ByteBuffer> tuples)
             throws IOException {
         ByteBuf tail = Unpooled.wrappedBuffer(tuples.toArray(ByteBuffer[]::new));
         try (MessageBufferPacker head = MessagePack.newDefaultBufferPacker()) {
             head.packMapHeader(2).packInt(IPROTO_REQUEST_TYPE).packInt(IPROTO_EVAL);
             head.packInt(IPROTO_SYNC).packLong(sync);
-            head.packMapHeader(2).packInt(IPROTO_EXPR).packString(lua);
+            head.packMapHeader(2)
+                    .packInt(IPROTO_EXPR)
+                    .packRawStringHeader(lua.length)
+                    .writePayload(lua);
             head.packInt(IPROTO_TUPLE).packArrayHeader(arguments.size() + 1);
             for (String argument : arguments) {
                 head.packString(argument);

@@ -3,16 +3,18 @@ package dev.datamart.engine.tarantool.client;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.support.Resources;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
 /** Lua modules joined into one chunk, which takes an operation's name, its arguments and its guard. */
+@SuppressWarnings("ImmutableEnumChecker")
 public enum Script {
     CATALOG("catalog"),
     SHARDING("sharding"),
     PROBES("values", "probes"),
     CHANGES("catalog", "values", "spaces", "rebuild", "bookkeeping"),
-    READS("values", "packed", "tuples", "reading", "history"),
+    READS("packed", "tuples", "reading", "history"),
     ROWS(
             "catalog",
             "values",
@@ -30,7 +32,7 @@ public enum Script {
             "staging",
             "history");
 
-    private final String text;
+    private final byte[] text;
 
     Script(String... modules) {
         // The server keeps the compiled chunk, and with it the machine code of its loops, from call to call.
@@ -38,7 +40,7 @@ public enum Script {
                 local text, compiled = [=====[%s]=====], rawget(_G, '_datamart_compiled') or {}
                 rawset(_G, '_datamart_compiled', compiled)
                 compiled[text] = compiled[text] or assert(loadstring(text, '=datamart'))
-                return compiled[text](...)""".formatted(join("main", modules));
+                return compiled[text](...)""".formatted(join("main", modules)).getBytes(StandardCharsets.UTF_8);
     }
 
     public static String join(String end, String... modules) {
@@ -48,7 +50,8 @@ public enum Script {
                 .collect(joining("", "local modules = {}\n", Resources.text(Script.class, end + ".lua")));
     }
 
-    String text() {
+    /** In UTF-8. The array is shared and never changed. */
+    byte[] text() {
         return text;
     }
 }

@@ -9,8 +9,8 @@ import dev.datamart.model.type.Datum;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.model.type.Values;
-import io.tarantool.driver.mappers.MessagePackMapper;
-import io.tarantool.driver.mappers.factories.DefaultMessagePackMapperFactory;
+import io.tarantool.driver.mappers.converters.value.defaults.DefaultExtensionValueToBigDecimalConverter;
+import io.tarantool.driver.mappers.converters.value.defaults.DefaultExtensionValueToUUIDConverter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -29,8 +29,9 @@ import org.msgpack.value.Value;
 
 /** Between values and a tuple's fields. Throws {@link IllegalArgumentException} for a misfit. */
 public final class Cells {
-    private static final MessagePackMapper EXTENSIONS =
-            DefaultMessagePackMapperFactory.getInstance().defaultSimpleTypeMapper();
+    private static final DefaultExtensionValueToBigDecimalConverter DECIMALS =
+            new DefaultExtensionValueToBigDecimalConverter();
+    private static final DefaultExtensionValueToUUIDConverter UUIDS = new DefaultExtensionValueToUUIDConverter();
     private static final byte DECIMAL = 1;
     private static final byte UUID_EXTENSION = 2;
     private static final int UUID_VARIANT = 19;
@@ -156,7 +157,8 @@ public final class Cells {
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> field.isIntegerValue() ? time(type, field) : null;
             case UUID ->
                 isExtension(field, UUID_EXTENSION)
-                        ? literal(type, EXTENSIONS.fromValue(field, UUID.class).toString())
+                        ? literal(
+                                type, UUIDS.fromValue(field.asExtensionValue()).toString())
                         : null;
             case VARCHAR, JSON, BYTES -> null;
         };
@@ -196,7 +198,7 @@ public final class Cells {
 
     private static BigDecimal decimal(Value field) {
         try {
-            BigDecimal value = EXTENSIONS.fromValue(field, BigDecimal.class);
+            BigDecimal value = DECIMALS.fromValue(field.asExtensionValue());
             if (value.scale() < -MAX_LITERAL || value.scale() > MAX_LITERAL) {
                 throw new ArithmeticException("its digits would fill the heap");
             }

@@ -13,6 +13,7 @@ import dev.datamart.engine.tarantool.client.Json;
 import dev.datamart.engine.tarantool.client.Script;
 import java.util.Iterator;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -80,7 +81,8 @@ record ChangeReader(List<TableSpaces> all, RowCodec codec) {
                 .put("actual", spaces.ownSpaces().get(0))
                 .put("history", history(spaces))
                 .put("field", field)
-                .put("value", value);
+                .put("value", value)
+                .put("reading", UUID.randomUUID().toString());
         long offset = 0;
         JsonNode flags;
         do {

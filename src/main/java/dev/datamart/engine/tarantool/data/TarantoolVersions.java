@@ -1,13 +1,7 @@
 package dev.datamart.engine.tarantool.data;
 
-import static dev.datamart.model.physical.SystemColumns.SYS_FROM;
-import static dev.datamart.model.physical.SystemColumns.SYS_OP;
-import static dev.datamart.model.physical.SystemColumns.SYS_TO;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.datamart.data.Checksum;
 import dev.datamart.data.CnRange;
 import dev.datamart.data.Extent;
 import dev.datamart.data.Receiver;
@@ -15,7 +9,6 @@ import dev.datamart.data.RowChange;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.tarantool.client.Json;
-import dev.datamart.engine.tarantool.client.Script;
 import dev.datamart.error.EngineException;
 import dev.datamart.model.RowScope;
 import dev.datamart.spi.data.StagedBatch;
@@ -188,41 +181,5 @@ public record TarantoolVersions(ReplicaSets sets, Fence fence, RowCodec codec) i
                         .change("count_current", Json.object()).stream()
                                 .mapToLong(JsonNode::asLong)
                                 .sum());
-    }
-
-    @Override
-    public Checksum current() {
-        return checksum(Json.object(), List.of(SYS_FROM));
-    }
-
-    @Override
-    public Checksum closed(long from) {
-        return checksum(Json.object().put("closed_from", from), List.of(SYS_FROM, SYS_TO, SYS_OP));
-    }
-
-    private Checksum checksum(ObjectNode request, List<String> systemFields) {
-        ArrayNode columns = request.putArray("columns");
-        fence.entity()
-                .shape()
-                .columns()
-                .forEach(column -> columns.addObject()
-                        .put("name", column.name())
-                        .put("kind", column.type().kind().name())
-                        .put("scale", column.type().scale()));
-        systemFields.forEach(name -> columns.addObject().put("name", name).put("kind", "BIGINT"));
-        return sets.get(fence, shards -> checksum(shards.whole(), request));
-    }
-
-    private static Checksum checksum(Shards shards, ObjectNode request) {
-        Checksum total = Checksum.EMPTY;
-        for (TableSpaces spaces : shards.all()) {
-            for (String space : spaces.ownSpaces()) {
-                JsonNode part = spaces.unfenced(Script.READS, "checksum", request.put("space", space));
-                total = total.plus(new Checksum(
-                        part.path("rows").asLong(),
-                        Long.parseUnsignedLong(part.path("sum").asText())));
-            }
-        }
-        return total;
     }
 }

@@ -2,7 +2,7 @@
 local call, tuples = (...).call, (...).tuples
 local fiber = require('fiber')
 local history = {}
-local BATCH, PAGE, PAGE_BYTES = 1000, 20000, 1024 * 1024
+local BATCH, PAGE, PAGE_BYTES, IDLE_SECONDS = 1000, 20000, 1024 * 1024, 60
 
 local function index_on(space, field)
     local at = call.position(call.format(space), field)
@@ -41,16 +41,24 @@ function history.newest_closed(request)
     return last ~= nil and within(last, request) and tonumber(last.sys_to)
 end
 
+-- Takes an iterator, and returns as many of its tuples as go into one answer.
+local function page_of(...)
+    local page, bytes = {}, 0
+    for _, tuple in ... do
+        page[#page + 1], bytes = tuple, bytes + call.size(tuple)
+        if #page == PAGE or bytes >= PAGE_BYTES then break end
+    end
+    return page
+end
+
 -- A page of the versions that expire would delete for this request.
 function history.closed_page(request)
-  local space, page, bytes = call.space(request.space), {}, 0
-  local options = {iterator = 'GE', offset = request.offset, limit = math.min(PAGE, request.limit - request.offset)}
-  for i, tuple in ipairs(by(space, 'sys_to'):select(request.from, options)) do
-    if bytes >= PAGE_BYTES or not within(tuple, request) then break end
-    page[i], bytes = tuple, bytes + call.size(tuple)
-  end
-  tuples.send(page)
-  return {fields = tuples.names(space)}
+    local space = call.space(request.space)
+    local options = {iterator = 'GE', offset = request.offset, limit = math.min(PAGE, request.limit - request.offset)}
+    local page = page_of(ipairs(by(space, 'sys_to'):select(request.from, options)))
+    while #page > 0 and not within(page[#page], request) do page[#page] = nil end
+    tuples.send(page)
+    return {fields = tuples.names(space)}
 end
 
 function history.expire(request)
@@ -91,14 +99,29 @@ local function has_successor(closed, actual, tuple, cn)
     return actual:get(key) ~= nil or closed:get(key) ~= nil
 end
 
--- A page of the versions that have one value in a field, and whether each is half of an update. An index that is
--- not unique can only be resumed by counting.
+-- An index that is not unique can only be resumed by counting from its start, so a reading keeps its iterator from call to
+-- call. One that DDL has cut short just ends, and so it is the counting that decides where the reading ends.
+local function next_page(index, request)
+    call.held.readings = call.held.readings or {}
+    local readings, now = call.held.readings, fiber.clock()
+    for id, reading in pairs(readings) do
+        if now - reading.used > IDLE_SECONDS then readings[id] = nil end
+    end
+    local reading = request.offset == 0 and {offset = 0, index:pairs(request.value)} or readings[request.reading]
+    local page = reading and reading.offset == request.offset and page_of(unpack(reading)) or {}
+    if #page == 0 then
+        readings[request.reading] = nil
+        return page_of(ipairs(index:select(request.value, {offset = request.offset, limit = PAGE})))
+    end
+    readings[request.reading], reading.offset, reading.used = reading, reading.offset + #page, now
+    return page
+end
+
+-- A page of the versions that have one value in a field, and whether each is half of an update.
 function history.versions_at(request)
     local space, closed = call.space(request.space), call.space(request.history)
-    local page, paired, bytes = {}, {}, 0
-    for i, tuple in ipairs(by(space, request.field):select(request.value, {offset = request.offset, limit = PAGE})) do
-        if bytes >= PAGE_BYTES then break end
-        page[i], bytes = tuple, bytes + call.size(tuple)
+    local page, paired = next_page(by(space, request.field), request), {}
+    for i, tuple in ipairs(page) do
         if request.field == 'sys_from' then
             paired[i] = has_predecessor(closed, space, tuple, request.value)
         else
