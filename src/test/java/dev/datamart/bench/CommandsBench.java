@@ -66,7 +66,7 @@ class CommandsBench {
         stage.namespace.datasources("adqm");
         stage.namespace.datasource("adg", sandbox.server("adg-0"));
         stage.namespace.datasource("source", source.asServer());
-        // The launcher makes its class archive after each first run, and the operator has compiled nothing yet.
+        // The launcher has no class archive yet, and the operator has compiled nothing.
         Orders few = new Orders(source, 10, false);
         String table = create(few, ALL_THREE);
         for (String[] first : new String[][] {
@@ -77,7 +77,6 @@ class CommandsBench {
             {"changes", table, "--from", "0"}
         }) {
             datamart(first);
-            stage.await(() -> new File(CACHE).list((directory, name) -> name.endsWith(".new")).length == 0);
         }
         drop(table);
     }
@@ -238,7 +237,7 @@ class CommandsBench {
                 [{"op": "replace", "path": "/spec/columns/4/type", "value": "DECIMAL(20,4)"}]""");
         awaitReason(table, Reason.AWAITING_APPROVAL);
         return Bench.seconds(() -> {
-            datamart("approve", table, "--yes");
+            Programs.run(command("approve", table, "--yes"));
             awaitReason(table, Reason.CONVERGED);
         });
     }
@@ -293,8 +292,11 @@ class CommandsBench {
 
     /** Its output goes to a file, as that of the baselines does. */
     private static double datamart(String... arguments) {
-        return Programs.seconds(
+        double seconds = Programs.seconds(
                 command(arguments).redirectOutput(Programs.file("output", "").toFile()));
+        // The launcher adds to its class archive after the first run of each command.
+        stage.await(() -> new File(CACHE).list((directory, name) -> name.endsWith(".new")).length == 0);
+        return seconds;
     }
 
     private static ProcessBuilder command(String... arguments) {

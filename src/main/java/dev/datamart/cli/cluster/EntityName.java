@@ -20,7 +20,7 @@ import java.util.Optional;
 /** An entity as kubectl names it on a command line: {@code KIND/NAME}. */
 public record EntityName(EntityKind kind, String name) {
     /** Takes a kind in any case, its plural or its short name, with or without the group. */
-    public static EntityName parse(String text) {
+    private static EntityName parse(String text) {
         String[] parts = text.split("/", -1);
         if (parts.length != 2 || parts[1].isEmpty()) {
             throw new CommandException("'" + text + "' is not KIND/NAME, such as logicaltable/trips");
@@ -40,7 +40,7 @@ public record EntityName(EntityKind kind, String name) {
     }
 
     /** Also takes a bare name, if only one kind has it. A kind that the user may not read is skipped. */
-    static EntityResource<?> find(KubernetesClient client, String namespace, String text) {
+    public static EntityResource<?> find(KubernetesClient client, String namespace, String text) {
         if (text.contains("/") || text.isBlank()) {
             return parse(text).require(client, namespace);
         }
@@ -69,7 +69,7 @@ public record EntityName(EntityKind kind, String name) {
         return found.get(0);
     }
 
-    public EntityResource<?> require(KubernetesClient client, String namespace) {
+    private EntityResource<?> require(KubernetesClient client, String namespace) {
         return get(client, namespace)
                 .orElseThrow(() -> new CommandException(
                         "there is no " + kind.label() + " " + name + " in namespace " + namespace));

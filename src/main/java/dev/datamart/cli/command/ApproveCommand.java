@@ -31,13 +31,10 @@ import picocli.CommandLine.Parameters;
         description =
                 "Sets the annotation " + Annotations.APPROVE
                         + " to the plan's id. It asks first, so without a terminal it needs --plan or --yes. If the plan changes meanwhile, the approval does not count.",
-        footer = {
-            "%nExamples:",
-            "  datamart approve logicaltable/trips",
-            "  datamart approve lt/trips -n bikes --plan 3f9a1c07b2d4"
+        footer = {"%nExamples:", "  datamart approve trips", "  datamart approve lt/trips -n bikes --plan 3f9a1c07b2d4"
         })
 public final class ApproveCommand extends Subcommand {
-    @Parameters(paramLabel = "KIND/NAME", description = "The table or view whose plan is held.")
+    @Parameters(paramLabel = "TABLE", description = "NAME or KIND/NAME of the resource whose plan is held.")
     String target = "";
 
     @Option(
@@ -57,9 +54,8 @@ public final class ApproveCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        EntityName name = EntityName.parse(target);
         KubernetesClient client = datamart.cluster.client();
-        EntityResource<?> resource = name.require(client, datamart.cluster.namespace());
+        EntityResource<?> resource = EntityName.find(client, datamart.cluster.namespace(), target);
         HeldPlan plan = heldPlan(resource);
         PlanReport report = PlanReport.of(resource.id(), plan);
         Terminal terminal = datamart.terminal;

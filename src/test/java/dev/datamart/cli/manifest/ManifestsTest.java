@@ -208,7 +208,7 @@ class ManifestsTest {
             plan -f - --type adp                          | go with --offline
             plan -f absent.yaml --offline --type adp      | cannot read absent.yaml: no such file
             plan -f - --offline --type adp                | found no manifests
-            approve trips                                 | is not KIND/NAME
+            approve lt/                                   | is not KIND/NAME
             approve pod/trips                             | unknown kind 'pod'
             approve lt/trips --kubeconfig absent          | cannot read the kubeconfig absent
             """)

@@ -10,6 +10,7 @@ import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables.Batch;
 import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.error.BadBatchException;
+import dev.datamart.model.Column;
 import dev.datamart.state.Fence;
 import dev.datamart.state.Operation;
 import java.util.List;
@@ -62,7 +63,7 @@ final class Preparation {
         transaction.executeLong(analyse(tables, sealed));
         String given = operation.terms().sparesKeys() ? tidy() + " WHERE sys_op IS DISTINCT FROM 1" : tidy();
         refuseOutsideScope(given);
-        boolean repeats = !repeatedKey("(" + given + ")").isEmpty();
+        boolean repeats = repeatsAKey("(" + given + ")");
         if (repeats) {
             for (List<@Nullable String> twice : repeatedKey("(" + tables.distinct(given) + ")")) {
                 throw BadBatchException.twoRows(tables.shape(), twice);
@@ -140,6 +141,16 @@ final class Preparation {
     private String unchanged() {
         return "EXISTS (SELECT 1 FROM %s a WHERE %s AND s.sys_op IS DISTINCT FROM 1 AND %s)"
                 .formatted(tables.actual(), Joins.choose(transaction, tables, sealed), tables.sameValues());
+    }
+
+    /** A single number or time is sorted in a third of the time that grouping takes. */
+    private boolean repeatsAKey(String rows) {
+        List<Column> columns = tables.keyColumns();
+        return columns.size() == 1
+                        && (columns.get(0).type().isInteger()
+                                || columns.get(0).type().isTime())
+                ? transaction.finds("SELECT 1 FROM %s s HAVING count(DISTINCT %s) < count(*)".formatted(rows, key))
+                : !repeatedKey(rows).isEmpty();
     }
 
     private List<List<@Nullable String>> repeatedKey(String rows) {
