@@ -33,8 +33,9 @@ public record Revert(TableHistory history, long cn) {
         return read(history.shape(), row -> {});
     }
 
-    /** Checks again, and fills the load table of an open operation. Returns the number of rows. */
-    public long load(TableReplica intake, long operationCn) {
+    /** Checks again, and fills the load table of an open operation in its intake. Returns the number of rows. */
+    public long load(String datasource, long operationCn) {
+        TableReplica intake = history.context().replica(datasource);
         // Only a later commit can stand in the way, and only the rows of an intake that has them all can stay in it.
         if (intake.fence().lastCn() == cn && TableHistory.reaches(intake, cn - 1)) {
             Operation.Counts logged = commit().counts();

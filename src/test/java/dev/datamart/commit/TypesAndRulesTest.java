@@ -443,7 +443,7 @@ class TypesAndRulesTest {
                                     .toList())
                     .cn();
             long undoing = load(spec, intake, Operation.Mode.MERGE, List.of()).cn();
-            new Revert(mart.history(spec), emptied).load(mart.replica(spec, intake), undoing);
+            new Revert(mart.history(spec), emptied).load(intake, undoing);
             assertThat(mart.writes(spec).commit(undoing, null).phase())
                     .as(intake)
                     .isEqualTo(Operation.Phase.COMMITTED);

@@ -253,7 +253,7 @@ public final class Mart implements DatasourceLookup {
         List<Operation> opened = openAll(Spec.newSchema(), Operation.Mode.MERGE, specs);
         for (Operation operation : opened) {
             Spec spec = specs.get(opened.indexOf(operation));
-            new Revert(history(spec), cn).load(replica(spec, operation.intake()), operation.cn());
+            new Revert(history(spec), cn).load(operation.intake(), operation.cn());
         }
         return commitAll(opened.get(0).cn(), specs);
     }

@@ -45,7 +45,7 @@ public final class ClusterTable implements AutoCloseable {
     private ClusterTable(ClusterOptions cluster, String name, ClusterDatasources sources, ClusterDatasources queried) {
         this.queried = queried;
         this.cluster = cluster;
-        this.resource = EntityName.find(cluster.client(), cluster.namespace(), name);
+        this.resource = EntityName.find(cluster, name);
         this.sources = sources;
     }
 

@@ -40,10 +40,12 @@ public record EntityName(EntityKind kind, String name) {
     }
 
     /** Also takes a bare name, if only one kind has it. A kind that the user may not read is skipped. */
-    public static EntityResource<?> find(KubernetesClient client, String namespace, String text) {
+    public static EntityResource<?> find(ClusterOptions cluster, String text) {
         if (text.contains("/") || text.isBlank()) {
-            return parse(text).require(client, namespace);
+            return parse(text).require(cluster.client(), cluster.namespace());
         }
+        KubernetesClient client = cluster.client();
+        String namespace = cluster.namespace();
         List<EntityResource<?>> found = new ArrayList<>();
         RuntimeException absent = new CommandException("there is no table " + text + " in namespace " + namespace
                 + "; give the resource's name, as 'kubectl get datamart' lists it");

@@ -13,7 +13,6 @@ import dev.datamart.cli.console.Output;
 import dev.datamart.cli.console.Terminal;
 import dev.datamart.cli.manifest.ResourceJson;
 import dev.datamart.model.Reason;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.Optional;
@@ -54,8 +53,7 @@ public final class ApproveCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        KubernetesClient client = datamart.cluster.client();
-        EntityResource<?> resource = EntityName.find(client, datamart.cluster.namespace(), target);
+        EntityResource<?> resource = EntityName.find(datamart.cluster, target);
         HeldPlan plan = heldPlan(resource);
         PlanReport report = PlanReport.of(resource.id(), plan);
         Terminal terminal = datamart.terminal;
@@ -79,7 +77,7 @@ public final class ApproveCommand extends Subcommand {
                 .put("uid", resource.getMetadata().getUid())
                 .putObject("annotations")
                 .put(Annotations.APPROVE, plan.id());
-        client.resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
+        datamart.cluster.client().resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
         if (!output.isJson()) {
             terminal.out().println("\nApproved plan " + plan.id() + ". The operator runs it now.");
         }

@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         name = "revert",
         header = "Undo a commit in all of its tables, as a new commit.",
         description =
-                "Shows the counts and asks. Refuses if later commits have changed the same rows, or if the history is gone.",
+                "Shows the counts and asks. Refuses if later commits have changed the same rows, or if the history is gone. The last commit is undone inside PostgreSQL, Greenplum or ClickHouse. Otherwise the rows pass through this machine, which keeps their keys in its temporary directory.",
         footer = {
             "%nExamples:",
             "  datamart revert trips --cn 1767225600000000",
@@ -65,7 +65,7 @@ public final class RevertCommand extends Subcommand {
                     .map(table -> write.target(table, null, WriteRequest.Opening.PLAIN, opened -> {
                         Revert revert = new Revert(table.history(), cn);
                         return WriteRequest.Batch.of(
-                                revert.load(opened.intake(), opened.cn()),
+                                revert.load(opened.intake().name(), opened.cn()),
                                 revert.cursor().orElse(null));
                     }))
                     .toList();

@@ -6,6 +6,7 @@ import dev.datamart.data.Extent;
 import dev.datamart.data.Receiver;
 import dev.datamart.data.Row;
 import dev.datamart.data.RowRules;
+import dev.datamart.data.RowValues;
 import dev.datamart.data.Transfer;
 import dev.datamart.engine.tarantool.client.Json;
 import dev.datamart.engine.tarantool.ddl.Field;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +73,7 @@ record StagedRows(Shards shards, Shape shape, long cn) {
         String actual = shards.first().ownSpaces().get(0);
         for (Place place : places()) {
             TableSpaces spaces = place.spaces();
-            ObjectNode page = place.page().put("current_in", actual).set("key", Json.tree(shape.primaryKey()));
+            ObjectNode page = place.lookUpIn(actual, shape);
             Transfer.<Row>run(
                     rows -> {
                         rows.expect(spaces.measure(actual));
@@ -79,6 +81,16 @@ record StagedRows(Shards shards, Shape shape, long cn) {
                     },
                     () -> sink((batch, tuples) ->
                             spaces.change("keep_stored_spelling", request().setAll(batch), tuples)));
+        }
+    }
+
+    /** Streams a version of each staged key that has any, from each of the entity's spaces. */
+    void findVersions(Consumer<RowValues> versions) {
+        RowCodec codec = new RowCodec(shape);
+        for (Place place : places()) {
+            for (String space : place.spaces().ownSpaces()) {
+                place.spaces().read(place.lookUpIn(space, shape), tuple -> versions.accept(codec.version(tuple)));
+            }
         }
     }
 
@@ -111,6 +123,11 @@ record StagedRows(Shards shards, Shape shape, long cn) {
         ObjectNode page() {
             ObjectNode page = Json.object().put("space", space);
             return space.equals(spaces.spacesOf(cn).staging()) ? page.put("marked", cn) : page;
+        }
+
+        /** Returns the request for the last tuple that another space has for each staged key. */
+        ObjectNode lookUpIn(String other, Shape shape) {
+            return page().put("current_in", other).set("key", Json.tree(shape.primaryKey()));
         }
     }
 

@@ -6,6 +6,7 @@ import dev.datamart.data.CnRange;
 import dev.datamart.data.Extent;
 import dev.datamart.data.Receiver;
 import dev.datamart.data.RowChange;
+import dev.datamart.data.RowValues;
 import dev.datamart.data.RowVersion;
 import dev.datamart.data.Sink;
 import dev.datamart.engine.tarantool.client.Json;
@@ -61,6 +62,16 @@ public record TarantoolVersions(ReplicaSets sets, Fence fence, RowCodec codec) i
                     fence,
                     shards -> shares(shards, operation, new StagedBatch(fence, operation).isAppliedAnywhere())
                             .forEach(share -> share.spaces().change("erase", share.request())));
+        }
+    }
+
+    @Override
+    public void findStaged(Operation operation, boolean hot, Consumer<RowValues> rows) {
+        if (hot) {
+            sets.run(
+                    fence,
+                    shards ->
+                            new StagedRows(shards.whole(), fence.entity().shape(), operation.cn()).findVersions(rows));
         }
     }
 

@@ -23,12 +23,7 @@ local function place(space, cn, shared)
     local self = {space = space, names = names, sys_op = tuples.positions(names).sys_op}
     -- Those of the space's tuples that are the operation's.
     function self.own(list)
-        if not shared then return list end
-        local own, wanted = {}, msgpack.encode(cn)
-        for i, found in ipairs(packed.fields(list, mark)) do
-            if found == wanted then own[#own + 1] = list[i] end
-        end
-        return own
+        return shared and packed.having(list, mark, cn) or list
     end
     return self
 end

@@ -11,6 +11,7 @@ packed.NIL = NIL
 for name, declaration in pairs({
     box_tuple_format_default = 'void *%s(void);',
     box_tuple_new = 'box_tuple_t *%s(void *, const char *, const char *);',
+    box_tuple_to_buf = 'ssize_t %s(box_tuple_t *, char *, size_t);',
     box_insert = 'int %s(uint32_t, const char *, const char *, box_tuple_t **);',
     box_replace = 'int %s(uint32_t, const char *, const char *, box_tuple_t **);',
     box_delete = 'int %s(uint32_t, uint32_t, const char *, const char *, box_tuple_t **);',
@@ -59,6 +60,24 @@ function packed.fields(list, from, to)
         end
     end
     return raws
+end
+
+-- Those of the tuples that have this whole number at a position.
+function packed.having(list, position, number)
+    local chosen, wanted = {}, msgpack.encode(number)
+    for i, found in ipairs(packed.fields(list, position)) do
+        if found == wanted then chosen[#chosen + 1] = list[i] end
+    end
+    return chosen
+end
+
+-- The MessagePack of all the tuples, one after another.
+function packed.joined(list)
+    local size, offset = 0, 0
+    for i = 1, #list do size = size + call.size(list[i]) end
+    local buffer = ffi.new('char[?]', size)
+    for i = 1, #list do offset = offset + tonumber(C.box_tuple_to_buf(list[i], buffer + offset, size - offset)) end
+    return ffi.string(buffer, size)
 end
 
 local function append(raws, more, constant)

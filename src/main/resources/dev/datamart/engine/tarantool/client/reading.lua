@@ -13,11 +13,9 @@ end
 -- With current_in, it gives the last tuple that this other space has for each one's key, if there is any.
 function reading.page(request)
     local space = call.space(request.space)
-    local batch, after = call.batch(space, request.after and (msgpack.decode(string.fromhex(request.after))))
-    local names, own, wanted = tuples.names(space), {}, {}
-    for _, tuple in ipairs(batch) do
-        if request.marked == nil or tuple[#names + 1] == request.marked then table.insert(own, tuple) end
-    end
+    local batch, after = call.batch(space, request.after and (msgpack.decode(string.fromhex(request.after))), packed.select)
+    local names, wanted = tuples.names(space), {}
+    local own = request.marked and packed.having(batch, #names + 1, request.marked) or batch
     if request.current_in then
         local other = call.space(request.current_in)
         own, names = packed.last(other, packed.mover(names, request.key)(own)), tuples.names(other)

@@ -46,9 +46,7 @@ end
 
 -- Sends these with the answer, which must name their fields.
 function tuples.send(list)
-    local raw = {}
-    for i, tuple in ipairs(list) do raw[i] = msgpack.encode(tuple) end
-    call.tuples_out = table.concat(raw)
+    call.tuples_out = packed.joined(list)
 end
 
 -- Fails the batch because of this tuple. The caller words its key, and gets only the start of a long field.
