@@ -1,4 +1,4 @@
-# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest -Dgenerate`.
+# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest,CommandsPageTest -Dgenerate`.
 ---
 apiVersion: "apiextensions.k8s.io/v1"
 kind: "CustomResourceDefinition"
@@ -39,7 +39,7 @@ spec:
     name: "v1alpha1"
     schema:
       openAPIV3Schema:
-        description: "A PostgreSQL, Greenplum, ClickHouse or Tarantool database that tables can be placed on, and how to log in to it. Deleting a Datasource touches no table."
+        description: "A PostgreSQL, Greenplum, ClickHouse or Tarantool database that tables can be placed on, or an S3 bucket for their history, and how to log in to it. Deleting a Datasource touches no table."
         properties:
           spec:
             description: "What is wanted. The operator never writes here."

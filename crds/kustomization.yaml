@@ -1,4 +1,4 @@
-# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest -Dgenerate`.
+# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest,CommandsPageTest -Dgenerate`.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -1,4 +1,4 @@
-# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest -Dgenerate`.
+# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest,CommandsPageTest -Dgenerate`.
 ---
 apiVersion: "apiextensions.k8s.io/v1"
 kind: "CustomResourceDefinition"
@@ -93,7 +93,7 @@ spec:
                 description: "Whether a WriteOperation with mode: Erase may remove keys with all their history, also from the views on the table. Default: false."
                 type: "boolean"
               clickhouse:
-                description: "The order and codecs on ClickHouse. A new order copies the table."
+                description: "The order and codecs on ClickHouse."
                 properties:
                   codecs:
                     description: "Compression of single columns. A change applies to parts as they are written or merged. Default: the server's."
@@ -325,7 +325,7 @@ spec:
                 - "Observe"
                 type: "string"
               partitionBy:
-                description: "Partitions on PostgreSQL, Greenplum 7 and ClickHouse, made as rows need them, up to 1000. A change copies the table. Default: none."
+                description: "Partitions on PostgreSQL, Greenplum 7 and ClickHouse, made as rows need them, up to 1000. Except on ClickHouse, a change copies the table. Default: none."
                 properties:
                   column:
                     description: "A DATE, TIMESTAMP or TIMESTAMPTZ column that is not nullable. It need not be in the key."

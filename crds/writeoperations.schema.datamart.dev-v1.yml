@@ -1,4 +1,4 @@
-# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest -Dgenerate`.
+# Generated from dev.datamart.api by `mvn test -Dtest=GeneratedFilesTest,CommandsPageTest -Dgenerate`.
 ---
 apiVersion: "apiextensions.k8s.io/v1"
 kind: "CustomResourceDefinition"

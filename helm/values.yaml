@@ -1,4 +1,4 @@
-# docs/install.md describes each value.
+# The chart refuses a value that it does not know. docs/reference/settings.md tells how to run several installations.
 
 image:
   repository: datamart-operator
@@ -19,15 +19,18 @@ networkPolicy: true
 
 watch:
   # Empty: all namespaces, through a ClusterRole. With a list, the chart makes Roles only.
+  # Each must exist at every install and upgrade. The operator goes on without one that is deleted, unless it was the last.
   namespaces: []
   # Applies to every kind, Datasources too.
   labelSelector: ""
 
 # The name under which this installation owns tables. Empty: made once and kept in a ConfigMap.
 installationId: ""
+# How often the databases are checked for drift; 1s or more.
 sweepInterval: 30s
+# One JSON object a line, with timestamp, level, loggerName and message.
 jsonLogs: false
-# With debug, the log also has each DDL statement.
+# With debug, the log also has each DDL statement. With warn, it has only what needs a person.
 logLevel: info
 
 # Runs large row tasks as Kubernetes Jobs in their tables' namespaces: retention, fills, copies and rewrites.
@@ -43,8 +46,11 @@ retentionJobs:
   # How long a Job may take to start, and how long a failed one is kept before the next try.
   patience: 5m
 
+# One works and the others stand by, on different nodes where possible.
 replicas: 2
+# Needed for more than one replica.
 leaderElection: true
+# Lets one replica at a time be evicted.
 podDisruptionBudget: true
 
 resources:
@@ -62,6 +68,7 @@ jvmOptions:
   - -XX:Tier4CompileThreshold=60000
 extraEnv: []
 
+# Where the platform assigns ids, set runAsUser and runAsGroup to null.
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 65532
@@ -80,6 +87,7 @@ monitoring:
   # Who may read the metrics, as the peers of a NetworkPolicy:
   #   - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
   scrapers: []
+  # A ServiceMonitor needs some scrapers. Each of these three takes the labels that your Prometheus or Grafana selects.
   serviceMonitor: {enabled: false, interval: 30s, labels: {}}
   # runbooks is where your people read docs/runbooks.md. Each alert links to its section there.
   alerts: {enabled: false, labels: {}, runbooks: docs/runbooks.md}

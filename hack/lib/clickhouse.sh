@@ -67,7 +67,7 @@ clickhouse_replica() {
 # clickhouse-local itself logs in as "default", without a password, so that user may do no more than serve.
 # The password of "odd" holds what a URL, a form or SQL would have to escape. No user can be granted anything later,
 # so "reader" has from the start what a table's access gives on a cluster with a secret, and "auditor" and "planner"
-# what docs/security.md lists for the commands. The small statements of tests cost less on one thread.
+# what docs/reference/security.md lists for the commands. The small statements of tests cost less on one thread.
 clickhouse_users() {
   cat <<XML
 <clickhouse>

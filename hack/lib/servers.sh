@@ -43,8 +43,20 @@ halt_server() {
   done
 }
 
+# Prints the server that has this name in the manual, or else the name itself.
+server_called() {
+  case $1 in
+    postgres) echo adp ;;
+    archive) echo adp-cold ;;
+    clickhouse) echo adqm ;;
+    tarantool) echo adg ;;
+    *) echo "$1" ;;
+  esac
+}
+
 run_sql() {
-  local name=$1 text=$2 kind
+  local name text=$2 kind
+  name=$(server_called "$1")
   kind=$(kind_of "$name")
   declare -F "${kind}_sql" >/dev/null || die "$name takes no SQL"
   [[ $name != adqm && $name != adg ]] || name=$name-0

@@ -15,11 +15,10 @@ up() {
   operator_has_current_build || halt_server stop_process operator
   start_server operator
   for name in "${DATASOURCES[@]}"; do
-    datasource_manifest "$name" | kube_apply --filename - >/dev/null
+    datasource_manifest default "$name" | kube_apply --filename - >/dev/null
   done
   apply_samples
   fill_samples
-  print_environment >/dev/null
   admin_kubectl get --namespace default datasources,logicaltables,snapshottables,proxytables,materializedviews
   suggest
 }
@@ -42,32 +41,35 @@ The sandbox is up. Try:
   datamart check trips                                     # do they agree?
   kubectl edit logicaltable trips                          # add a column, then look again
   hack/sandbox down
+
+docs/tutorial.md builds a mart of your own.
 TEXT
 }
 
+# datasource_manifest NAMESPACE NAME
 datasource_manifest() {
-  local name=$1 type
-  type=$(property "$name" type)
+  local namespace=$1 name=$2 server
+  server=$(server_called "$name")
   cat <<YAML
 apiVersion: v1
 kind: Secret
-metadata: {name: $name, namespace: default}
+metadata: {name: $name, namespace: $namespace}
 stringData:
-  username: "$(property "$name" username)"
-  password: "$(property "$name" password)"
+  username: "$(property "$server" username)"
+  password: "$(property "$server" password)"
 ---
 apiVersion: schema.datamart.dev/v1alpha1
 kind: Datasource
-metadata: {name: $name, namespace: default}
+metadata: {name: $name, namespace: $namespace}
 spec:
-  type: $type
-  endpoints: ["$(property "$name" endpoints | sed 's/,/", "/g')"]
+  type: $(property "$server" type)
+  endpoints: ["$(property "$server" endpoints | sed 's/,/", "/g')"]
   credentials: {secretName: $name}
   tls: {mode: Disable}
 YAML
-  property "$name" database | sed 's/.*/  database: &/'
-  property "$name" bucket | sed 's/.*/  s3: {bucket: &}/'
-  property "$name" cluster | sed 's/.*/  clickhouse: {cluster: &}/'
+  property "$server" database | sed 's/.*/  database: &/'
+  property "$server" bucket | sed 's/.*/  s3: {bucket: &}/'
+  property "$server" cluster | sed 's/.*/  clickhouse: {cluster: &}/'
 }
 
 apply_samples() {
@@ -142,6 +144,18 @@ cool_sample() {
   done
 }
 
+# Creates a namespace with the Datasources of the manual, and a kubeconfig whose current namespace it is.
+open_namespace() {
+  local namespace=$1 name
+  admin_kubectl create namespace "$namespace" --dry-run=client --output yaml | kube_apply --filename - >/dev/null
+  for name in postgres archive clickhouse tarantool lake; do
+    [[ ! -e $STATE/$(server_called "$name").properties ]] || { echo --- && datasource_manifest "$namespace" "$name"; }
+  done | kube_apply --filename - >/dev/null
+  cp "$STATE/kubeconfig" "$STATE/kubeconfig-$namespace"
+  admin_kubectl --kubeconfig "$STATE/kubeconfig-$namespace" config set-context --current --namespace "$namespace" >/dev/null
+}
+
+# print_environment [NAMESPACE]
 print_environment() {
   local name program
   [[ -e $STATE/kubeconfig ]] || die "there is no sandbox in $STATE; run: hack/sandbox up"
@@ -150,18 +164,21 @@ print_environment() {
     program=$(tool "$name")
     ln -sfn "$program" "$STATE/bin/$name"
   done
+  ln -sfn "$ROOT/hack/sandbox" "$STATE/bin/sandbox"
   postgres_services | write_file "$STATE/pg_service.conf"
-  printf 'export KUBECONFIG=%q\n' "$STATE/kubeconfig"
+  (($# == 0)) || open_namespace "$1"
+  printf 'export KUBECONFIG=%q\n' "$STATE/kubeconfig${1:+-$1}"
   printf 'export PGSERVICEFILE=%q\n' "$STATE/pg_service.conf"
   printf "export PATH=%q:%q:\"\$PATH\"\n" "$STATE/bin" "$ROOT/bin"
 }
 
 postgres_services() {
-  local name endpoint
-  for name in adp adp-cold pgbouncer; do
+  local service name endpoint
+  for service in adp adp-cold pgbouncer postgres archive; do
+    name=$(server_called "$service")
     [[ -e $STATE/$name.properties ]] || continue
     endpoint=$(property "$name" endpoints)
-    printf '%s\n' "[$name]" "host=${endpoint%:*}" "port=${endpoint#*:}" "dbname=$(property "$name" database)" \
+    printf '%s\n' "[$service]" "host=${endpoint%:*}" "port=${endpoint#*:}" "dbname=$(property "$name" database)" \
       "user=$(property "$name" username)" "password=$(property "$name" password)"
   done
 }

@@ -1,7 +1,7 @@
 {{- /* The metrics name every table and give its size. The kubelet's probes come from the node, which no policy keeps out. */}}
 {{- if .Values.networkPolicy }}
 {{- if and .Values.monitoring.serviceMonitor.enabled (not .Values.monitoring.scrapers) }}
-{{- fail "monitoring.serviceMonitor needs monitoring.scrapers, which lets Prometheus through the NetworkPolicy; see docs/security.md" }}
+{{- fail "monitoring.serviceMonitor needs monitoring.scrapers, which lets Prometheus through the NetworkPolicy; see docs/reference/security.md" }}
 {{- end -}}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

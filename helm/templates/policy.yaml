@@ -1,5 +1,5 @@
 {{- /*
-The operator works with the owner's login, so the API server checks what the author of a resource may do. docs/security.md
+The operator works with the owner's login, so the API server checks what the author of a resource may do. docs/reference/security.md
 has the rules. They belong to the API, so they come and stay with the CRDs. After a change, write config/policy again:
   mvn -Pfast test -Dtest=ChartTest -Dgenerate
 */}}

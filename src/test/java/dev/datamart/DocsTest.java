@@ -18,15 +18,17 @@ class DocsTest {
 
     @Test
     void troubleshootingExplainsEveryReason() throws IOException {
-        String page = Files.readString(Path.of("docs/troubleshooting.md"));
+        String page = Files.readString(Path.of("docs/reference/troubleshooting.md"));
         assertThat(Reason.values()).allSatisfy(reason -> assertThat(page).contains("| `" + reason.label() + "` |"));
     }
 
     @Test
     void everyLinkLeadsToAFileAndAHeading() throws IOException {
         List<Path> pages;
-        try (Stream<Path> docs = Files.list(Path.of("docs"))) {
-            pages = Stream.concat(docs, Stream.of(Path.of("README.md"))).toList();
+        try (Stream<Path> docs = Files.walk(Path.of("docs"))) {
+            pages = Stream.concat(
+                            docs.filter(Files::isRegularFile), Stream.of(Path.of("README.md"), Path.of("CHANGELOG.md")))
+                    .toList();
         }
         for (Path page : pages) {
             for (Matcher link = LINK.matcher(Files.readString(page)); link.find(); ) {

@@ -26,8 +26,9 @@ import java.util.Optional;
 @Version(Api.VERSION)
 @ShortNames("dsrc")
 @Categories(Api.CATEGORY)
-@JsonClassDescription("A PostgreSQL, Greenplum, ClickHouse or Tarantool database that tables can be placed on,"
-        + " and how to log in to it. Deleting a Datasource touches no table.")
+@JsonClassDescription(
+        "A PostgreSQL, Greenplum, ClickHouse or Tarantool database that tables can be placed on, or an S3 bucket for their history,"
+                + " and how to log in to it. Deleting a Datasource touches no table.")
 @AdditionalPrinterColumn(name = "Type", jsonPath = ".spec.type")
 @AdditionalPrinterColumn(name = "Version", jsonPath = ".status.serverVersion")
 @AdditionalPrinterColumn(name = "Ready", jsonPath = Rules.READY + ".status")

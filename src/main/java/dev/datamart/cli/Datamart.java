@@ -51,8 +51,8 @@ import picocli.CommandLine.ParameterException;
         footer = {
             "%nExamples:",
             "  datamart plan -f tables/",
-            "  datamart approve logicaltable/trips",
-            "  datamart import --datasource adp --schema bikes",
+            "  datamart approve trips",
+            "  datamart import --datasource postgres --schema bikes",
             "  datamart load trips trips.csv",
             "  datamart export trips trips.parquet",
             "  datamart log trips",

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds crds/ to what every release has promised. See docs/upgrades.md. */
+/** Holds crds/ to what every release has promised. See docs/testing.md. */
 class CrdCompatibilityTest {
     private static final Path RELEASED = Path.of("src/test/resources/dev/datamart/api/released");
     private static final ObjectMapper YAML = new YAMLMapper();

@@ -18,9 +18,9 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Keeps crds/ and docs/reference.md equal to what the Java types give. */
-class GeneratedFilesTest {
-    static final String COMMAND = "mvn test -Dtest=GeneratedFilesTest -Dgenerate";
+/** Keeps crds/ and docs/reference/resources.md equal to what the Java types give. */
+public class GeneratedFilesTest {
+    public static final String COMMAND = "mvn test -Dtest=GeneratedFilesTest,CommandsPageTest -Dgenerate";
 
     private static final String HEADER = "# Generated from dev.datamart.api by `" + COMMAND + "`.\n";
     private static final Path DIRECTORY = Path.of("crds");
@@ -49,7 +49,7 @@ class GeneratedFilesTest {
 
     @Test
     void committedReferenceIsCurrent() throws IOException {
-        assertCurrent(Path.of("docs", "reference.md"), ReferencePage.of(CRDS));
+        assertCurrent(Path.of("docs/reference/resources.md"), ReferencePage.of(CRDS));
     }
 
     /** Reads the page as a person would: a kind's section, and the sections that it links to. */
@@ -116,7 +116,7 @@ class GeneratedFilesTest {
         return CRDS.stream().flatMap(crd -> SchemaField.of(crd).stream());
     }
 
-    private static Path assertCurrent(Path file, String expected) throws IOException {
+    public static Path assertCurrent(Path file, String expected) throws IOException {
         if (Boolean.getBoolean("generate")) {
             Files.writeString(file, expected);
         }

@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Writes docs/reference.md from the CRDs, so that it says what {@code kubectl explain} says. */
+/** Writes docs/reference/resources.md from the CRDs, so that it says what {@code kubectl explain} says. */
 final class ReferencePage {
     private static final String INTRODUCTION = """
             # Resource reference

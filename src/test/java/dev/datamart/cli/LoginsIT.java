@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Each command works with the grants that docs/security.md lists for it, and without the owner's Secret. */
+/** Each command works with the grants that docs/reference/security.md lists for it, and without the owner's Secret. */
 @NeedsSandbox
 class LoginsIT {
 

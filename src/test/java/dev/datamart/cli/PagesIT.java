@@ -54,7 +54,7 @@ class PagesIT {
 
     @Test
     void recipesPrintWhatTheyShow() throws IOException {
-        run("docs/recipes.md");
+        run("docs/tasks/recipes.md");
         assertThat(sandbox.sql("adp", "SELECT sum(id) FROM " + namespace.name() + ".lines"))
                 .as("the page has run to its batch of changes")
                 .isEqualToIgnoringWhitespace("9");
@@ -78,14 +78,11 @@ class PagesIT {
         }
     }
 
-    /** The shared servers, with a kubeconfig whose namespace is this test's. */
-    private void standInForSandboxUp() throws IOException {
-        namespace.datasources("adp", "adp-cold", "adqm", "adg");
-        Files.copy(sandbox.kubeconfig(), directory.resolve("kubeconfig"));
-        exports = shell("\"$HACK/sandbox\" env").expect(0).out()
-                + "export PATH=\"$HACK:$PATH\" KUBECONFIG=\"$PWD/kubeconfig\" KUBECACHEDIR=\"$PWD/cache\"\n";
-        shell("kubectl config set-context --current --namespace " + namespace.name())
-                .expect(0);
+    /** The shared servers, in this test's namespace. */
+    private void standInForSandboxUp() {
+        List.of("adp", "adp-cold", "adqm", "adg").forEach(sandbox::server);
+        exports = shell("\"$HACK/sandbox\" env " + namespace.name()).expect(0).out()
+                + "export KUBECACHEDIR=\"$PWD/cache\"\n";
     }
 
     private void check(String command, String shown) {
@@ -107,7 +104,7 @@ class PagesIT {
 
     private String comparable(String output) {
         return CN_PLAN_ID_OR_TIME
-                .matcher(output.replace(" " + namespace.name() + "/", " default/"))
+                .matcher(output)
                 .replaceAll("#")
                 // The catalog's estimate may not have caught up with the load.
                 .replaceAll(", on about \\d+ rows?", "")

@@ -119,7 +119,6 @@ class ChartTest {
             assertThat(rule.at("/annotations/runbook_url").asText())
                     .isEqualTo("https://wiki.example.com/datamart#" + alert.toLowerCase(Locale.ROOT));
             assertThat(Documents.read("docs/runbooks.md").lines()).contains("## " + alert);
-            assertThat(Documents.read("docs/metrics.md")).contains("`" + alert + "`");
         });
     }
 

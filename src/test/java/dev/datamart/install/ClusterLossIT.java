@@ -14,7 +14,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The drill of docs/recovery.md. */
+/** The drill of docs/tasks/recover.md. */
 @NeedsSandbox
 class ClusterLossIT extends InstallTestBase {
     private final String schema = namespace.name();

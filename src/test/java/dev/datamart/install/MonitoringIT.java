@@ -71,7 +71,8 @@ class MonitoringIT extends OwnOperatorsTestBase {
                     .filter(alert -> !alert.equals(DOWN))
                     .toList();
             Namespace.eventually().untilAsserted(() -> assertFiring(good, scrape(), others));
-            for (String file : List.of("helm/monitoring/dashboard.json", "docs/metrics.md", "docs/runbooks.md")) {
+            for (String file :
+                    List.of("helm/monitoring/dashboard.json", "docs/reference/metrics.md", "docs/runbooks.md")) {
                 assertThat(metricsIn(Documents.read(file)))
                         .as(file)
                         .isNotEmpty()

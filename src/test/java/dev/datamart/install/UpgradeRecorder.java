@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Builds a release, has it use every feature, kills it in mid-commit, and records what it left for {@link UpgradeIT}. It runs
- * only when it is named, as docs/upgrades.md shows.
+ * only when it is named, as docs/testing.md shows.
  */
 @NeedsSandbox
 class UpgradeRecorder extends UpgradeTestBase {

@@ -25,7 +25,7 @@ import org.apache.commons.io.FileUtils;
 
 /**
  * Real servers for tests, run by {@code hack/sandbox} in a state directory of their own. Names are those of
- * docs/sandbox.md. Every method throws with the script's output when the script fails.
+ * docs/testing.md. Every method throws with the script's output when the script fails.
  *
  * <p>Under {@code -Pkind} nothing is started: {@code KUBECONFIG} names a cluster where the operator runs, and
  * {@code DATAMART_TEST_SERVERS} a directory that describes the servers.
@@ -91,7 +91,7 @@ public final class Sandbox {
         String value = System.getenv(variable);
         if (value == null || value.isBlank() || !Files.exists(Path.of(value))) {
             throw new IllegalStateException(
-                    "-Pkind needs " + variable + " to name an existing path; see docs/install.md");
+                    "-Pkind needs " + variable + " to name an existing path; see docs/testing.md");
         }
         return Path.of(value).toAbsolutePath();
     }

@@ -86,11 +86,11 @@ public sealed interface EntitySpec permits VersionedSpec, ProxyTableSpec {
     List<String> distributedBy();
 
     @JsonPropertyDescription("Partitions on PostgreSQL, Greenplum 7 and ClickHouse, made as rows need them, up to "
-            + Partitioning.LIMIT + ". A change copies the table. Default: none.")
+            + Partitioning.LIMIT + ". Except on ClickHouse, a change copies the table. Default: none.")
     @Nullable
     PartitionSpec partitionBy();
 
-    @JsonPropertyDescription("The order and codecs on ClickHouse. A new order copies the table.")
+    @JsonPropertyDescription("The order and codecs on ClickHouse.")
     @Nullable
     ClickHouseTableSpec clickhouse();
 

@@ -20,9 +20,17 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "check",
         header = "Compare a table's rows across its datasources.",
-        description = "Prints row counts and checksums of the current rows, and of the history as far back as every"
-                + " datasource keeps it. Writes nothing. Exits with 2 on a difference.",
-        footer = {"%nExamples:", "  datamart check trips", "  datamart check snapshottable/stations -o json"})
+        description =
+                "Prints row counts and checksums of the current rows, and of the history as far back as every"
+                        + " datasource keeps it. Writes nothing. Exits with 2 on a difference."
+                        + " The rows stream to this machine from Tarantool, and if there is a float, JSON, array or native column."
+                        + " It gives up if commits or retention cross four readings, and takes no table under management: Observe.",
+        footer = {
+            "%nExamples:",
+            "  datamart check trips",
+            "  datamart check snapshottable/stations -o json",
+            "%nJSON: kind, namespace, name, historyFrom, datasources (name, lastCn, and current and history with rows and checksum), and differences (part, groups)."
+        })
 public final class CheckCommand extends Subcommand {
     private static final int ATTEMPTS = 4;
 

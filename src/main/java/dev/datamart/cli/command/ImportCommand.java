@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
         name = "import",
         header = "Print manifests for a file, a query, a source's tables, or tables that already exist.",
         description =
-                "With a FILE or --from, it declares new tables that take those rows. Without, it describes the tables of the schema, with management: Observe. What it leaves out is listed on standard error.",
+                "With a FILE or --from, it declares new tables that take those rows. Without, it describes the tables of the schema, with management: Observe. What it leaves out is listed on standard error. Policies, access, retention and a view's query are not stored with the tables, and so are not printed.",
         customSynopsis = {
             "datamart import FILE --name NAME --key COLUMN --schema NAME --datasource NAME",
             "   or: datamart import --from DATASOURCE [--query SQL] [OPTIONS]",
@@ -42,10 +42,10 @@ import picocli.CommandLine.Parameters;
         },
         footer = {
             "%nExamples:",
-            "  datamart import trips.csv --name trips --key id --schema bikes --datasource adp,adqm",
-            "  datamart import --from shop --query @rides.sql --name trips --key id --schema bikes --datasource adp",
-            "  datamart import --from shop --from-schema public --as LogicalTable --schema bikes --datasource adp",
-            "  datamart import --datasource adp,adqm --schema bikes | kubectl apply -f -"
+            "  datamart import trips.csv --name trips --key id --schema bikes --datasource postgres,clickhouse",
+            "  datamart import --from shop --query @rides.sql --name trips --key id --schema bikes --datasource postgres",
+            "  datamart import --from shop --from-schema public --as LogicalTable --schema bikes --datasource postgres",
+            "  datamart import --datasource postgres,clickhouse --schema bikes | kubectl apply -f -"
         })
 public final class ImportCommand extends Subcommand {
     @Parameters(

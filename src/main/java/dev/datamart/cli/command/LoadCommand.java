@@ -50,7 +50,8 @@ import picocli.CommandLine.Parameters;
             "  datamart load trips fares.parquet --patch",
             "  datamart load trips monday.csv --replace --where day=2026-01-05 --id monday",
             "  datamart load trips --from shop --query 'SELECT * FROM rides' --cursor updated_at",
-            "  datamart load snapshottable/stations stations.jsonl.gz --replace"
+            "  datamart load snapshottable/stations stations.jsonl.gz --replace",
+            "%nJSON: kind, namespace, name, rows, operation, cn, upserted and deleted; for several tables, a list."
         })
 public final class LoadCommand extends Subcommand {
     private record TableLoad(ClusterTable table, Mode mode, RowScope scope, RowSource source, Loader loader) {

@@ -30,7 +30,12 @@ import picocli.CommandLine.Parameters;
         name = "log",
         header = "List a table's commits, newest first.",
         description = "The author and the comment are what the writer gave.",
-        footer = {"%nExamples:", "  datamart log trips", "  datamart log trips --limit 1 -o json"})
+        footer = {
+            "%nExamples:",
+            "  datamart log trips",
+            "  datamart log trips --limit 1 -o json",
+            "%nJSON: the columns of t_commits, with otherTables and cursor."
+        })
 public final class LogCommand extends Subcommand {
 
     /** These columns are shown only if a commit has a value there. */

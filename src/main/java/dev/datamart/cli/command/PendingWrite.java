@@ -218,7 +218,7 @@ final class PendingWrite implements AutoCloseable {
                             .contains(condition.reason()))
                     .isPresent()) {
                 throw new CommandException("the erasure is not complete. " + state
-                        + ". docs/erasure.md tells how to clear each place; see the condition Erased of WriteOperation "
+                        + ". docs/tasks/erase.md tells how to clear each place; see the condition Erased of WriteOperation "
                         + name);
             }
             deadline.check("the keys were gone from the table. " + state);

@@ -26,14 +26,18 @@ import picocli.CommandLine.Option;
 @Command(
         name = "plan",
         header = "Show what applying manifests would do to the tables.",
-        description =
-                "Prints the statements, their hazards and the plan id that the operator will compute. It changes nothing, and connects to the datasources from this machine.",
+        description = {
+            "Prints the statements, their hazards and the plan id that the operator will compute. It changes nothing, and connects to the datasources from this machine.",
+            "Resources that are not in the files are not looked at. A view's query is checked but not run, so two rows for one key show only in its first sync.",
+            "The script of --offline leaves out cold tables, and records no owner, so the operator needs adopt: true for its tables. For a ClickHouse cluster, run it on each node."
+        },
         abbreviateSynopsis = true,
         footer = {
             "%nExamples:",
             "  datamart plan -f tables/",
             "  datamart plan -k overlays/staging -o json",
             "  datamart plan -f trips.yaml --offline --type clickhouse",
+            "%nJSON: plans, each with kind, namespace, name, id, held, changes, work, rows, steps (datasource, statement, hazards), dependentViews, problems (reason, message), notes and columns. With --offline: type, start, and parts (name, statements).",
             "%nExit status: 0 no changes, or --offline; 1 error; 2 changes."
         })
 public final class PlanCommand extends Subcommand {
