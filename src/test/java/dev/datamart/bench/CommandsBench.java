@@ -158,6 +158,9 @@ class CommandsBench {
     }
 
     private static void run(Workload workload) {
+        // What the last workload has left to write would hold up this one's syncs.
+        stage.database.sql("", "CHECKPOINT");
+        Programs.run(new ProcessBuilder("sync"));
         Orders orders = new Orders(source, workload.rows, workload.wide);
         List<ByHand> byHand =
                 workload.datasources.stream().map(CommandsBench::byHand).toList();

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.datamart.commit.Writes;
 import dev.datamart.engine.contract.SchemaCases;
+import dev.datamart.model.EntityKind;
 import dev.datamart.model.Policy;
 import dev.datamart.model.Reason;
 import dev.datamart.spi.Engine;
@@ -79,6 +80,38 @@ class PrivilegesTest {
 
         assertThat(Mart.expect(Reason.PERMISSION_DENIED, mart.converge(shared)).message())
                 .contains(spec.schema(), "grant option");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void batchBeyondTheRolesMemoryChangesTheRowsInTheOrderOfTheirPages(boolean keepsHistory) {
+        Spec table = keepsHistory ? spec : spec.declaredBy(EntityKind.SNAPSHOT_TABLE, "default", "sales");
+        sql("GRANT CREATE ON DATABASE marts TO $S; ALTER ROLE $S SET work_mem = 64");
+        mart.ready(table);
+        commit(table, "SELECT i, 1, 0 FROM generate_series(1, 9000) i");
+        sql("""
+            CREATE TABLE $S.touched (turn serial, id bigint);
+            CREATE FUNCTION $S.note() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+              AS 'BEGIN INSERT INTO $S.touched (id) VALUES (OLD.id); RETURN NEW; END';
+            CREATE TRIGGER note BEFORE UPDATE ON $S.sales_actual FOR EACH ROW WHEN (NEW.sys_op = 0) EXECUTE FUNCTION $S.note()""");
+
+        commit(table, "SELECT i, 2, (i <= 3100)::int FROM generate_series(12000, 3001, -1) i");
+
+        assertThat(db.lines(
+                        table.schema(),
+                        "SELECT a || ': ' || count(*) || ' from ' || min(id) FROM $S.sales GROUP BY a ORDER BY a"))
+                .containsExactly("1: 3000 from 1", "2: 8900 from 3101");
+        assertThat(db.lines(table.schema(), "SELECT id FROM $S.touched ORDER BY turn").stream()
+                        .map(Long::valueOf))
+                .hasSize(5900)
+                .isSorted();
+    }
+
+    private void commit(Spec table, String query) {
+        Writes.Opened opened = mart.open(table, Operation.Mode.MERGE);
+        sql("INSERT INTO " + opened.loadTable() + " " + query);
+        assertThat(mart.writes(table).commit(opened.operation().cn(), null).phase())
+                .isEqualTo(Operation.Phase.COMMITTED);
     }
 
     @Test

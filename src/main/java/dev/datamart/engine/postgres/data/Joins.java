@@ -25,16 +25,29 @@ final class Joins {
                 .query(sql, row -> new Sizes(row.getLong(1), row.getLong(2)))
                 .get(0);
         if (sizes.worthReading() < sizes.table()) {
-            transaction.execute(PlannerSettings.BY_LOOKUP);
-            // No key is NULL. Naming the batch keeps the planner from taking the current rows for few, and starting
-            // there.
-            return "%s AND (a.sys_to IS NULL OR s.%s IS NULL)"
-                    .formatted(
-                            tables.sameKey(),
-                            Sql.name(tables.shape().primaryKey().get(0)));
+            return byLookup(transaction, tables);
         }
         // An empty table is left to the planner, whatever an earlier table of the commit has chosen.
         transaction.execute(sizes.table() > 0 ? PlannerSettings.BY_READING : PlannerSettings.AS_PLANNED);
         return tables.sameKey() + " AND a.sys_to IS NULL";
+    }
+
+    /** As {@link #choose}, but each row of the batch is looked up, in the batch's order. */
+    static String byLookup(Transaction transaction, EntityTables tables) {
+        transaction.execute(PlannerSettings.BY_LOOKUP);
+        // No key is NULL. Naming the batch keeps the planner from taking the current rows for few, and starting there.
+        return "%s AND (a.sys_to IS NULL OR s.%s IS NULL)"
+                .formatted(
+                        tables.sameKey(), Sql.name(tables.shape().primaryKey().get(0)));
+    }
+
+    /**
+     * Whether a hash of the analysed batch would not fit the server's memory, so that a join would go through the table once for each part of it.
+     * A key takes about 64 bytes, and a hash may have twice {@code work_mem}.
+     */
+    static boolean spills(Transaction transaction, String batch) {
+        return transaction.finds(
+                "SELECT 1 FROM pg_class WHERE oid = %s::regclass AND reltuples * 32 > pg_size_bytes(current_setting('work_mem'))"
+                        .formatted(Sql.literal(batch)));
     }
 }
