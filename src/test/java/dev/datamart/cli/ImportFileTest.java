@@ -137,9 +137,20 @@ class ImportFileTest {
                 .contains("left out: column 'nested'");
     }
 
+    @Test
+    void historyMayRepeatItsKeysAndDoesNotDeclareItsDates() {
+        String file = "id,Valid From,city,Valid To\n1,2020-01-01,Oslo,2021-01-01\n1,2021-01-01,Rome,\n";
+
+        assertThat(columns(run(file, "-", "--key id --history valid_from,valid_to --time-zone UTC")))
+                .isEqualTo("id BIGINT, city VARCHAR");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             id,v/1,a/2,b/1,c | --key id | <stdin>:4: the row has the same key (id=1) as <stdin>:2
+            id,since/1,2020-01-01 | --key id --history since,until | --history: <stdin> has no column until
+            id,since,until/1,2020-01-01, | --key id --history since,until | give --time-zone
+            id,since/1,2020-01-01 | --key id --history since | --history takes two columns
             id,v/1,a/,b | --key id | <stdin>:3: column id: it is required
             id,v/1,a,b | --key id | <stdin>:2: the row has 3 values
             id,v/1,a/2,NULL | --key id | give --null 'NULL' if it is NULL

@@ -82,6 +82,14 @@ public final class ImportCommand extends Subcommand {
             description = "The columns that identify a row of the file, the query or the one --table.")
     List<String> key = new ArrayList<>();
 
+    @Option(
+            names = "--history",
+            paramLabel = "FROM,TO",
+            description =
+                    "The rows are versions, as for load --history. These two columns date them, and are not declared.")
+    @Nullable
+    String history;
+
     @Option(names = "--as", paramLabel = "KIND", description = "LogicalTable (default), SnapshotTable or ProxyTable.")
     @Nullable
     String kind;
@@ -167,6 +175,13 @@ public final class ImportCommand extends Subcommand {
         require(
                 !rows || (name != null && !key.isEmpty()),
                 "give the table's --name, and as --key the columns that identify a row");
+        require(
+                history == null
+                        || (rows
+                                && period().size() == 2
+                                && (kind == null
+                                        || EntityKind.LOGICAL_TABLE.label().equalsIgnoreCase(kind))),
+                "--history takes two columns of a FILE or --query, such as valid_from,valid_to, for a LogicalTable");
         require(rows || name == null, "--name goes with a FILE or --query");
         require(
                 (from != null && !rows) || (fromSchema == null && tables.isEmpty()),
@@ -178,6 +193,10 @@ public final class ImportCommand extends Subcommand {
         if (!holds) {
             throw new CommandException(problem);
         }
+    }
+
+    private List<String> period() {
+        return history == null ? List.of() : stripped(List.of(history.split(",", -1)));
     }
 
     private boolean declaresNewTables() {
@@ -192,7 +211,7 @@ public final class ImportCommand extends Subcommand {
     }
 
     private ImportedSchema ofRows(RowSource source) {
-        return new RowImport(source, options, stripped(key)).run(target(), requireNonNull(name));
+        return new RowImport(source, options, stripped(key), period()).run(target(), requireNonNull(name));
     }
 
     private ImportedSchema ofDatasources() {

@@ -136,7 +136,8 @@ final class Previews implements AutoCloseable {
     private static PlanReport withoutColumns(Manifests.Declared declared, ViewSync sync) {
         List<PlanReport.ShownProblem> problems = new ArrayList<>(List.of(shown(
                 Reason.INVALID_SPEC,
-                declared.document().place("spec.columns") + ": spec.columns: is required, and so is spec.primaryKey")));
+                declared.document().place("spec.columns")
+                        + ": spec.columns: is required, and must have the columns of spec.primaryKey")));
         Optional<String> columns = Optional.empty();
         try {
             sync.inspect();

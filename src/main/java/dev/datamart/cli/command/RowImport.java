@@ -3,6 +3,7 @@ package dev.datamart.cli.command;
 import static java.util.stream.Collectors.joining;
 
 import dev.datamart.cli.console.CommandException;
+import dev.datamart.data.Timeline;
 import dev.datamart.ingest.BadInputException;
 import dev.datamart.ingest.FileOptions;
 import dev.datamart.ingest.InputRow;
@@ -13,6 +14,7 @@ import dev.datamart.ingest.SourceField;
 import dev.datamart.ingest.Survey;
 import dev.datamart.model.Column;
 import dev.datamart.model.Entity;
+import dev.datamart.model.RowScope;
 import dev.datamart.model.Shape;
 import dev.datamart.model.type.LogicalType;
 import dev.datamart.schema.importer.ImportedSchema;
@@ -30,10 +32,12 @@ final class RowImport {
     private final RowSource source;
     private final FileOptions options;
     private final List<String> key;
+    private final List<String> period;
     private final List<String> notes = new ArrayList<>();
 
-    /** Takes the key by the source's names or by the columns'. */
-    RowImport(RowSource source, FileOptions options, List<String> key) {
+    /** Takes the key by the source's names or by the columns'. For a history, it takes the two fields that date each version. */
+    RowImport(RowSource source, FileOptions options, List<String> key, List<String> period) {
+        this.period = period;
         this.source = source;
         this.options = options;
         this.key = key;
@@ -46,7 +50,7 @@ final class RowImport {
                 name, new Shape("", List.of(Column.of("id", LogicalType.parse("BIGINT"), false)), any, any, List.of()));
         try {
             source.store();
-            List<Column> given = fields();
+            List<Column> given = undated(fields());
             List<String> fields = given.stream().map(Column::name).toList();
             Entity table = target.declare(name, shape(given));
             List<FileOptions.Rename> renames = Survey.renames(fields, table.shape(), options);
@@ -86,6 +90,18 @@ final class RowImport {
                         .findFirst()
                         .orElseGet(() -> guessed(found)))
                 .toList();
+    }
+
+    /** Leaves out the fields that date the versions, since the table keeps their times by itself. */
+    private List<Column> undated(List<Column> fields) {
+        List<String> names = fields.stream().map(Column::name).toList();
+        List<Column> dates = period.stream()
+                .map(wanted -> Survey.position(names, wanted)
+                        .map(fields::get)
+                        .orElseThrow(
+                                () -> new CommandException("--history: " + source.name() + " has no column " + wanted)))
+                .toList();
+        return fields.stream().filter(field -> !dates.contains(field)).toList();
     }
 
     private Column guessed(Survey.Finding found) {
@@ -131,13 +147,18 @@ final class RowImport {
 
     /** Returns the fields that it passed over. */
     private List<String> rehearse(Shape shape) throws IOException {
-        RowLayout layout = new RowLayout(shape, RowMeaning.of(RowMeaning.Purpose.UPSERT), Set.of(), options);
+        RowLayout layout = new RowLayout(
+                period.isEmpty() ? shape : Timeline.loadShape(shape),
+                new RowMeaning(RowMeaning.Purpose.UPSERT, null, null, null, RowScope.ALL, period),
+                Set.of(),
+                options);
         try (Repeats repeats = new Repeats.Passing(shape, row -> {})) {
-            read(layout, repeats::add);
+            read(layout, period.isEmpty() ? repeats::add : version -> {});
             repeats.conflicts(conflict -> {
-                throw new CommandException(source.place(conflict.secondLine()) + ": the row has the same "
-                        + conflict.key() + " as " + source.place(conflict.firstLine())
-                        + "; give a --key that tells them apart, or import only rows that do not repeat");
+                throw new CommandException(
+                        source.place(conflict.secondLine()) + ": the row has the same "
+                                + conflict.key() + " as " + source.place(conflict.firstLine())
+                                + "; give a --key that tells them apart, or --history if they are its versions, or import only rows that do not repeat");
             });
         }
         return layout.ignored().stream().map(field -> "column " + field).toList();

@@ -10,7 +10,7 @@ import dev.datamart.engine.postgres.client.Transaction;
 import dev.datamart.engine.postgres.data.EntityTables.Batch;
 import dev.datamart.engine.postgres.ddl.ValueSql;
 import dev.datamart.error.BadBatchException;
-import dev.datamart.model.Column;
+import dev.datamart.model.type.LogicalType;
 import dev.datamart.state.Fence;
 import dev.datamart.state.Operation;
 import java.util.List;
@@ -145,10 +145,9 @@ final class Preparation {
 
     /** A single number or time is sorted in a third of the time that grouping takes. */
     private boolean repeatsAKey(String rows) {
-        List<Column> columns = tables.keyColumns();
-        return columns.size() == 1
-                        && (columns.get(0).type().isInteger()
-                                || columns.get(0).type().isTime())
+        LogicalType type = tables.keyColumns().get(0).type();
+        boolean sortsFast = tables.keyColumns().size() == 1 && (type.isInteger() || type.isTime());
+        return sortsFast
                 ? transaction.finds("SELECT 1 FROM %s s HAVING count(DISTINCT %s) < count(*)".formatted(rows, key))
                 : !repeatedKey(rows).isEmpty();
     }
