@@ -1,5 +1,7 @@
 package dev.datamart.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,7 +42,11 @@ public final class RunningOperator {
 
     public static String metrics(String operator) {
         if (!Sandbox.OUTSIDE) {
-            return get(operator, "/q/metrics").body();
+            HttpResponse<String> answer = get(operator, "/q/metrics");
+            assertThat(answer.statusCode())
+                    .as(() -> answer.body() + "\n" + log(operator))
+                    .isEqualTo(200);
+            return answer.body();
         }
         ObjectMeta pod = Release.SHARED.pods().get(0).getMetadata();
         return Namespace.client()
