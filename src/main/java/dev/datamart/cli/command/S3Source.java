@@ -8,7 +8,6 @@ import dev.datamart.cli.console.CommandException;
 import dev.datamart.cli.console.Shutdown;
 import dev.datamart.ingest.InputRow;
 import dev.datamart.ingest.RowLayout;
-import dev.datamart.ingest.SourceField;
 import dev.datamart.spi.data.ObjectStore;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -18,7 +17,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -121,11 +119,6 @@ final class S3Source implements RowSource {
     @Override
     public void read(RowLayout layout, Consumer<InputRow> rows) throws IOException {
         local.read(layout, rows);
-    }
-
-    @Override
-    public Optional<List<SourceField>> fields() throws IOException {
-        return local.fields();
     }
 
     @Override

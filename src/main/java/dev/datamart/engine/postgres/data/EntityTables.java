@@ -17,6 +17,7 @@ import dev.datamart.model.physical.SystemColumns;
 import dev.datamart.model.physical.TableNames;
 import dev.datamart.model.type.Dbms;
 import dev.datamart.model.type.LogicalType;
+import dev.datamart.state.Fence;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -53,6 +54,18 @@ public record EntityTables(Entity entity, String versions) {
 
     public String actual() {
         return qualified(versions);
+    }
+
+    /** Returns the tables that hold this datasource's own versions. A draft stands alone, without the cold table. */
+    Stream<String> withOwnColdTable(Fence fence) {
+        boolean isDraft = !versions.equals(TableNames.actual(entity.table()));
+        return Stream.concat(
+                Stream.of(actual()), isDraft ? Stream.empty() : fence.ownColdTable().map(this::qualified).stream());
+    }
+
+    /** Returns the select list of a delete: the key's columns, and NULL for each other. */
+    String keyAndNulls() {
+        return each(shape().columns(), ", ", column -> isKey(column) ? Sql.name(column.name()) : "NULL");
     }
 
     String bare(Batch batch, long cn) {

@@ -73,24 +73,13 @@ record LoadTable(Transaction transaction, EntityTables tables, long cn) {
         String opened = versions.apply("sys_from = " + reverted);
         String closed = versions.apply("sys_to = " + (reverted - 1));
         transaction.execute(PlannerSettings.BY_READING);
-        long rows = transaction.executeLong("""
+        long rows = transaction.executeLong(
+                """
                 INSERT INTO %1$s (%2$s, sys_op) SELECT *, 0 FROM %3$s a
-                UNION ALL SELECT %4$s, 1 FROM %5$s s WHERE NOT EXISTS (SELECT 1 FROM %3$s a WHERE %6$s)""".formatted(
-                        load,
-                        columns,
-                        closed,
-                        EntityTables.each(
-                                tables.shape().columns(),
-                                ", ",
-                                column -> tables.isKey(column) ? Sql.name(column.name()) : "NULL"),
-                        opened,
-                        tables.sameKey()));
-        return transaction
-                .queryLong(
-                        "SELECT (SELECT count(*) FROM %s s), count(*) FROM %s WHERE sys_op = 1".formatted(opened, load),
-                        row -> new Reversal(row.getLong(1), rows - row.getLong(2), row.getLong(2)))
-                .stream()
-                .findFirst();
+                UNION ALL SELECT %4$s, 1 FROM %5$s s WHERE NOT EXISTS (SELECT 1 FROM %3$s a WHERE %6$s)""".formatted(load, columns, closed, tables.keyAndNulls(), opened, tables.sameKey()));
+        return Optional.of(transaction.queryOne(
+                "SELECT (SELECT count(*) FROM %s s), count(*) FROM %s WHERE sys_op = 1".formatted(opened, load),
+                row -> new Reversal(row.getLong(1), rows - row.getLong(2), row.getLong(2))));
     }
 
     /**

@@ -61,9 +61,7 @@ public record PostgresStaging(PostgresClient connections, Fence fence, EntityTab
 
     @Override
     public Optional<Reversal> loadReversal(long cn, long reverted) {
-        List<String> versions = Stream.concat(
-                        Stream.of(tables.actual()), fence.ownColdTable().map(tables::qualified).stream())
-                .toList();
+        List<String> versions = tables.withOwnColdTable(fence).toList();
         try (Transaction transaction = connections.begin(Transaction.Isolation.LATEST)) {
             Optional<Reversal> loaded = new LoadTable(transaction, tables, cn).reverse(versions, reverted);
             transaction.commit();
@@ -98,10 +96,7 @@ public record PostgresStaging(PostgresClient connections, Fence fence, EntityTab
                     .formatted(
                             Sql.names(shape.columnNames()),
                             Preparation.upserts(staged),
-                            EntityTables.each(
-                                    shape.columns(),
-                                    ", ",
-                                    column -> tables.isKey(column) ? Sql.name(column.name()) : "NULL"),
+                            tables.keyAndNulls(),
                             Preparation.deletes(
                                     transaction,
                                     tables,

@@ -180,7 +180,7 @@ public record PostgresVersions(PostgresClient connections, Fence fence, EntityTa
             insert(
                     transaction,
                     INCOMING + " s WHERE "
-                            + ownTables()
+                            + tables.withOwnColdTable(fence)
                                     .map(table -> "NOT EXISTS (SELECT 1 FROM " + table + " a WHERE " + same + ")")
                                     .collect(joining(" AND ")));
         });
@@ -271,17 +271,8 @@ public record PostgresVersions(PostgresClient connections, Fence fence, EntityTa
                 Checksums.of(transaction, tables.shape(), versions("sys_to >= " + from), true)));
     }
 
-    /** A draft stands alone, without the cold table. */
-    private Stream<String> ownTables() {
-        boolean isDraft =
-                !tables.versions().equals(TableNames.actual(fence.entity().table()));
-        return Stream.concat(
-                Stream.of(tables.actual()),
-                isDraft ? Stream.empty() : fence.ownColdTable().map(tables::qualified).stream());
-    }
-
     private String versions(String condition) {
-        return ownTables()
+        return tables.withOwnColdTable(fence)
                 .map(table ->
                         "SELECT %s FROM %s WHERE %s".formatted(Sql.names(tables.versionColumns()), table, condition))
                 .collect(joining(" UNION ALL "));
