@@ -151,6 +151,8 @@ class ImportFileTest {
             id,since/1,2020-01-01 | --key id --history since,until | --history: <stdin> has no column until
             id,since,until/1,2020-01-01, | --key id --history since,until | give --time-zone
             id,since/1,2020-01-01 | --key id --history since | --history takes two columns
+            id,since/1,2020-01-01 | --key id --history since,since | --history takes two columns
+            id,since/1,2020-01-01 | --key id --history since, | --history takes two columns
             id,v/1,a/,b | --key id | <stdin>:3: column id: it is required
             id,v/1,a,b | --key id | <stdin>:2: the row has 3 values
             id,v/1,a/2,NULL | --key id | give --null 'NULL' if it is NULL

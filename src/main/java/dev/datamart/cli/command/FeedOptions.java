@@ -98,9 +98,7 @@ final class FeedOptions {
                 !dryRun && (maxErrors == null) != (rejects == null),
                 "give --max-errors and --rejects together, so that no row is dropped without a trace");
         if (history != null) {
-            refuse(
-                    period().size() != 2 || period().contains(""),
-                    "--history: give two columns, such as valid_from,valid_to");
+            period(history);
             refuse(arguments.size() > 1, "--history goes only with a single table");
             refuse(
                     onDuplicate != null || (maxErrors != null && maxErrors > 0),
@@ -138,7 +136,7 @@ final class FeedOptions {
                 onDuplicate != null && onDuplicate.startsWith(MAX) ? onDuplicate.substring(MAX.length()) : null,
                 cursorColumn,
                 scope,
-                period());
+                period(history));
     }
 
     /** A text file of changes has them in the order in which they happened, so its last word on a key counts. */
@@ -156,10 +154,17 @@ final class FeedOptions {
         return new Rejects(requireNonNullElse(maxErrors, 0L), rejects, dryRun ? progress : null);
     }
 
-    private List<String> period() {
-        return history == null
-                ? List.of()
-                : Stream.of(history.split(",", -1)).map(String::strip).toList();
+    /** Returns the two columns that {@code --history} names, or none without it. Throws for any other value. */
+    static List<String> period(@Nullable String history) {
+        if (history == null) {
+            return List.of();
+        }
+        List<String> names =
+                Stream.of(history.split(",", -1)).map(String::strip).toList();
+        refuse(
+                names.size() != 2 || names.contains("") || names.get(0).equals(names.get(1)),
+                "--history takes two columns, such as valid_from,valid_to");
+        return names;
     }
 
     private boolean isRejectsFile(@Nullable String input) {

@@ -176,12 +176,11 @@ public final class ImportCommand extends Subcommand {
                 !rows || (name != null && !key.isEmpty()),
                 "give the table's --name, and as --key the columns that identify a row");
         require(
-                history == null
+                FeedOptions.period(history).isEmpty()
                         || (rows
-                                && period().size() == 2
                                 && (kind == null
                                         || EntityKind.LOGICAL_TABLE.label().equalsIgnoreCase(kind))),
-                "--history takes two columns of a FILE or --query, such as valid_from,valid_to, for a LogicalTable");
+                "--history goes with a FILE or --query, for a LogicalTable");
         require(rows || name == null, "--name goes with a FILE or --query");
         require(
                 (from != null && !rows) || (fromSchema == null && tables.isEmpty()),
@@ -193,10 +192,6 @@ public final class ImportCommand extends Subcommand {
         if (!holds) {
             throw new CommandException(problem);
         }
-    }
-
-    private List<String> period() {
-        return history == null ? List.of() : stripped(List.of(history.split(",", -1)));
     }
 
     private boolean declaresNewTables() {
@@ -211,7 +206,8 @@ public final class ImportCommand extends Subcommand {
     }
 
     private ImportedSchema ofRows(RowSource source) {
-        return new RowImport(source, options, stripped(key), period()).run(target(), requireNonNull(name));
+        return new RowImport(source, options, stripped(key), FeedOptions.period(history))
+                .run(target(), requireNonNull(name));
     }
 
     private ImportedSchema ofDatasources() {
