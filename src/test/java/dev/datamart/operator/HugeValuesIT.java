@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.datamart.api.WriteOperation;
 import dev.datamart.engine.postgres.PostgresFixture;
+import dev.datamart.testing.Namespace;
 import dev.datamart.testing.NeedsSandbox;
 import dev.datamart.testing.RunningOperator;
 import dev.datamart.testing.Sandbox;
@@ -23,7 +24,9 @@ class HugeValuesIT extends OperatorTestBase {
     @BeforeEach
     void datasources() {
         namespace.datasources("adp", "adp-cold", "adqm", "adg");
-        started = RunningOperator.metric("process_start_time_seconds");
+        // Quarkus registers the JVM's metrics a moment after the operator is ready.
+        started = Namespace.eventually()
+                .until(() -> RunningOperator.metric("process_start_time_seconds"), seconds -> seconds > 0);
     }
 
     @AfterEach
