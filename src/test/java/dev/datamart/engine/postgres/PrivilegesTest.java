@@ -107,6 +107,20 @@ class PrivilegesTest {
                 .isSorted();
     }
 
+    @Test
+    void batchBeyondTheRolesMemoryIsNotShuffledByItsComparisonWithTheTable() {
+        sql("GRANT CREATE ON DATABASE marts TO $S; ALTER ROLE $S SET work_mem = 64");
+        mart.ready(spec);
+        commit(spec, "SELECT i, 1, 0 FROM generate_series(1, 9000) i");
+
+        commit(spec, "SELECT i, 1, 0 FROM generate_series(6001, 15000) i");
+
+        assertThat(db.lines(spec.schema(), "SELECT id FROM $S.sales_actual WHERE id > 9000 ORDER BY ctid").stream()
+                        .map(Long::valueOf))
+                .hasSize(6000)
+                .isSorted();
+    }
+
     private void commit(Spec table, String query) {
         Writes.Opened opened = mart.open(table, Operation.Mode.MERGE);
         sql("INSERT INTO " + opened.loadTable() + " " + query);

@@ -172,8 +172,12 @@ final class Preparation {
 
     private void copy(String rows) {
         tables.create(transaction, Batch.STAGED, cn);
+        // A join that spills shuffles the rows, and inserting them so would write each page of the key's index many
+        // times.
+        String order =
+                transaction.flavour().addressesRows() && Joins.spills(transaction, sealed) ? " ORDER BY " + key : "";
         transaction.executeLong(
-                "INSERT INTO %s SELECT * FROM (%s) s WHERE NOT %s".formatted(staged, rows, unchanged()));
+                "INSERT INTO %s SELECT * FROM (%s) s WHERE NOT %s%s".formatted(staged, rows, unchanged(), order));
         if (mode == Operation.Mode.REPLACE) {
             transaction.execute(PlannerSettings.BY_READING);
             transaction.executeLong("""
