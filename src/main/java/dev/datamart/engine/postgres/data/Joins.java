@@ -43,11 +43,12 @@ final class Joins {
 
     /**
      * Whether a hash of the analysed batch would not fit the server's memory, so that a join would go through the table once for each part of it.
-     * A key takes about 64 bytes, and a hash may have twice {@code work_mem}.
+     * A key takes about 64 bytes, and a hash may have twice {@code work_mem}. It is false on Greenplum, whose rows have no one order to keep.
      */
     static boolean spills(Transaction transaction, String batch) {
-        return transaction.finds(
-                "SELECT 1 FROM pg_class WHERE oid = %s::regclass AND reltuples * 32 > pg_size_bytes(current_setting('work_mem'))"
-                        .formatted(Sql.literal(batch)));
+        return transaction.flavour().addressesRows()
+                && transaction.finds(
+                        "SELECT 1 FROM pg_class WHERE oid = %s::regclass AND reltuples * 32 > pg_size_bytes(current_setting('work_mem'))"
+                                .formatted(Sql.literal(batch)));
     }
 }

@@ -30,9 +30,7 @@ final class Merge {
     private void run() {
         String current = Joins.choose(transaction, tables, staged);
         // A lookup by key would try every partition.
-        if (transaction.flavour().addressesRows()
-                && tables.shape().design().partitioning() == null
-                && Joins.spills(transaction, staged)) {
+        if (tables.shape().design().partitioning() == null && Joins.spills(transaction, staged)) {
             changeInTableOrder(current);
         } else {
             change(staged, current);

@@ -174,8 +174,7 @@ final class Preparation {
         tables.create(transaction, Batch.STAGED, cn);
         // A join that spills shuffles the rows, and inserting them so would write each page of the key's index many
         // times.
-        String order =
-                transaction.flavour().addressesRows() && Joins.spills(transaction, sealed) ? " ORDER BY " + key : "";
+        String order = Joins.spills(transaction, sealed) ? " ORDER BY " + key : "";
         transaction.executeLong(
                 "INSERT INTO %s SELECT * FROM (%s) s WHERE NOT %s%s".formatted(staged, rows, unchanged(), order));
         if (mode == Operation.Mode.REPLACE) {
