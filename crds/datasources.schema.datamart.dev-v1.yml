@@ -136,7 +136,7 @@ spec:
                 type: "array"
                 x-kubernetes-list-type: "set"
               lockTimeout:
-                description: "How long a statement waits for a lock before it gives way and is tried later, from 1ms to 1h. Other queries can queue behind it that long. A commit gives way after 500ms at most. Default: 3s."
+                description: "How long a statement waits for a lock before it gives way and is tried later, from 1ms to 1h. Other queries can queue behind it that long. A commit gives way after 500ms, except to a vacuum. Default: 3s."
                 maxLength: 64
                 type: "string"
               maxConnections:

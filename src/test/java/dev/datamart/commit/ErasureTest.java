@@ -5,6 +5,7 @@ import static dev.datamart.state.Operation.Mode.MERGE;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.datamart.engine.clickhouse.ClickHouseFixture;
 import dev.datamart.engine.contract.RowsFixture;
@@ -23,6 +24,7 @@ import dev.datamart.model.physical.Grant;
 import dev.datamart.model.physical.Placement;
 import dev.datamart.model.physical.Structure;
 import dev.datamart.replica.FlowRecord;
+import dev.datamart.spi.Engine;
 import dev.datamart.state.ErasureResult;
 import dev.datamart.state.Flows;
 import dev.datamart.state.Operation;
@@ -30,6 +32,7 @@ import dev.datamart.state.Place;
 import dev.datamart.state.TableState;
 import dev.datamart.testing.Mart;
 import dev.datamart.testing.Search;
+import dev.datamart.testing.Settings;
 import dev.datamart.testing.Spec;
 import dev.datamart.testing.TextRow;
 import dev.datamart.testing.TextVersion;
@@ -368,6 +371,35 @@ class ErasureTest {
             assertThat(found(table, person, MAIN)).isEmpty();
             assertThat(adp.versions(table)).hasSize(2 - 2 * person);
         }
+    }
+
+    /** Left alone, this vacuum sleeps for a tenth of a second on each page. */
+    @Test
+    void autovacuumGivesWayToAnErasure() {
+        Spec table = views.table("people", people);
+        mart.write(table, MERGE, rows(2, "a"));
+        adp.sql(table.schema(), """
+                ALTER TABLE $S.people_actual SET (autovacuum_vacuum_cost_delay = 100, autovacuum_vacuum_cost_limit = 1);
+                INSERT INTO $S.people_actual (id, note, sys_from, sys_to, sys_op)
+                SELECT i, repeat('x', 1000), 1, 2, 0 FROM generate_series(1, 10000) i;
+                DELETE FROM $S.people_actual WHERE sys_from = 1""");
+        try {
+            List.of("ALTER SYSTEM SET autovacuum_naptime = 1", "SELECT pg_reload_conf()")
+                    .forEach(statement -> adp.sql(table.schema(), statement));
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> !adp.lines(
+                                    table.schema(),
+                                    "SELECT pid FROM pg_stat_progress_vacuum WHERE relid = '$S.people_actual'::regclass")
+                            .isEmpty());
+        } finally {
+            List.of("ALTER SYSTEM RESET autovacuum_naptime", "SELECT pg_reload_conf()")
+                    .forEach(statement -> adp.sql(table.schema(), statement));
+        }
+
+        try (Engine engine = (Engine) adp.driver().open(Settings.withDefaultLockTimeout(adp.settings()))) {
+            new Mart("test", Map.of("main", engine)).write(table, ERASE, keys(0));
+        }
+        assertThat(found(table, 0, MAIN)).isEmpty();
     }
 
     private Spec copy(Spec source, String name, Spec spec) {

@@ -1,5 +1,6 @@
 package dev.datamart.testing;
 
+import dev.datamart.api.spec.DatasourceSpec;
 import dev.datamart.spi.connect.Endpoint;
 import dev.datamart.spi.connect.EngineSettings;
 import dev.datamart.spi.connect.Login;
@@ -28,6 +29,12 @@ public final class Settings {
                         server.extras().getOrDefault("cluster", ""),
                         "replicated",
                         server.extras().getOrDefault("replicated", "false")));
+    }
+
+    public static EngineSettings withDefaultLockTimeout(EngineSettings s) {
+        Duration timeout = Duration.parse("PT" + DatasourceSpec.LOCK_TIMEOUT);
+        return new EngineSettings(
+                s.endpoints(), s.database(), s.prefix(), s.login(), s.tls(), timeout, s.maxConnections(), s.options());
     }
 
     public static EngineSettings with(EngineSettings s, List<Endpoint> endpoints, Login login, Tls tls) {

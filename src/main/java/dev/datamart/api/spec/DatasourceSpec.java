@@ -174,7 +174,7 @@ public record DatasourceSpec(
         @Size(max = Limits.WORD)
         @JsonPropertyDescription(
                 "How long a statement waits for a lock before it gives way and is tried later, from 1ms"
-                        + " to 1h. Other queries can queue behind it that long. A commit gives way after 500ms at most. Default: "
+                        + " to 1h. Other queries can queue behind it that long. A commit gives way after 500ms, except to a vacuum. Default: "
                         + DatasourceSpec.LOCK_TIMEOUT + ".")
         @Nullable
         String lockTimeout,

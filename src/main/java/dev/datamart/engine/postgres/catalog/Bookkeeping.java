@@ -94,7 +94,7 @@ public final class Bookkeeping {
         Optional<TableState> state = lockedState(transaction, entity.schema(), entity.table());
         fence.verify(fence.states().firstKey(), state);
         if (!state.orElseThrow().writes().unfinished().isEmpty()) {
-            transaction.shortenLockWaits();
+            transaction.shortenLockWaits(entity.schema());
         }
     }
 

@@ -70,10 +70,18 @@ public final class Transaction implements AutoCloseable {
         blockers = Optional.of(new Blockers(schema, table, advisoryKey));
     }
 
-    /** For the rest of the transaction, waits for a lock no longer than a commit does. */
-    public void shortenLockWaits() {
-        lockTimeout = connections.settings().commitLockTimeout();
-        execute("SET LOCAL lock_timeout = " + lockTimeout.toMillis());
+    /**
+     * For the rest of the transaction, waits for a lock no longer than a commit does, unless a table of the schema is being
+     * vacuumed. Autovacuum gives way only to one who has waited for {@code deadlock_timeout}, which is longer.
+     */
+    public void shortenLockWaits(String schema) {
+        Duration shorter = connections.settings().commitLockTimeout();
+        String sql = """
+                SELECT set_config('lock_timeout', '%d', true) WHERE NOT EXISTS (
+                  SELECT 1 FROM pg_locks l JOIN pg_class c ON c.oid = l.relation
+                  WHERE l.mode = 'ShareUpdateExclusiveLock' AND l.granted AND l.pid <> pg_backend_pid()
+                    AND c.relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = %s))""".formatted(shorter.toMillis(), Sql.literal(schema));
+        queryAll(sql, List.of(row -> lockTimeout = shorter));
     }
 
     /** The refusal of a row, if that is what failed. Unlike the failure's own message, it shows the row. */
@@ -205,7 +213,6 @@ public final class Transaction implements AutoCloseable {
         return connections.flavour();
     }
 
-    /** The major version of the PostgreSQL that the server is, or is built on. */
     /** Returns an expression whose bytes are the UTF-8 of a text. Converting copies the text, also where it changes nothing. */
     public String utf8(String text) {
         try {
@@ -217,6 +224,7 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
+    /** The major version of the PostgreSQL that the server is, or is built on. */
     public int serverMajor() {
         try {
             return connection.getMetaData().getDatabaseMajorVersion();

@@ -99,7 +99,7 @@ record Partitions(Transaction transaction, EntityTables tables, Partitioning par
             if (unseen(some).isEmpty()) {
                 continue;
             }
-            transaction.shortenLockWaits();
+            transaction.shortenLockWaits(fence.entity().schema());
             transaction.execute("LOCK TABLE ONLY " + tables.actual() + " IN ACCESS EXCLUSIVE MODE");
             List<Partition> unused = empty(unseen(some));
             if (!unused.isEmpty()) {
