@@ -37,7 +37,9 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 @NeedsPods
 class PodsIT extends OwnOperatorsTestBase {
     private static final Release RELEASE = Release.SHARED;
-    private static final String REPLICATED = "{replicas: 2, leaderElection: true}";
+    private static final String TWO_REPLICAS = "replicas: 2\nleaderElection: true\n";
+    private static final String JOB_FOR_EACH_RUN = "retentionJobs: {minRows: 1}\n";
+    private static final String REPLICATED = TWO_REPLICAS + JOB_FOR_EACH_RUN;
     private static final String HELD = "test.datamart.dev/held";
     private static final int BATCH = 100;
 
@@ -53,14 +55,14 @@ class PodsIT extends OwnOperatorsTestBase {
 
     @AfterAll
     static void restore() {
-        reinstall(Release.CHART, tag, "");
+        reinstall(Release.CHART, tag, JOB_FOR_EACH_RUN);
     }
 
     @Test
     @EnabledIfSystemProperty(named = "release", matches = ".+")
     void upgradeFromTheReleaseLosesNoRowOfTheLoadsUnderWay() {
         String commit = System.getProperty("release");
-        reinstall(Sandbox.shared().built(commit).resolve("helm"), commit, REPLICATED);
+        reinstall(Sandbox.shared().built(commit).resolve("helm"), commit, TWO_REPLICAS);
         namespace.datasources("adp", "adqm", "adg");
         List<String> tables = List.of("east", "west");
         for (String table : tables) {
@@ -217,12 +219,7 @@ class PodsIT extends OwnOperatorsTestBase {
 
     /** Returns when no pod of another image is left. */
     private static void upgrade(Path chart, String image, String values) {
-        RELEASE.install(
-                chart,
-                values,
-                "--wait",
-                "--set-string=image.tag=" + image,
-                "--set=retentionJobs.enabled=true,retentionJobs.minRows=1");
+        RELEASE.install(chart, values, "--wait", "--set-string=image.tag=" + image, "--set=retentionJobs.enabled=true");
         eventually().until(() -> RELEASE.pods().stream().map(PodsIT::tagOf).allMatch(image::equals));
     }
 
